@@ -1,0 +1,41 @@
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/udpipe.smk"
+include: "workflow/rules/language_model.smk"
+include: "workflow/rules/tagger.smk"
+include: "workflow/rules/parser.smk"
+include: "workflow/rules/scoring.smk"
+
+
+rule all:
+    """Train and score every system on every treebank."""
+    default_target: True
+    input:
+        plan.summary,
+
+
+rule record:
+    """Copy the run's scores to results/scores/, which is tracked."""
+    input:
+        plan.summary,
+        plan.scores,
+    params:
+        fields=plan.record.model_dump_json(),
+    log:
+        f"{RUN}/logs/record.log",
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime="10m",
+    shell:
+        "{sys.executable:q} -m elmolex.cli.job record {params.fields:q} {plan.recorded:q} 1"
+        " 2>&1 | tee {log:q}"
+
+
+onsuccess:
+    print(plan.closing_message())

@@ -1,0 +1,1 @@
+"""ELMoLex: from Universal Dependencies treebanks to trained parsers and official scores."""

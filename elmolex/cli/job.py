@@ -1,0 +1,25 @@
+"""The command that every rule calls: `python -m elmolex.cli.job RULE FIELDS OUTPUT THREADS`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from elmolex.cli.reporting import reported
+from elmolex.experiment.stages import results  # noqa: F401  (imports every stage)
+from elmolex.experiment.stages.base import Stage
+
+
+def _stages(base: type[Stage]) -> Iterator[type[Stage]]:
+    for stage in base.__subclasses__():
+        yield from [stage] * hasattr(stage, "rule")
+        yield from _stages(stage)
+
+
+def main(rule: str, fields: str, output: str, threads: str) -> None:
+    with reported():
+        kind = next(stage for stage in _stages(Stage) if stage.rule == rule)
+        kind.model_validate_json(fields).execute(Path(output), int(threads))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

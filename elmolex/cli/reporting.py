@@ -1,0 +1,39 @@
+"""How every command logs, and how it ends when something is wrong."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from elmolex.errors import ElmolexError
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        prefix = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        return prefix + record.getMessage()
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    handler, log = logging.StreamHandler(), logging.getLogger("elmolex")
+    handler.setFormatter(_Formatter())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        yield
+    except BrokenPipeError:
+        # Python flushes standard output again on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except ElmolexError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,1 @@
+"""Treebanks, text, lexicons and vectors. Imports no torch."""

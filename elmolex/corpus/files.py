@@ -1,0 +1,113 @@
+"""Reading text as a stream, and writing files that appear whole or not at all."""
+
+import codecs
+import hashlib
+import io
+import lzma
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from xopen import xopen
+
+from elmolex.errors import ElmolexError, error_at
+
+STANDARD_INPUT = Path("-")
+_CHUNK_BYTES = 1 << 16
+_ENCODING_HINT = "name its encoding with --encoding (in a config, `encoding`), or save it as UTF-8"
+
+
+def display_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield a file's text in bounded pieces, decompressed, without BOM, line ends untouched."""
+    name = display_name(path)
+    try:
+        b"\n".decode(encoding, "ignore")
+    except (LookupError, UnicodeError):
+        raise ElmolexError(f"unknown text encoding '{encoding}'") from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    line, bytes_read, at_start = 1, 0, True
+    for data in _read_bytes(path):
+        bytes_read += len(data)
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            byte = bytes_read - len(error.object) + error.start
+            cause = f"not {encoding.upper()}, at byte {byte}; {_ENCODING_HINT}"
+            raise error_at(name, line, cause) from None
+        except UnicodeError as error:
+            raise error_at(name, line, f"{error}; {_ENCODING_HINT}") from None
+        before, nul, _ = text.partition("\0")
+        line += before.count("\n")
+        if nul:
+            byte = bytes_read - len(data) + len(before.encode(encoding))
+            raise error_at(name, line, f"NUL at byte {byte}; if this is text, {_ENCODING_HINT}")
+        if text:
+            yield text.removeprefix("\ufeff") if at_start else text
+            at_start = False
+
+
+def _read_bytes(path: Path) -> Iterator[bytes]:
+    """Yield the file's bytes as they arrive, then one empty piece."""
+    try:
+        with _open_binary(path) as stream:
+            while data := stream.read1(_CHUNK_BYTES):
+                yield data
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise ElmolexError(f"{display_name(path)}: cannot be read: {cause}") from None
+    yield b""
+
+
+def _open_binary(path: Path) -> AbstractContextManager[Any]:
+    return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else xopen(path, "rb", threads=0)
+
+
+def split_lines(chunks: Iterable[str], keep_ends: bool = False) -> Iterator[str]:
+    """Split at LF, CRLF and CR only: U+2028 and its kind can stand inside a form."""
+    pending: list[str] = []
+    newlines = io.IncrementalNewlineDecoder(None, translate=not keep_ends)
+    for chunk in chunks:
+        for piece in io.StringIO(newlines.decode(chunk), newline=""):
+            pending.append(piece)
+            if piece[-1] in "\r\n":
+                yield "".join(pending) if keep_ends else "".join(pending)[:-1]
+                pending.clear()
+    if pending:
+        yield "".join(pending)
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    return split_lines(read_chunks(path, encoding))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Give a temporary path for a file or folder, which replaces `path` if the block succeeds."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".elmolex-", dir=path.parent))
+    try:
+        yield scratch / "new"
+        if path.is_dir() and (scratch / "new").is_dir():
+            path.rename(scratch / "old")
+        elif path.is_file():
+            shutil.copymode(path, scratch / "new")
+        os.replace(scratch / "new", path)
+    finally:
+        shutil.rmtree(scratch)

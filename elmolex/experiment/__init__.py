@@ -1,0 +1,1 @@
+"""What the workflow runs: configuration, routes, stages and scores."""

@@ -1,0 +1,52 @@
+"""The 82 test sets of CoNLL 2018, with the resources and transfer sources of each."""
+
+import csv
+from pathlib import Path
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from elmolex.corpus.files import read_lines
+from elmolex.errors import error_at, unknown_name
+from elmolex.experiment.config import PROJECT, Name, Names
+from elmolex.strict import Strict, validated
+
+CATALOGUE = PROJECT / "config" / "treebanks.tsv"
+MIXED = "mixed"
+
+
+class Entry(Strict):
+    code: Name
+    folder: str
+    group: Literal["big", "small", "pud", "low-resource"]
+    licence: str
+    train_sentences: NonNegativeInt
+    dev_sentences: NonNegativeInt
+    lexicon: str | None = None
+    udpipe_from: Name | None = None
+    sources: Names = ()
+
+
+def read_catalogue(path: Path = CATALOGUE) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    lines: dict[str, int] = {}
+    header: list[str] = []
+    for number, row in enumerate(csv.reader(read_lines(path), delimiter="\t"), 1):
+        cells = [cell.strip() for cell in row]
+        if not any(cells):
+            continue
+        if not header:
+            header = cells
+            continue
+        if any(cells[len(header) :]):
+            raise error_at(path, number, "more cells than the header has columns")
+        given = {key: cell for key, cell in zip(header, cells, strict=False) if cell}
+        entry = validated(Entry, given, f"{path}, line {number}")
+        if entry.code in entries:
+            raise error_at(path, number, f"{entry.code} is also on line {lines[entry.code]}")
+        entries[entry.code], lines[entry.code] = entry, number
+    for entry in entries.values():
+        for name in filter(None, (*entry.sources, entry.udpipe_from)):
+            if name != MIXED and name not in entries:
+                raise error_at(path, lines[entry.code], unknown_name("treebank", name, entries))
+    return entries

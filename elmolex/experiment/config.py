@@ -1,0 +1,75 @@
+"""An experiment's configuration. config/README.md describes the keys for users."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+
+from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.strict import Strict
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
+"""The folder with the Snakefile, config/ and sample/: inside a wheel, or else the checkout."""
+
+
+def _as_text(given: object) -> object:
+    # YAML reads Norwegian's code `no` as false, and a name such as 2018 as a number.
+    return "no" if given is False else str(given).strip() if type(given) in (int, str) else given
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,59}", name):
+        raise ValueError(f"'{name}' cannot name a folder: use up to 60 letters, digits, _ . and -")
+    return name
+
+
+def _as_list(given: object) -> object:
+    return given.replace(",", " ").split() if isinstance(given, str) else given or ()
+
+
+Name = Annotated[str, BeforeValidator(_as_text), AfterValidator(_check_name)]
+Names = Annotated[
+    tuple[Name, ...],
+    BeforeValidator(lambda given: ["no"] if given is False else _as_list(given)),
+    AfterValidator(lambda names: tuple(dict.fromkeys(names))),
+]
+Location = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class TreebankConfig(Strict):
+    """What is given here replaces what the catalogue and the folders supply."""
+
+    train: Location | None = None
+    dev: Location | None = None
+    test: Location | None = None
+    language: Name | None = None
+    encoding: str = "utf-8"
+    lexicon: Location | None = None
+    vectors: Location | None = None
+    raw_text: Location | None = None
+    """More text for the language model."""
+    udpipe_model: Location | None = None
+    udpipe_from: Name | None = None
+    """With no training data: the treebank whose UDPipe model is borrowed, or `mixed`."""
+    sources: Names | None = None
+    """With at most 50 training sentences: the treebanks to transfer from, or `mixed`."""
+
+
+class Config(Strict):
+    experiment: Name = "experiment"
+    treebanks: Annotated[Names, Field(min_length=1)]
+    systems: Annotated[Names, Field(min_length=1)] = ("udpipe", "paper")
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    threads: PositiveInt = 1
+    """For each job that trains or runs a network."""
+    ud_root: Location | None = None
+    lexicon_dir: Location | None = None
+    vectors_dir: Location | None = None
+    udpipe_dir: Location | None = None
+    data: dict[Name, TreebankConfig] = {}
+    udpipe: UDPipeSettings = UDPipeSettings()
+    """UDPipe's options, for every system."""
+    settings: dict[Name, dict[str, Any]] = {}
+    """Overrides by preset, and systems of your own."""

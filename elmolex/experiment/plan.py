@@ -1,0 +1,113 @@
+"""Everything that the workflow asks of the package: which jobs a configuration calls for."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from elmolex.corpus.checks import read_trees
+from elmolex.errors import ElmolexError
+from elmolex.experiment.config import PROJECT, Config
+from elmolex.experiment.jobs import Jobs
+from elmolex.experiment.routes import FEWEST_TRAINING_SENTENCES, Route
+from elmolex.experiment.stages.base import TrainingStage
+from elmolex.experiment.stages.data import CheckTreebank, CompileLexicon, CompileVectors
+from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
+from elmolex.experiment.stages.udpipe import CheckUDPipeModel
+from elmolex.experiment.summary import Summary
+from elmolex.experiment.system_plan import SystemPlan
+from elmolex.experiment.systems import merged, resolve_system
+from elmolex.experiment.treebanks import Treebank, Treebanks
+from elmolex.strict import validated
+
+_CHECKS = (CheckTreebank, CompileLexicon, CompileVectors, CheckUDPipeModel)
+
+
+def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
+    """With no file, the base is the sample's config, or conll18's once real data is named.
+
+    Snakemake's own `configfile:` would merge the sample's tiny sizes into every experiment.
+    """
+    if not from_file:
+        name = "conll18.yaml" if given.keys() & {"ud_root", "data"} else "config.yaml"
+        base = yaml.safe_load((PROJECT / "config" / name).read_bytes())
+        if name == "config.yaml" and Path.cwd().resolve() != PROJECT:
+            base["ud_root"] = PROJECT / base["ud_root"]
+            for files in base["data"].values():
+                files["lexicon"] = PROJECT / files["lexicon"]
+        given = merged(base, given)
+    return validated(Config, dict(given), "config")
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.run = Path("results/runs", config.experiment)
+        self.recorded = Path("results/scores", config.experiment)
+        self.jobs = Jobs(self.run)
+        self.models: dict[tuple[str, str], Path] = {}
+        self.scores: list[Path] = []
+        treebanks = Treebanks(config)
+        systems = {
+            name: resolve_system(name, config.settings, config.udpipe)
+            for name in (*config.systems, *config.settings)
+        }
+        for treebank in map(treebanks.get, config.treebanks):
+            _check_size(treebank)
+            for name in config.systems:
+                self._add(
+                    SystemPlan(name, systems[name], treebanks, self.jobs, config.seed), treebank
+                )
+        self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
+        self.record = Record(scores=tuple(self.scores))
+        self.checks = [p for p, stage in self.jobs.by_output.items() if isinstance(stage, _CHECKS)]
+
+    def _add(self, system: SystemPlan, treebank: Treebank) -> None:
+        model, corpus, files = system.model(treebank), system.corpus(treebank), treebank.files
+        self.models[system.name, treebank.code] = model
+        kinds = ["test", "test-gold-segmentation"] if files.test else []
+        # A named UDPipe model has probably been trained on the sentences that were held out.
+        if files.dev or (treebank.trainable and not files.udpipe_model):
+            kinds.append("dev")
+        name = f"{system.name}/{treebank.code}"
+        predict = Predict(model=model, corpus=corpus, kinds=tuple(kinds))
+        predictions = self.jobs.add(predict, f"predictions/{name}")
+        score = Score(
+            experiment=self.config.experiment, model=model, corpus=corpus, predictions=predictions
+        )
+        self.scores.append(self.jobs.add(score, f"scores/{name}.json"))
+
+    def waits_for_checks(self, output: Path) -> bool:
+        stage = self.jobs.by_output[output]
+        return isinstance(stage, TrainingStage) and not isinstance(stage, _CHECKS)
+
+    def closing_message(self) -> str:
+        if not all(path.exists() for path in self.scores):
+            return ""
+        message = (
+            f"\nF1 from raw text, by the official scorer:\n\n{Summary(self.scores).to_text()}\n"
+        )
+        message += f"\nAll metrics: {self.summary}\nModels:      {self.run / 'models'}"
+        message += f"\nPredictions: {self.run / 'predictions'}\n"
+        if self.config.experiment == "sample":
+            launcher = ".venv/bin/snakemake" if Path.cwd().resolve() == PROJECT else "elmolex run"
+            message += (
+                "\nThe sample is a demonstration: its scores say nothing about accuracy.\n"
+                "To run a real treebank from a Universal Dependencies release:\n"
+                f"  {launcher} --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'\n"
+            )
+        return message
+
+
+def _check_size(treebank: Treebank) -> None:
+    if treebank.trainable or treebank.route == Route.TRANSFER:
+        return
+    if treebank.files.train:
+        # A file in which no sentence was counted is more likely broken than small.
+        read_trees(treebank.files.train, treebank.files.encoding)
+    raise ElmolexError(
+        f"{treebank.files.train or treebank.code}: {treebank.train_sentences} training "
+        f"sentence(s), but at least {FEWEST_TRAINING_SENTENCES} are needed; with fewer, name "
+        f"treebanks to transfer from as data.{treebank.code}.sources in a config"
+    )

@@ -1,0 +1,72 @@
+"""The official scorer and validator. This is the only module that imports udtools."""
+
+import io
+import os
+import sys
+from bisect import bisect_right
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from udtools import udeval
+from udtools.validator import Validator
+
+from elmolex.corpus.checks import read_trees
+from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Sentence
+from elmolex.errors import ElmolexError
+
+METRICS = (
+    "Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "AllTags",
+    "Lemmas", "UAS", "LAS", "CLAS", "MLAS", "BLEX",
+)  # fmt: skip
+_CONTEXT = 25
+
+
+class Evaluation:
+    def __init__(self, gold: Path, system: Path, encoding: str = "utf-8") -> None:
+        files = read_trees(gold, encoding), read_trees(system, encoding)
+        # The scorer recurses once for each level of a tree.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_SENTENCE_WORDS))
+        loaded = [_load(sentences) for sentences in files]
+        texts = ["".join(one.characters) for one in loaded]
+        if texts[0] != texts[1]:
+            at = len(os.path.commonprefix(texts))
+            places = "\n".join(_place(*one, at) for one in zip(files, loaded, texts, strict=True))
+            raise ElmolexError(
+                f"the two files do not hold the same text; it first differs at\n{places}"
+            )
+        self._scores = udeval.evaluate(*loaded)
+
+    def f1(self) -> dict[str, float]:
+        """In percent, rounded as in the official table."""
+        return {metric: round(100 * self._scores[metric].f1, 2) for metric in METRICS}
+
+    def table(self) -> str:
+        return str(udeval.build_evaluation_table(self._scores, verbose=True))
+
+
+def _load(sentences: Sequence[Sentence]) -> Any:
+    """Hand the scorer a clean copy, without the enhanced graph, which no 2018 metric reads."""
+    for sentence in sentences:
+        for row in sentence.rows:
+            row.deps = "_"
+    text = "".join(sentence.to_conllu() for sentence in sentences)
+    try:
+        return udeval.load_conllu(io.StringIO(text), sentences[0].source, {})
+    except udeval.UDError as error:
+        raise ElmolexError(f"{sentences[0].source}: {error}") from None
+
+
+def _place(sentences: Sequence[Sentence], loaded: Any, text: str, at: int) -> str:
+    if at == len(text):
+        return f"  {sentences[0].source}, its end: {text[-_CONTEXT:]!r}"
+    rows = [(sentence, token.row) for sentence in sentences for token in sentence.tokens()]
+    sentence, row = rows[bisect_right([token.end for token in loaded.tokens], at)]
+    shown = f"{text[max(0, at - _CONTEXT) : at]}[{text[at]}]{text[at + 1 : at + _CONTEXT]}"
+    return f"  {sentence.source}, line {sentence.line_of(row)}: {shown!r} (U+{ord(text[at]):04X})"
+
+
+def validation_errors(path: Path) -> list[str]:
+    """What `udvalidate --lang ud --level 2` reports as errors."""
+    state = Validator(lang="ud", level=2, output=None).validate_files([str(path)])
+    return [str(incident) for incident in state.error_tracker if incident.is_error()]

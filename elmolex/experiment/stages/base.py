@@ -1,0 +1,61 @@
+"""What all stages share."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import BaseModel
+
+from elmolex.corpus.files import sha256, written_whole
+from elmolex.experiment import provenance
+from elmolex.strict import Strict
+
+TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
+"""A corpus folder. If the treebank has no dev set, `DEV` is a tenth held out of `TRAIN`."""
+
+
+class Stage(Strict):
+    """A job. Each path among its fields is an input of the rule, and the rest are its params."""
+
+    rule: ClassVar[str]
+
+    def inputs(self) -> list[Path]:
+        return list(dict.fromkeys(_paths(self)))
+
+    def execute(self, output: Path, threads: int) -> None:
+        with written_whole(output) as partial:
+            self.run(partial, threads)
+
+    def run(self, output: Path, threads: int) -> None:
+        raise NotImplementedError
+
+
+class TrainingStage(Stage):
+    """A job on the way to a model. It fills a folder, and records there how it ran."""
+
+    def execute(self, output: Path, threads: int) -> None:
+        commit = provenance.commit()
+        with written_whole(output) as partial:
+            partial.mkdir()
+            self.run(partial, threads)
+            record = provenance.JobRecord(
+                rule=self.rule,
+                commit=commit,
+                processor=provenance.processor(),
+                threads=threads,
+                cpu_seconds=time.process_time(),
+                checksums={path.name: sha256(path) for path in self.inputs() if path.is_file()},
+            )
+            (partial / provenance.JOB_RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+
+
+def _paths(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, BaseModel):
+        for _, field in value:
+            yield from _paths(field)
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _paths(item)

@@ -1,0 +1,86 @@
+"""Checking the user's files, and turning them into clean ones for the later stages."""
+
+import logging
+from pathlib import Path
+
+from elmolex.corpus.checks import check_labels, mend_feats, read_trees
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.folds import sample, split_fold
+from elmolex.corpus.lexicon import read_udlexicon
+from elmolex.corpus.rawtext import rebuild_text, restore_spacing
+from elmolex.corpus.vectors import read_vec
+from elmolex.experiment.stages.base import DEV, TEST, TRAIN, TrainingStage
+from elmolex.inference.folder import LEXICON, VECTORS
+
+log = logging.getLogger(__name__)
+
+
+class CheckTreebank(TrainingStage):
+    rule = "check_treebank"
+    train: Path | None
+    dev: Path | None
+    test: Path | None
+    encoding: str
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        given = {TRAIN: self.train, DEV: self.dev, TEST: self.test}
+        splits = {name: read_trees(path, self.encoding) for name, path in given.items() if path}
+        if TRAIN in splits:
+            for sentence in splits[TRAIN]:
+                check_labels(sentence)
+            mend_feats(splits[TRAIN])
+            restore_spacing(splits[TRAIN])
+            if DEV not in splits:
+                splits[TRAIN], splits[DEV] = split_fold(splits[TRAIN], 0, 10, self.seed)
+                log.info("no dev set: a tenth of the training sentences stands in for one")
+        for name, sentences in splits.items():
+            write_conllu(output / name, sentences)
+            if name != TRAIN:
+                (output / name).with_suffix(".txt").write_bytes(rebuild_text(sentences).encode())
+        log.info(
+            ", ".join(f"{Path(name).stem} {len(s)}" for name, s in splits.items()) + " sentences"
+        )
+
+
+class CompileLexicon(TrainingStage):
+    rule = "compile_lexicon"
+    source: Path
+    encoding: str
+
+    def run(self, output: Path, threads: int) -> None:
+        lexicon = read_udlexicon(self.source, self.encoding)
+        lexicon.save(output / LEXICON)
+        log.info("%d forms", len(lexicon.forms))
+
+
+class CompileVectors(TrainingStage):
+    rule = "compile_vectors"
+    source: Path
+    encoding: str
+    corpus: Path
+    limit: int
+
+    def run(self, output: Path, threads: int) -> None:
+        forms = {word.form for s in read_conllu(self.corpus / TRAIN) for word in s.words}
+        vectors = read_vec(self.source, self.limit, {*forms, *map(str.lower, forms)}, self.encoding)
+        vectors.save(output / VECTORS)
+        covered = sum(vectors.find(form) is not None for form in forms)
+        log.info("%d vectors, for %d of %d training forms", len(vectors.rows), covered, len(forms))
+
+
+class MixTreebanks(TrainingStage):
+    rule = "mix_treebanks"
+    corpora: tuple[Path, ...]
+    sentences: int
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        for name, limit in ((TRAIN, self.sentences), (DEV, dev_share(self.sentences))):
+            parts = (sample(list(read_conllu(c / name)), limit, self.seed) for c in self.corpora)
+            write_conllu(output / name, (sentence for part in parts for sentence in part))
+
+
+def dev_share(sentences: int) -> int:
+    """How many dev sentences of a treebank go with so many of its training sentences."""
+    return max(1, sentences // 10)

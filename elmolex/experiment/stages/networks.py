@@ -1,0 +1,171 @@
+"""The stages that train a network, and those that gather what their folds found.
+
+Planning imports this module, so torch is imported only once a job runs.
+"""
+
+import json
+import logging
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from statistics import mean
+from typing import TYPE_CHECKING, ClassVar
+
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.folds import join_folds, sample, split_fold
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.vectors import Vectors
+from elmolex.experiment.stages.base import DEV, TRAIN, TrainingStage
+from elmolex.experiment.stages.data import dev_share
+from elmolex.experiment.stages.udpipe import write_tagged
+from elmolex.experiment.systems import Recipe
+from elmolex.inference.folder import LEXICON, VECTORS
+from elmolex.network.settings import NetworkSettings
+from elmolex.strict import Strict
+
+if TYPE_CHECKING:
+    from elmolex.network.batch import Example
+    from elmolex.network.network import Network
+
+log = logging.getLogger(__name__)
+NETWORK, HISTORY, ESTIMATE = "network", "history.json", "epochs.json"
+_Pairs = list[tuple[Sentence, Lexicon]]
+
+
+class Corpus(Strict):
+    folder: Path
+    lexicon: Path | None = None
+    limit: int | None = None
+    """At most so many training sentences."""
+
+
+class Fold(Strict):
+    index: int
+    count: int
+
+
+class TrainNetwork(TrainingStage):
+    folds_include_dev: ClassVar[bool] = False
+    corpora: tuple[Corpus, ...]
+    recipe: Recipe
+    seed: int
+    vectors: Path | None = None
+    extra_text: Path | None = None
+    elmo: Path | None = None
+    start_from: Path | None = None
+    epoch_estimate: Path | None = None
+    fold: Fold | None = None
+
+    def run(self, output: Path, threads: int) -> None:
+        from elmolex.inference.stored_network import save_network
+        from elmolex.network.batch import Example
+        from elmolex.network.runtime import prepare_for_training
+        from elmolex.training.loop import train
+
+        prepare_for_training(threads, self.seed)
+        pairs = self._read()
+        examples, dev = ([Example(s.words, lexicon) for s, lexicon in part] for part in pairs)
+        schedule = self.recipe.training
+        if self.epoch_estimate:
+            cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
+            schedule = schedule.model_copy(update={"max_epochs": cap})
+        network = self._build(examples)
+        log.info("training on %d sentences, selecting on %d", len(examples), len(dev))
+        history = train(network, examples, dev, schedule, self.seed)
+        (output / HISTORY).write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
+        if not self.fold:
+            save_network(network, output / NETWORK)
+        if self.recipe.heads.tags:
+            network.annotate(dev)
+            write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
+
+    def _read(self) -> tuple[_Pairs, _Pairs]:
+        """The sentences to train on and to select on, each with its language's lexicon."""
+        train: _Pairs = []
+        dev: _Pairs = []
+        for corpus in self.corpora:
+            lexicon = Lexicon.load(corpus.lexicon / LEXICON) if corpus.lexicon else Lexicon()
+            dev_limit = corpus.limit and dev_share(corpus.limit)
+            for part, name, limit in ((train, TRAIN, corpus.limit), (dev, DEV, dev_limit)):
+                sentences = sample(list(read_conllu(corpus.folder / name)), limit, self.seed)
+                part += [(sentence, lexicon) for sentence in sentences]
+        if self.extra_text:
+            train += [(sentence, lexicon) for sentence in read_conllu(self.extra_text / TRAIN)]
+        if not self.fold:
+            return train, dev
+        whole = train + dev if self.folds_include_dev else train
+        return split_fold(whole, self.fold.index, self.fold.count, self.seed)
+
+    def _build(self, examples: "list[Example]") -> "Network":
+        from elmolex.inference.stored_network import load_network
+        from elmolex.network.initialisation import start_from_language_model
+        from elmolex.network.network import Network
+        from elmolex.network.vocabulary import Vocabularies
+
+        vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
+        elmo, start = (
+            load_network(folder / NETWORK, vectors) if folder else None
+            for folder in (self.elmo, self.start_from)
+        )
+        settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
+        vocabularies = Vocabularies(dict(start.vocabularies) if start else {}, examples)
+        network = Network(settings, vocabularies, vectors, elmo)
+        if start:
+            start_from_language_model(network, start)
+        return network
+
+
+class LanguageModel(TrainNetwork):
+    rule = "language_model"
+
+
+class Tagger(TrainNetwork):
+    rule = "tagger"
+
+
+class TaggerFold(TrainNetwork):
+    rule = "tagger_fold"
+
+
+class Parser(TrainNetwork):
+    rule = "parser"
+
+
+class ParserFold(TrainNetwork):
+    rule = "parser_fold"
+    folds_include_dev = True
+
+
+class TransferParser(TrainNetwork):
+    rule = "transfer_parser"
+
+
+class PredictedTags(TrainingStage):
+    """A corpus folder with gold trees, whose tags come from taggers that had not seen them."""
+
+    rule = "predicted_tags"
+    corpus: Path
+    folds: tuple[Path, ...]
+    tagger: Path
+    by_udpipe: bool
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        parts = [list(read_conllu(fold / DEV)) for fold in self.folds]
+        write_conllu(output / TRAIN, join_folds(parts, self.seed))
+        if self.by_udpipe:
+            write_tagged(output / DEV, read_conllu(self.corpus / DEV), self.tagger)
+        else:
+            shutil.copyfile(self.tagger / DEV, output / DEV)
+
+
+class EstimateEpochs(TrainingStage):
+    rule = "estimate_epochs"
+    folds: tuple[Path, ...]
+
+    def run(self, output: Path, threads: int) -> None:
+        best = [json.loads((fold / HISTORY).read_bytes())["best_epoch"] for fold in self.folds]
+        estimate = {"best_epochs": best, "epochs": round(mean(best))}
+        (output / ESTIMATE).write_text(json.dumps(estimate), encoding="utf-8")
+        log.info("best epochs %s: the final run stops at %d", best, estimate["epochs"])

@@ -1,0 +1,54 @@
+"""A run's scores as one table."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+from tabulate import tabulate
+
+_SHOWN = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
+_KINDS = {
+    "metrics": ("test", "raw"),
+    "gold_segmentation_metrics": ("test", "gold"),
+    "dev_metrics": ("dev", "raw"),
+}
+
+
+class _Line(NamedTuple):
+    treebank: str
+    system: str
+    route: str
+    split: str
+    segmentation: str
+    scores: dict[str, float]
+
+
+class Summary:
+    def __init__(self, score_files: Iterable[Path]) -> None:
+        records = [json.loads(path.read_bytes()) for path in score_files]
+        self._lines = [
+            _Line(record["treebank"], record["system"], record["route"], *kind, record[key])
+            for record in records
+            for key, kind in _KINDS.items()
+            if record[key]
+        ]
+
+    def to_tsv(self) -> str:
+        header = [*_Line._fields[:-1], *(self._lines[0].scores if self._lines else ())]
+        rows = [[*line[:-1], *(f"{f1:.2f}" for f1 in line.scores.values())] for line in self._lines]
+        return "".join("\t".join(row) + "\n" for row in [header, *rows])
+
+    def to_text(self) -> str:
+        """Raw-text scores: on the test set, or on dev where a treebank has none."""
+        first: dict[tuple[str, str], _Line] = {}
+        for line in self._lines:
+            first.setdefault((line.treebank, line.system), line)
+        rows = [[*line[:4], *(line.scores[m] for m in _SHOWN)] for line in first.values()]
+        for system in dict.fromkeys(line.system for line in first.values()):
+            tested = [x.scores for x in first.values() if (x.system, x.split) == (system, "test")]
+            if len(tested) > 1:
+                means = (mean(scores[metric] for scores in tested) for metric in _SHOWN)
+                rows.append([f"mean of {len(tested)}", system, "", "test", *means])
+        return tabulate(rows, [*_Line._fields[:4], *_SHOWN], floatfmt=".2f")

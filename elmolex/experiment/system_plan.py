@@ -1,0 +1,236 @@
+"""The jobs that train one system, for any treebank."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elmolex.errors import ElmolexError
+from elmolex.experiment.catalogue import MIXED
+from elmolex.experiment.jobs import Jobs
+from elmolex.experiment.routes import Route
+from elmolex.experiment.stages import data, networks, udpipe
+from elmolex.experiment.stages.networks import Corpus, Fold
+from elmolex.experiment.stages.results import AssembleModel
+from elmolex.experiment.systems import Recipe, System
+from elmolex.experiment.treebanks import Treebank, Treebanks
+from elmolex.inference.folder import Manifest
+
+
+class UDPipeParts(NamedTuple):
+    tokenizer: Path
+    tagger: Path
+    parser: Path | None
+
+
+class SystemPlan:
+    def __init__(self, name: str, system: System, treebanks: Treebanks, jobs: Jobs, seed: int):
+        self.name, self.system = name, system
+        self._treebanks, self._jobs, self._seed = treebanks, jobs, seed
+
+    def model(self, treebank: Treebank) -> Path:
+        system, parts = self.system, self._udpipe(treebank)
+        transfers = system.parser and treebank.route == Route.TRANSFER
+        manifest = Manifest(
+            system=self.name,
+            treebank=treebank.code,
+            language=treebank.language,
+            beam=system.udpipe.beam,
+            split_waw=system.split_waw and treebank.language == "ar",
+            settings=system.model_dump(mode="json"),
+            provenance={
+                "seed": self._seed,
+                "route": treebank.route.value,
+                "sources": [source.code for source in self._sources(treebank)] if transfers else [],
+            },
+        )
+        stage = AssembleModel(
+            manifest=manifest,
+            udpipe_tokenizer=parts.tokenizer,
+            udpipe_tagger=parts.tagger,
+            udpipe_parser=parts.parser,
+            **self._networks(treebank),
+        )
+        stage = stage.model_copy(update={"jobs": tuple(self._jobs.leading_to(stage))})
+        return self._jobs.add(stage, f"models/{self.name}/{treebank.code}")
+
+    def corpus(self, treebank: Treebank) -> Path:
+        files = treebank.files.model_dump(include={"train", "dev", "test", "encoding"})
+        stage = data.CheckTreebank(**files, seed=self._seed)
+        return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+
+    def _lexicon(self, treebank: Treebank) -> Path | None:
+        if not treebank.files.lexicon:
+            return None
+        stage = data.CompileLexicon(source=treebank.files.lexicon, encoding=treebank.files.encoding)
+        return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+
+    def _vectors(self, treebank: Treebank) -> Path | None:
+        if not treebank.files.vectors:
+            return None
+        stage = data.CompileVectors(
+            source=treebank.files.vectors,
+            encoding=treebank.files.encoding,
+            corpus=self.corpus(treebank),
+            limit=self.system.max_vectors,
+        )
+        return self._jobs.shared(stage, treebank.code)
+
+    def _udpipe(self, treebank: Treebank) -> UDPipeParts:
+        files, parses = treebank.files, self.system.parser is None
+        if files.udpipe_model:
+            check = udpipe.CheckUDPipeModel(source=files.udpipe_model, needs_parser=parses)
+            named = self._jobs.shared(check, treebank.code)
+            return UDPipeParts(named, named, named if parses else None)
+        if treebank.trainable:
+            return self._train_udpipe(self.corpus(treebank), treebank.code)
+        lender = files.udpipe_from or MIXED
+        lenders = self._treebanks.sources((lender,), f"data.{treebank.code}.udpipe_from")
+        if lender != MIXED:
+            return self._udpipe(lenders[0])
+        mix = data.MixTreebanks(
+            corpora=tuple(map(self.corpus, lenders)),
+            sentences=self.system.transfer.mixed_udpipe_sentences,
+            seed=self._seed,
+        )
+        return self._train_udpipe(self._jobs.shared(mix, MIXED), MIXED)
+
+    def _train_udpipe(self, corpus: Path, label: str) -> UDPipeParts:
+        options, shared = self.system.udpipe, self._jobs.shared
+        tokenizer = shared(udpipe.UDPipeTokenizer(corpus=corpus, options=options.tokenizer), label)
+        tagger = shared(udpipe.UDPipeTagger(corpus=corpus, options=options.tagger), label)
+        parser = udpipe.UDPipeParser(corpus=corpus, options=options.parser, tagger=tagger)
+        return UDPipeParts(tokenizer, tagger, None if self.system.parser else shared(parser, label))
+
+    def _networks(self, treebank: Treebank) -> dict[str, Any]:
+        """The tagger and the parser, and the resources that they read when parsing."""
+        recipe = self.system.parser
+        if recipe is None:
+            return {}
+        transfers = treebank.route == Route.TRANSFER
+        parser = (self._transfer_parser if transfers else self._parser)(treebank, recipe)
+        tags_itself = self.system.tags_from == "tagger" and treebank.trainable
+        tagger = self._tagger(treebank) if tags_itself else None
+        stages = [self._jobs.by_output[path] for path in (tagger, parser) if path]
+        trained = [stage for stage in stages if isinstance(stage, networks.TrainNetwork)]
+        reads_lexicon = any(stage.recipe.features.lexicon for stage in trained)
+        return {
+            "tagger": tagger,
+            "parser": parser,
+            "lexicon": self._lexicon(treebank) if reads_lexicon else None,
+            "vectors": next((stage.vectors for stage in trained if stage.vectors), None),
+        }
+
+    def _training(self, recipe: Recipe, *corpora: tuple[Treebank, Path]) -> dict[str, Any]:
+        """The fields that every network's job has. With no lexicon, that feature is left out."""
+        if not any(treebank.files.lexicon for treebank, _ in corpora):
+            recipe = recipe.changed(features={"lexicon": None})
+        features = recipe.features
+        return {
+            "recipe": recipe,
+            "seed": self._seed,
+            "corpora": tuple(
+                Corpus(folder=folder, lexicon=self._lexicon(treebank) if features.lexicon else None)
+                for treebank, folder in corpora
+            ),
+            "vectors": self._vectors(corpora[0][0]) if features.word or features.elmo else None,
+        }
+
+    def _language_model(self, treebank: Treebank, recipe: Recipe) -> Path:
+        extra_text = None
+        if treebank.files.raw_text:
+            parts = self._udpipe(treebank)
+            segment = udpipe.SegmentRawText(
+                source=treebank.files.raw_text,
+                encoding=treebank.files.encoding,
+                tokenizer=parts.tokenizer,
+                tagger=parts.tagger,
+            )
+            extra_text = self._jobs.shared(segment, treebank.code)
+        fields = self._training(recipe, (treebank, self.corpus(treebank)))
+        return self._jobs.shared(
+            networks.LanguageModel(**fields, extra_text=extra_text), treebank.code
+        )
+
+    def _tagger(self, treebank: Treebank, fold: Fold | None = None) -> Path:
+        assert self.system.tagger is not None
+        fields = self._training(self.system.tagger, (treebank, self.corpus(treebank)))
+        stage = networks.TaggerFold(**fields, fold=fold) if fold else networks.Tagger(**fields)
+        return self._jobs.shared(stage, _label(treebank, fold))
+
+    def _udpipe_tagger_fold(self, treebank: Treebank, fold: Fold) -> Path:
+        stage = udpipe.UDPipeTaggerFold(
+            corpus=self.corpus(treebank),
+            options=self.system.udpipe.tagger,
+            fold=fold.index,
+            folds=fold.count,
+            seed=self._seed,
+        )
+        return self._jobs.shared(stage, _label(treebank, fold))
+
+    def _predicted_tags(self, treebank: Treebank) -> Path:
+        by_udpipe = self.system.tags_from == "udpipe"
+        train_fold = self._udpipe_tagger_fold if by_udpipe else self._tagger
+        stage = networks.PredictedTags(
+            corpus=self.corpus(treebank),
+            folds=tuple(train_fold(treebank, fold) for fold in _folds(self.system.tag_folds)),
+            tagger=self._udpipe(treebank).tagger if by_udpipe else self._tagger(treebank),
+            by_udpipe=by_udpipe,
+            seed=self._seed,
+        )
+        return self._jobs.shared(stage, treebank.code)
+
+    def _parser(self, treebank: Treebank, recipe: Recipe) -> Path:
+        fields = self._training(recipe, (treebank, self._predicted_tags(treebank)))
+        model = self.system.language_model
+        if model and recipe.features.elmo:
+            fields["elmo"] = self._language_model(treebank, model)
+        if model and self.system.lm_init:
+            fields["start_from"] = self._language_model(treebank, _shaped_like(recipe, model))
+        if treebank.route == Route.FOLDS:
+            folds = tuple(
+                self._jobs.shared(networks.ParserFold(**fields, fold=fold), _label(treebank, fold))
+                for fold in _folds(self.system.epoch_folds)
+            )
+            estimate = networks.EstimateEpochs(folds=folds)
+            fields["epoch_estimate"] = self._jobs.shared(estimate, treebank.code)
+        return self._jobs.shared(networks.Parser(**fields), treebank.code)
+
+    def _sources(self, treebank: Treebank) -> list[Treebank]:
+        return self._treebanks.sources(
+            treebank.files.sources or (), f"data.{treebank.code}.sources"
+        )
+
+    def _transfer_parser(self, treebank: Treebank, recipe: Recipe) -> Path:
+        if not recipe.features.tags:
+            raise ElmolexError(f"{treebank.code}: transfer needs parser.features.tags")
+        transfer, sources = self.system.transfer, self._sources(treebank)
+        # XPOS tags belong to one treebank, so they are as little use to a target as forms are.
+        delexicalized = recipe.changed(
+            features={
+                "word": None,
+                "characters": None,
+                "elmo": False,
+                "tags": {"columns": ["upos"]},
+            },
+            training={"max_epochs": transfer.max_epochs or recipe.training.max_epochs},
+        )
+        tagged = self.corpus if transfer.source_tags == "gold" else self._predicted_tags
+        fields = self._training(delexicalized, *((source, tagged(source)) for source in sources))
+        label = "+".join(source.code for source in sources)
+        if treebank.files.sources == (MIXED,):
+            label, limit = MIXED, {"limit": transfer.mixed_sentences}
+            fields["corpora"] = tuple(one.model_copy(update=limit) for one in fields["corpora"])
+        return self._jobs.shared(networks.TransferParser(**fields), label)
+
+
+def _folds(count: int) -> list[Fold]:
+    return [Fold(index=index, count=count) for index in range(count)]
+
+
+def _label(treebank: Treebank, fold: Fold | None) -> str:
+    return f"{treebank.code}-fold{fold.index + 1}" if fold else treebank.code
+
+
+def _shaped_like(parser: Recipe, language_model: Recipe) -> Recipe:
+    """A language model with the parser's inputs and encoder, whose weights the parser can take."""
+    shape = parser.changed(features={"lexicon": None, "elmo": False})
+    return language_model.model_copy(update={"features": shape.features, "encoder": shape.encoder})

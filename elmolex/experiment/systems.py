@@ -1,0 +1,124 @@
+"""A system's settings: a preset with the user's overrides."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import Field, PositiveInt, model_validator
+
+from elmolex.errors import ElmolexError, unknown_name
+from elmolex.network.settings import NetworkSettings
+from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.strict import Strict, validated
+from elmolex.training.settings import TrainingSettings
+
+Folds = Annotated[int, Field(ge=2, le=10)]
+
+
+class Recipe(NetworkSettings):
+    """A network and how to train it."""
+
+    training: TrainingSettings = TrainingSettings()
+
+    def changed(self, **overrides: Any) -> "Recipe":
+        return Recipe.model_validate(merged(self.model_dump(), overrides))
+
+
+class TransferSettings(Strict):
+    source_tags: Literal["predicted", "gold"] = "predicted"
+    max_epochs: PositiveInt | None = None
+    """Replaces the parser's, for sources that are much larger than a treebank."""
+    mixed_sentences: PositiveInt = 300
+    mixed_udpipe_sentences: PositiveInt = 200
+
+
+class System(Strict):
+    """Without a `parser`, a system is UDPipe alone."""
+
+    udpipe: UDPipeSettings = UDPipeSettings()
+    split_waw: bool = False
+    language_model: Recipe | None = None
+    tagger: Recipe | None = None
+    parser: Recipe | None = None
+    tags_from: Literal["tagger", "udpipe"] = "tagger"
+    tag_folds: Folds = 5
+    epoch_folds: Folds = 5
+    lm_init: bool = False
+    transfer: TransferSettings = TransferSettings()
+    max_vectors: PositiveInt = 300_000
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if self.parser is None:
+            return self
+        features, model, tagger = self.parser.features, self.language_model, self.tagger
+        if not self.parser.heads.tree or self.parser.heads.next_word:
+            raise ValueError("parser.heads needs tree, and cannot have next_word")
+        if (features.elmo or self.lm_init) and not (model and model.heads.next_word):
+            raise ValueError("elmo and lm_init need a language_model with heads.next_word")
+        if features.elmo and model:
+            if not model.features.word or model.features.word.size != 2 * model.encoder.size:
+                raise ValueError(
+                    "elmo mixes the word vector with the states, so "
+                    "language_model.features.word.size must be twice language_model.encoder.size"
+                )
+        if any(recipe and recipe.features.elmo for recipe in (model, tagger)):
+            raise ValueError("only the parser can use elmo")
+        if self.lm_init and features.combine != "concatenate":
+            raise ValueError("lm_init needs parser.features.combine: concatenate")
+        if self.tags_from == "tagger":
+            if not (tagger and tagger.heads.tags) or tagger.features.tags or tagger.heads.tree:
+                raise ValueError(
+                    "tagger needs heads.tags, and neither features.tags nor heads.tree"
+                )
+            if tagger.features.lexicon and tagger.features.lexicon.kind == "attention":
+                raise ValueError("tagger.features.lexicon.kind must be embedded or n-hot")
+            read = {"upos", *(features.tags.columns if features.tags else ())}
+            if missing := sorted(read - set(tagger.heads.tags.columns)):
+                raise ValueError(
+                    f"the parser reads {missing[0]}, which the tagger does not predict"
+                )
+        return self
+
+
+@cache
+def presets() -> dict[str, dict[str, Any]]:
+    return yaml.safe_load(Path(__file__).with_name("presets.yaml").read_bytes())
+
+
+def resolve_system(
+    name: str, overrides: Mapping[str, Mapping[str, Any]], udpipe: UDPipeSettings
+) -> System:
+    """A user's system takes the settings of its `preset`, overrides included, then its own."""
+    layers: list[dict[str, Any]] = []
+    current, seen = name, [name]
+    while True:
+        if current not in presets() and current not in overrides:
+            raise ElmolexError(unknown_name("system", current, [*presets(), *overrides]))
+        layers.insert(0, dict(overrides.get(current, {})))
+        if current in presets():
+            break
+        if "preset" not in layers[0]:
+            hint = unknown_name("system", current, presets())
+            raise ElmolexError(f"settings: {hint} A system of your own must name its `preset`.")
+        current = str(layers[0].pop("preset"))
+        if current in seen:
+            raise ElmolexError(f"settings.{name}: its presets go round in a circle")
+        seen.append(current)
+    values = merged(presets()[current], {"udpipe": udpipe.model_dump()})
+    for layer in layers:
+        values = merged(values, layer)
+    return validated(System, values, f"settings.{name}")
+
+
+def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in overrides.items():
+        if isinstance(value, Mapping) and isinstance(result.get(key), Mapping):
+            result[key] = merged(result[key], value)
+        elif value is not True or not isinstance(result.get(key), Mapping):
+            # `lexicon: true` leaves on a feature that is on.
+            result[key] = value
+    return result

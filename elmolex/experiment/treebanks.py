@@ -1,0 +1,126 @@
+"""Finding each treebank's files and resources: the config first, then folders and catalogue."""
+
+import glob
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from elmolex.corpus.files import read_lines
+from elmolex.errors import ElmolexError, unknown_name
+from elmolex.experiment.catalogue import MIXED, read_catalogue
+from elmolex.experiment.config import Config, TreebankConfig
+from elmolex.experiment.routes import (
+    FEWEST_TRAINING_SENTENCES,
+    MOST_SENTENCES_FOR_TRANSFER,
+    Route,
+    choose_route,
+)
+
+_SPLITS = ("train", "dev", "test")
+_COMPRESSIONS = ("", ".gz", ".bz2", ".xz")
+_FASTTEXT_CODES = {"no_nynorsk": "nn", "no_nynorsklia": "nn", "sme_giella": "se", "kmr_mg": "ku"}
+
+
+@dataclass(frozen=True)
+class Treebank:
+    code: str
+    files: TreebankConfig
+
+    @property
+    def language(self) -> str:
+        return self.files.language or self.code.partition("_")[0]
+
+    @cached_property
+    def train_sentences(self) -> int:
+        """A quick count for planning. The data stage reads the file properly."""
+        lines = read_lines(self.files.train, self.files.encoding) if self.files.train else ()
+        return sum(line.partition("\t")[0].strip() == "1" for line in lines)
+
+    @property
+    def trainable(self) -> bool:
+        return self.train_sentences >= FEWEST_TRAINING_SENTENCES
+
+    @property
+    def route(self) -> Route:
+        return choose_route(self.train_sentences, bool(self.files.dev), bool(self.files.sources))
+
+
+class Treebanks:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._catalogue = read_catalogue()
+        self._found: dict[str, Treebank] = {}
+        for key in ("ud_root", "lexicon_dir", "vectors_dir", "udpipe_dir"):
+            if (folder := getattr(config, key)) and not folder.is_dir():
+                raise ElmolexError(f"{key}: {folder} is not a folder")
+        self._released: dict[str, dict[str, Path]] = {}
+        for split in _SPLITS if config.ud_root else ():
+            suffix = f"-ud-{split}.conllu"
+            for path in _matches(config.ud_root, f"*/*{suffix}", f"*{suffix}"):
+                self._released.setdefault(path.name.removesuffix(suffix), {})[split] = path
+        own = [code for code, given in config.data.items() if given.train or given.test]
+        self._on_disk = sorted({*self._released, *own})
+        for code in config.data:
+            self._check_name(code, "data")
+
+    def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
+        if code not in self._found:
+            self._check_name(code, needed_by)
+            self._found[code] = Treebank(code, self._locate(code, needed_by))
+        return self._found[code]
+
+    def sources(self, names: tuple[str, ...], needed_by: str) -> list[Treebank]:
+        """`mixed` stands for every treebank at hand that is not itself a transfer target."""
+        if names == (MIXED,):
+            candidates = (self.get(code) for code in self._on_disk if self._has_training_file(code))
+            found = [t for t in candidates if t.train_sentences > MOST_SENTENCES_FOR_TRANSFER]
+            if not found:
+                raise ElmolexError(f"{needed_by}: there is no treebank to mix; set ud_root")
+            return found
+        found = [self.get(name, needed_by) for name in sorted(names)]
+        for source in found:
+            if not source.trainable:
+                raise ElmolexError(f"{needed_by}: {source.code} has too little training data")
+        return found
+
+    def _has_training_file(self, code: str) -> bool:
+        given = self._config.data.get(code, TreebankConfig())
+        return bool(given.train) or "train" in self._released.get(code, {})
+
+    def _check_name(self, code: str, needed_by: str) -> None:
+        if code not in (valid := [*self._on_disk, *self._catalogue]):
+            raise ElmolexError(f"{needed_by}: {unknown_name('treebank', code, valid)}")
+
+    def _locate(self, code: str, needed_by: str) -> TreebankConfig:
+        config, entry = self._config, self._catalogue.get(code)
+        given = config.data.get(code, TreebankConfig())
+        language = _FASTTEXT_CODES.get(code) or given.language or code.partition("_")[0]
+        vectors = [f"wiki.{glob.escape(language)}.vec", f"cc.{glob.escape(language)}.300.vec"]
+        values: dict[str, object] = {"vectors": _resource(config.vectors_dir, *vectors)}
+        values |= self._released.get(code, {})
+        if entry:
+            baseline = f"{entry.folder.removeprefix('UD_').lower()}-ud-*.udpipe"
+            values["udpipe_model"] = _resource(config.udpipe_dir, baseline)
+            values |= {"sources": entry.sources, "udpipe_from": entry.udpipe_from}
+            if entry.lexicon:
+                values["lexicon"] = _resource(config.lexicon_dir, f"{entry.lexicon}.conllul")
+        files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
+        for key, path in files:
+            if isinstance(path, Path) and not path.is_file():
+                raise ElmolexError(f"{path}: no such file (the {key} of {code})")
+        split = "train" if entry and entry.train_sentences else "test"
+        if not (files.train or getattr(files, split)):
+            place = f"is not in {config.ud_root}" if config.ud_root else "needs ud_root"
+            raise ElmolexError(
+                f"{needed_by}: {code}-ud-{split}.conllu {place}; set ud_root to a UD release "
+                f"folder that has it, or name the file as data.{code}.{split}"
+            )
+        return files
+
+
+def _matches(folder: Path | None, *patterns: str) -> list[Path]:
+    return [path for pattern in patterns for path in sorted(folder.glob(pattern))] if folder else []
+
+
+def _resource(folder: Path | None, *names: str) -> Path | None:
+    return next(iter(_matches(folder, *(n + c for n in names for c in _COMPRESSIONS))), None)

@@ -1,0 +1,47 @@
+"""A network on disk: its settings and vocabularies as JSON, its weights as safetensors."""
+
+from pathlib import Path
+
+from safetensors.torch import load_file, save
+
+from elmolex.corpus.vectors import Vectors
+from elmolex.network.network import Network
+from elmolex.network.settings import NetworkSettings
+from elmolex.network.vocabulary import Vocabularies
+from elmolex.strict import Strict
+
+_DESCRIPTION, _WEIGHTS = "network.json", "weights.safetensors"
+
+
+class _Description(Strict):
+    settings: NetworkSettings
+    vocabularies: dict[str, list[str]]
+    language_model: "_Description | None"
+
+
+def save_network(network: Network, folder: Path) -> None:
+    folder.mkdir()
+    (folder / _DESCRIPTION).write_text(_describe(network).model_dump_json(), encoding="utf-8")
+    (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
+
+
+def load_network(folder: Path, vectors: Vectors | None) -> Network:
+    network = _build(
+        _Description.model_validate_json((folder / _DESCRIPTION).read_bytes()), vectors
+    )
+    network.load_state_dict(load_file(folder / _WEIGHTS))
+    return network.eval()
+
+
+def _describe(network: Network) -> _Description:
+    inner = network.language_model
+    return _Description(
+        settings=network.settings,
+        vocabularies=network.vocabularies,
+        language_model=_describe(inner) if inner else None,
+    )
+
+
+def _build(description: _Description, vectors: Vectors | None) -> Network:
+    inner = _build(description.language_model, vectors) if description.language_model else None
+    return Network(description.settings, Vocabularies(description.vocabularies), vectors, inner)

@@ -1,0 +1,1 @@
+"""The one network behind every neural system. Reads no files."""

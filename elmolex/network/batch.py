@@ -1,0 +1,69 @@
+"""Sentences grouped for one pass through a network."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.sentence import Row
+
+PADDED_WORDS = 3000
+
+
+class Example(NamedTuple):
+    """A sentence carries its lexicon because a transfer model mixes languages."""
+
+    words: list[Row]
+    lexicon: Lexicon
+
+
+class Batch:
+    """Values are flat, `[words, ...]`, except where a layer needs `[sentences, longest, ...]`."""
+
+    def __init__(self, examples: Sequence[Example], device: torch.device) -> None:
+        self.examples = examples
+        self.device = device
+        self.words = [word for example in examples for word in example.words]
+        self.lengths = [len(example.words) for example in examples]
+        lengths = self.tensor(self.lengths)[:, None]
+        steps = torch.arange(max(self.lengths), device=device)
+        self.mask = steps < lengths
+        self._places = self.mask.flatten().nonzero().squeeze(1)
+        starts = torch.arange(len(examples), device=device)[:, None] * len(steps)
+        self._mirror = (starts + torch.where(self.mask, lengths - 1 - steps, steps)).flatten()
+
+    def tensor(self, indices: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
+        return torch.tensor(indices, dtype=torch.long, device=self.device)
+
+    def ragged(self, rows: Sequence[list[int]], padding: int) -> Tensor:
+        width = max(1, *map(len, rows))
+        return self.tensor([row + [padding] * (width - len(row)) for row in rows])
+
+    def pad(self, flat: Tensor) -> Tensor:
+        padded = flat.new_zeros(self.mask.numel(), flat.shape[1]).index_copy(0, self._places, flat)
+        return padded.view(*self.mask.shape, -1)
+
+    def flatten(self, padded: Tensor) -> Tensor:
+        return padded.flatten(0, 1).index_select(0, self._places)
+
+    def reverse(self, padded: Tensor) -> Tensor:
+        """Reverse each sentence and leave its padding at the end, where it cannot leak."""
+        return padded.flatten(0, 1).index_select(0, self._mirror).view_as(padded)
+
+
+def group_by_padded_size(
+    examples: Sequence[Example], max_sentences: int = PADDED_WORDS
+) -> Iterator[list[Example]]:
+    """Cut examples, given roughly by rising length, so that a long one inflates no batch."""
+    group: list[Example] = []
+    longest = 0
+    for example in examples:
+        longest = max(longest, len(example.words))
+        if group and (len(group) == max_sentences or longest * (len(group) + 1) > PADDED_WORDS):
+            yield group
+            group, longest = [], len(example.words)
+        group.append(example)
+    if group:
+        yield group

@@ -1,0 +1,71 @@
+"""Stacked BiLSTMs on padded tensors, which take the fused LSTM kernels."""
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+
+from elmolex.network.batch import Batch
+from elmolex.network.settings import EncoderSettings
+
+
+def shared_dropout(padded: Tensor, rate: float, training: bool) -> Tensor:
+    """Drop the same units at every step of a sentence."""
+    if not training:
+        return padded
+    return padded * nn.functional.dropout(padded.new_ones(len(padded), 1, padded.shape[2]), rate)
+
+
+class Direction(nn.Module):
+    """One LSTM that reads left to right."""
+
+    def __init__(self, input_size: int, settings: EncoderSettings, bptt: int | None) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(input_size, settings.size, batch_first=True)
+        self.recurrent_dropout = settings.recurrent_dropout
+        self.bptt = bptt
+
+    def forward(self, padded: Tensor) -> Tensor:
+        if not self.training:
+            return self.lstm(padded)[0]
+        # The fused kernel cannot drop the state between steps. Dropping the weights that read
+        # those units does the same, with one mask for the whole batch.
+        kept = nn.functional.dropout(padded.new_ones(self.lstm.hidden_size), self.recurrent_dropout)
+        weights = {"weight_hh_l0": self.lstm.get_parameter("weight_hh_l0") * kept}
+        outputs, state = [], None
+        for window in padded.split(self.bptt or padded.shape[1], dim=1):
+            output, (hidden, cell) = functional_call(self.lstm, weights, (window, state))
+            outputs.append(output)
+            state = hidden.detach(), cell.detach()
+        return torch.cat(outputs, dim=1)
+
+
+class Layer(nn.Module):
+    def __init__(self, input_size: int, settings: EncoderSettings, bptt: int | None) -> None:
+        super().__init__()
+        self.rightward = Direction(input_size, settings, bptt)
+        self.leftward = Direction(input_size, settings, bptt)
+
+    def forward(self, rightward: Tensor, leftward: Tensor, batch: Batch) -> Tensor:
+        from_right = batch.reverse(self.leftward(batch.reverse(leftward)))
+        return torch.cat([self.rightward(rightward), from_right], dim=2)
+
+
+class Encoder(nn.Module):
+    def __init__(self, input_size: int, settings: EncoderSettings, bptt: int | None) -> None:
+        """With `bptt`, the encoder is a language model's: two stacks that never meet."""
+        super().__init__()
+        self.settings = settings
+        self.size = 2 * settings.size
+        self.separate = bptt is not None
+        upper_size = settings.size if self.separate else self.size
+        sizes = [input_size] + [upper_size] * (settings.layers - 1)
+        self.layers = nn.ModuleList(Layer(size, settings, bptt) for size in sizes)
+
+    def forward(self, padded: Tensor, batch: Batch) -> list[Tensor]:
+        """Each layer's `[sentences, longest, size]`, the rightward half first."""
+        outputs = [self.layers[0](padded, padded, batch)]
+        for layer in self.layers[1:]:
+            below = shared_dropout(outputs[-1], self.settings.dropout, self.training)
+            output = layer(*(below.chunk(2, dim=2) if self.separate else (below, below)), batch)
+            outputs.append(output + outputs[-1] if self.settings.residual else output)
+        return outputs

@@ -1,0 +1,1 @@
+"""Input features: each turns a batch into one vector per word."""

@@ -1,0 +1,60 @@
+"""What the lexicon says of a word (sections 2.3 and 2.6). A word without hits gets zeros."""
+
+import torch
+from torch import Tensor, nn
+
+from elmolex.corpus.sentence import UPOS_TAGS
+from elmolex.network.batch import Batch, Example
+from elmolex.network.features.base import Feature
+from elmolex.network.settings import LexiconSettings
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies, Vocabulary
+
+
+class LexiconAttention(Feature):
+    """Equation 7: a softmax-weighted sum over every `Feature=Value` of the hits."""
+
+    def __init__(self, settings: LexiconSettings, vocabularies: Vocabularies) -> None:
+        super().__init__()
+        self.size = settings.size
+        self.vocabulary = vocabularies.get(
+            "lexicon", lambda example: (item for hits in _features(example) for item in hits)
+        )
+        self.embedding = nn.Embedding(len(self.vocabulary), self.size, UNKNOWN)
+        self.relevance = nn.Embedding.from_pretrained(torch.zeros(len(self.vocabulary), 1), False)
+
+    def forward(self, batch: Batch) -> Tensor:
+        hits = [
+            self.vocabulary.numbers(h) for example in batch.examples for h in _features(example)
+        ]
+        numbers = batch.ragged(hits, UNKNOWN)
+        relevance = self.relevance(numbers)
+        excluded = (numbers == UNKNOWN)[..., None]
+        weights = relevance.masked_fill(excluded, torch.finfo(relevance.dtype).min).softmax(1)
+        return (weights * self.embedding(numbers)).sum(1)
+
+
+def _features(example: Example) -> list[list[str]]:
+    return [example.lexicon.features(word.form, word.upos) for word in example.words]
+
+
+class LexiconTags(Feature):
+    """The UPOS tags that the lexicon allows: n-hot, or the mean of their embeddings."""
+
+    def __init__(self, settings: LexiconSettings) -> None:
+        super().__init__()
+        self.vocabulary = Vocabulary(UPOS_TAGS)
+        embedded = settings.kind == "embedded"
+        self.size = settings.size if embedded else len(UPOS_TAGS)
+        self.table = nn.Parameter(torch.randn(len(UPOS_TAGS), self.size) / 2) if embedded else None
+
+    def forward(self, batch: Batch) -> Tensor:
+        allowed = [
+            self.vocabulary.numbers(example.lexicon.tags(word.form))
+            for example in batch.examples
+            for word in example.words
+        ]
+        blank = torch.zeros(len(allowed), len(self.vocabulary), device=batch.device)
+        n_hot = blank.scatter(1, batch.ragged(allowed, UNKNOWN), 1)[:, 1:]
+        if self.table is None:
+            return n_hot
+        return n_hot / n_hot.sum(1, keepdim=True).clamp(min=1) @ self.table

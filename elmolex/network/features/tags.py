@@ -1,0 +1,29 @@
+"""The sum of the embeddings of a word's tags (equation 2)."""
+
+import torch
+from torch import Tensor, nn
+
+from elmolex.network.batch import Batch
+from elmolex.network.features.base import Feature
+from elmolex.network.settings import TagSettings
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies
+
+
+class TagFeature(Feature):
+    def __init__(self, settings: TagSettings, vocabularies: Vocabularies) -> None:
+        super().__init__()
+        self.size = settings.size
+        self.vocabularies = {c: vocabularies.column(f"tags.{c}", c) for c in settings.columns}
+        self.embeddings = nn.ModuleDict()
+        for column, vocabulary in self.vocabularies.items():
+            self.embeddings[column] = embedding = nn.Embedding(len(vocabulary), self.size, UNKNOWN)
+            if column != "upos":
+                # A fine tag starts as no correction to its UPOS, so a rare one adds no noise.
+                nn.init.zeros_(embedding.weight)
+
+    def forward(self, batch: Batch) -> Tensor:
+        embedded = []
+        for column, vocabulary in self.vocabularies.items():
+            numbers = vocabulary.numbers(getattr(word, column) for word in batch.words)
+            embedded.append(self.embeddings[column](batch.tensor(numbers)))
+        return torch.stack(embedded).sum(0)

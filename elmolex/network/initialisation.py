@@ -1,0 +1,24 @@
+"""Start a network from a language model of the same size ("NLM init", section 3.2)."""
+
+import torch
+
+from elmolex.network.network import Network
+
+
+@torch.no_grad()
+def start_from_language_model(network: Network, language_model: Network) -> None:
+    """Copy the shared features and the LSTMs, so that both encoders compute the same states.
+
+    The networks must have the same vocabularies for those features. Weights with no counterpart,
+    which read another feature or the other direction, start at zero.
+    """
+    for name, feature in language_model.features.items():
+        network.features[name].load_state_dict(feature.state_dict(), strict=False)
+    targets = dict(network.encoder.named_parameters())
+    for name, source in language_model.encoder.named_parameters():
+        target = targets[name].zero_()
+        # Lexicon and ELMo inputs come last; above the first layer, so does the leftward half.
+        if "leftward" in name and not name.startswith("layers.0."):
+            target[..., -source.shape[-1] :] = source
+        else:
+            target[..., : source.shape[-1]] = source

@@ -1,0 +1,137 @@
+"""Features, an encoder and heads. The tagger, the parser and the language model are all this."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from elmolex.corpus.vectors import Vectors
+from elmolex.network.batch import Batch, Example, group_by_padded_size
+from elmolex.network.encoder import Encoder, shared_dropout
+from elmolex.network.features.base import Feature
+from elmolex.network.features.characters import CharacterFeature
+from elmolex.network.features.elmo import ElmoFeature
+from elmolex.network.features.lexicon import LexiconAttention, LexiconTags
+from elmolex.network.features.tags import TagFeature
+from elmolex.network.features.word import WordFeature
+from elmolex.network.heads import Head, NextWordHead, TagHead, TreeHead
+from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings
+from elmolex.network.vocabulary import Vocabularies
+
+
+class Network(nn.Module):
+    def __init__(
+        self,
+        settings: NetworkSettings,
+        vocabularies: Vocabularies,
+        vectors: Vectors | None = None,
+        language_model: "Network | None" = None,
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self.vocabularies = vocabularies.stored
+        self.features = _build_features(settings.features, vocabularies, vectors, language_model)
+        sizes = [feature.size for feature in self.features.values()]
+        input_size = sum(set(sizes) if settings.features.combine == "sum" else sizes)
+        next_word = settings.heads.next_word
+        self.encoder = Encoder(input_size, settings.encoder, next_word.bptt if next_word else None)
+        self.heads = _build_heads(settings.heads, self.encoder.size, vocabularies)
+        self.feature_modules = nn.ModuleDict(self.features)
+        self.head_modules = nn.ModuleDict(self.heads)
+
+    @property
+    def language_model(self) -> "Network | None":
+        elmo = self.features.get("elmo")
+        return elmo.language_model if isinstance(elmo, ElmoFeature) else None
+
+    def batch(self, examples: Sequence[Example]) -> Batch:
+        return Batch(examples, next(self.parameters()).device)
+
+    def encode(self, batch: Batch) -> list[Tensor]:
+        """The states of each encoder layer, `[sentences, longest, size]`."""
+        parts = [self._dropped(feature(batch)) for feature in self.features.values()]
+        if self.settings.features.combine == "sum":
+            by_size: dict[int, list[Tensor]] = defaultdict(list)
+            for part in parts:
+                by_size[part.shape[1]].append(part)
+            parts = [torch.stack(group).sum(0) for group in by_size.values()]
+        return self.encoder(batch.pad(torch.cat(parts, dim=1)), batch)
+
+    def _dropped(self, vectors: Tensor) -> Tensor:
+        """Drop a word's whole vector, so that the network learns to do without each feature."""
+        if not self.training:
+            return vectors
+        kept = nn.functional.dropout(
+            vectors.new_ones(len(vectors), 1), self.settings.features.dropout
+        )
+        return vectors * kept
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Summed over the heads and the batch's words."""
+        states = shared_dropout(self.encode(batch)[-1], self.settings.heads.dropout, self.training)
+        losses = [head.loss(states, batch) for head in self.heads.values()]
+        return torch.stack(losses).sum()
+
+    @torch.no_grad()
+    def annotate(self, examples: Sequence[Example], confidence: bool = False) -> None:
+        """Write the predicted columns into the examples' words."""
+        for batch, states in self._encode_all(examples):
+            for head in self.heads.values():
+                for column, values in head.predict(states, batch).items():
+                    for word, value in zip(batch.words, values, strict=True):
+                        if column != "confidence":
+                            setattr(word, column, value)
+                        elif confidence:
+                            word.set_misc("ArcConfidence", value)
+
+    @torch.no_grad()
+    def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
+        """The merit by which a model is selected, and each head's figure."""
+        words = sum(len(example.words) for example in examples)
+        merits = dict.fromkeys(self.heads.values(), 0.0)
+        for batch, states in self._encode_all(examples):
+            for head in merits:
+                merits[head] += head.merit(states, batch) / words
+        return sum(merits.values()), {head.metric: head.figure(m) for head, m in merits.items()}
+
+    def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, Tensor]]:
+        self.eval()
+        for group in group_by_padded_size(sorted(examples, key=lambda e: len(e.words)), 64):
+            batch = self.batch(group)
+            yield batch, self.encode(batch)[-1]
+
+
+def _build_features(
+    settings: FeatureSettings,
+    vocabularies: Vocabularies,
+    vectors: Vectors | None,
+    language_model: Network | None,
+) -> dict[str, Feature]:
+    features: dict[str, Feature] = {}
+    if settings.word:
+        features["word"] = WordFeature(settings.word, vocabularies, vectors)
+    if settings.characters:
+        features["characters"] = CharacterFeature(settings.characters, vocabularies)
+    if settings.tags:
+        features["tags"] = TagFeature(settings.tags, vocabularies)
+    if settings.lexicon and settings.lexicon.kind == "attention":
+        features["lexicon"] = LexiconAttention(settings.lexicon, vocabularies)
+    elif settings.lexicon:
+        features["lexicon"] = LexiconTags(settings.lexicon)
+    if settings.elmo:
+        assert language_model is not None
+        features["elmo"] = ElmoFeature(language_model)
+    return features
+
+
+def _build_heads(settings: HeadSettings, size: int, vocabularies: Vocabularies) -> dict[str, Head]:
+    heads: dict[str, Head] = {}
+    if tags := settings.tags:
+        for column in tags.columns:
+            heads[column] = TagHead(size, column, tags.size, settings.dropout, vocabularies)
+    if settings.tree:
+        heads["tree"] = TreeHead(size, settings.tree, settings.dropout, vocabularies)
+    if settings.next_word:
+        heads["next_word"] = NextWordHead(size, settings.next_word, vocabularies)
+    return heads

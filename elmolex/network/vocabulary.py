@@ -1,0 +1,49 @@
+"""Strings numbered for an embedding table or a softmax."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from elmolex.network.batch import Example
+
+UNKNOWN = 0
+
+
+class Vocabulary:
+    """Numbers start at 1. No string is reserved, so `<unk>` and `_` are ordinary words."""
+
+    def __init__(self, items: Sequence[str]) -> None:
+        self.items = items
+        self._numbers = {item: number for number, item in enumerate(items, 1)}
+
+    def __len__(self) -> int:
+        return len(self.items) + 1
+
+    def numbers(self, items: Iterable[str]) -> list[int]:
+        return [self._numbers.get(item, UNKNOWN) for item in items]
+
+
+class Vocabularies:
+    """A network's vocabularies: stored ones, or else counted in the training examples."""
+
+    def __init__(self, stored: dict[str, list[str]], examples: Sequence[Example] = ()) -> None:
+        self.stored = stored
+        self._examples = examples
+
+    def get(
+        self,
+        name: str,
+        items_of: Callable[[Example], Iterable[str]],
+        min_count: int = 1,
+        limit: int | None = None,
+    ) -> Vocabulary:
+        if self._examples and name not in self.stored:
+            counts = Counter(item for example in self._examples for item in items_of(example))
+            self.stored[name] = [item for item, n in counts.most_common(limit) if n >= min_count]
+        return Vocabulary(self.stored[name])
+
+    def column(self, name: str, column: str) -> Vocabulary:
+        return self.get(name, lambda example: (getattr(word, column) for word in example.words))
+
+
+def lower_forms(example: Example) -> list[str]:
+    return [word.form.lower() for word in example.words]

@@ -1,0 +1,1 @@
+"""UDPipe, and what refines its output."""

@@ -1,0 +1,41 @@
+"""UDPipe's training options. It ignores names that it does not know, so they are checked here."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, PositiveInt
+
+from elmolex.errors import unknown_name
+from elmolex.strict import Strict
+
+Options = dict[str, int | float | str]
+
+_TOKENIZER = """model tokenize_url allow_spaces dimension epochs batch_size segment_size
+    learning_rate learning_rate_final dropout initialization_range early_stopping detokenize run"""
+_TAGGER = """models use_lemma provide_lemma use_xpostag provide_xpostag use_feats provide_feats
+    dictionary_max_form_analyses dictionary_file dictionary_flat_lemmas dictionary_suffix_len
+    guesser_suffix_len guesser_suffix_rules guesser_prefixes_max guesser_prefix_min_count
+    guesser_enrich_dictionary iterations prune_features early_stopping templates run"""
+_PARSER = """use_gold_tags embedding_upostag embedding_feats embedding_xpostag embedding_form
+    embedding_form_file embedding_form_mincount embedding_lemma embedding_lemma_file
+    embedding_lemma_mincount embedding_deprel transition_system transition_oracle iterations
+    structured_interval hidden_layer batch_size learning_rate learning_rate_final l2 single_root
+    early_stopping run"""
+
+
+def _among(names: str) -> AfterValidator:
+    def check(options: Options) -> Options:
+        for name in options:
+            # A number at the end chooses one of the tagger's models.
+            if re.sub(r"_\d$", "", name) not in names.split():
+                raise ValueError(unknown_name("UDPipe option", name, names.split()))
+        return options
+
+    return AfterValidator(check)
+
+
+class UDPipeSettings(Strict):
+    tokenizer: Annotated[Options, _among(_TOKENIZER)] = {}
+    tagger: Annotated[Options, _among(_TAGGER)] = {}
+    parser: Annotated[Options, _among(_PARSER)] = {}
+    beam: PositiveInt = 5

@@ -1,0 +1,92 @@
+"""A trained UDPipe model, with its silent failures turned into errors."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ufal import udpipe
+
+from elmolex.corpus.sentence import Row, Sentence, canonical_feats, split_items
+from elmolex.errors import ElmolexError
+
+# UDPipe's tagger slows down with a word's length, and learns nothing from the middle of one.
+_LONGEST_TAGGED_FORM = 200
+
+
+class Segment(NamedTuple):
+    """A token, and its words if it has several."""
+
+    form: str
+    parts: tuple[str, ...] = ()
+
+
+class UDPipe:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._model = udpipe.Model.load(str(path))
+        if self._model is None:
+            raise ElmolexError(f"{path}: not a UDPipe 1 model, or damaged")
+        self._writer = udpipe.OutputFormat.newConlluOutputFormat()
+
+    def segment(self, text: str) -> list[list[Segment]]:
+        """Split a paragraph into sentences. Every run of whitespace counts as one space."""
+        # A tokenizer must not outlive its model, so none is kept.
+        tokenizer = self._model.newTokenizer("normalized_spaces")
+        if tokenizer is None:
+            raise ElmolexError(f"{self.path}: the UDPipe model has no tokenizer")
+        tokenizer.setText(" ".join(text.split()))
+        native, sentences = udpipe.Sentence(), []
+        while tokenizer.nextSentence(native):
+            tokens = Sentence(self._rows(native)).tokens()
+            sentences.append([_segment(t.row.form, [w.form for w in t.words]) for t in tokens])
+        return sentences
+
+    def tag(self, words: list[Row]) -> None:
+        """Predict LEMMA, UPOS, XPOS and FEATS from the forms alone."""
+        native = udpipe.Sentence()
+        for word in words:
+            native.addWord(word.form[:_LONGEST_TAGGED_FORM])
+        for word, tagged in zip(words, self._run(self._model.tag, native, ""), strict=True):
+            lemma = " ".join(tagged.lemma.split())
+            word.lemma = lemma if lemma and len(word.form) <= _LONGEST_TAGGED_FORM else word.form
+            word.upos = "X" if tagged.upos == "_" else tagged.upos
+            word.xpos, word.feats = tagged.xpos, _canonical(tagged.feats)
+
+    def parse(self, words: list[Row], beam: int) -> None:
+        native = udpipe.Sentence()
+        for word in words:
+            added = native.addWord(word.form)
+            added.lemma, added.upostag = word.lemma, word.upos
+            added.xpostag, added.feats = (v * (v != "_") for v in (word.xpos, word.feats))
+        parsed = self._run(self._model.parse, native, f"beam_search={beam}")
+        root = next(row.id for row in parsed if row.head == "0")
+        for word, row in zip(words, parsed, strict=True):
+            # A model may have been trained to allow several roots.
+            word.head = root if row.head == "0" and row.id != root else row.head
+            word.deprel = (
+                "root" if row.id == root else "dep" if row.deprel == "root" else row.deprel
+            )
+
+    def _run(self, step: Callable[..., bool], native: udpipe.Sentence, options: str) -> list[Row]:
+        error = udpipe.ProcessingError()
+        if not step(native, options, error):
+            raise ElmolexError(f"{self.path}: {error.message}")
+        return self._rows(native)
+
+    def _rows(self, native: udpipe.Sentence) -> list[Row]:
+        lines: Iterable[str] = self._writer.writeSentence(native).split("\n")
+        return [Row(*line.split("\t")) for line in lines if line and line[0] != "#"]
+
+
+def _segment(form: str, words: list[str]) -> Segment:
+    # UD allows no space in a multiword token.
+    splits = (
+        len(words) > 1 and " " not in form and all(word.strip() == word != "" for word in words)
+    )
+    return Segment(form, tuple(words) if splits else ())
+
+
+@lru_cache(maxsize=10_000)
+def _canonical(feats: str) -> str:
+    return canonical_feats(split_items(feats))

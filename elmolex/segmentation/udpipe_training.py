@@ -1,0 +1,53 @@
+"""Training UDPipe one component at a time, and joining trained components."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from ufal import udpipe
+
+from elmolex.corpus.sentence import Sentence
+from elmolex.errors import ElmolexError
+from elmolex.segmentation.settings import Options
+
+log = logging.getLogger(__name__)
+Component = Literal["tokenizer", "tagger", "parser"]
+_COMPONENTS: tuple[Component, ...] = ("tokenizer", "tagger", "parser")
+_LONGEST_WORD_BYTES = 250
+
+
+def train_udpipe(
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    options: Mapping[Component, Options],
+    reuse: Mapping[Component, Path],
+) -> bytes:
+    """Train the components in `options`, copy those in `reuse`, and leave out the rest."""
+    specs = dict.fromkeys(_COMPONENTS, "none")
+    specs |= {name: f"from_model=file:{path}" for name, path in reuse.items()}
+    specs |= {
+        name: ";".join(f"{k}={v}" for k, v in given.items()) for name, given in options.items()
+    }
+    error = udpipe.ProcessingError()
+    model = udpipe.Trainer.train(
+        "morphodita_parsito", _native(train), _native(dev), *specs.values(), error
+    )
+    if error.occurred() or not model:
+        raise ElmolexError(f"UDPipe could not be trained: {error.message}")
+    return bytes(model)
+
+
+def _native(sentences: Sequence[Sentence]) -> udpipe.Sentences:
+    reader, converted = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    for sentence in sentences:
+        longest = max(len(text.encode()) for w in sentence.rows for text in (w.form, w.lemma))
+        if longest > _LONGEST_WORD_BYTES:
+            log.warning("%s", sentence.error(f"left out of UDPipe's data: a {longest}-byte word"))
+            continue
+        reader.setText(sentence.to_conllu())
+        native, error = udpipe.Sentence(), udpipe.ProcessingError()
+        if not reader.nextSentence(native, error):
+            raise sentence.error(f"UDPipe cannot read it: {error.message}")
+        converted.append(native)
+    return converted

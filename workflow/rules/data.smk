@@ -1,0 +1,69 @@
+job = Files("check_treebank")
+
+
+rule check_treebank:
+    """Check a treebank, hold out a dev set if it has none, and rebuild its raw text."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: 1
+    resources: mem_mb=4000, runtime="30m"
+    shell: RUN_JOB
+
+
+job = Files("compile_lexicon")
+
+
+rule compile_lexicon:
+    """Read a UDLexicons file."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: 1
+    resources: mem_mb=4000, runtime="30m"
+    shell: RUN_JOB
+
+
+job = Files("compile_vectors")
+
+
+rule compile_vectors:
+    """Read the frequent words, and the training words, of a fastText file."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: 1
+    resources: mem_mb=4000, runtime="1h"
+    shell: RUN_JOB
+
+
+job = Files("mix_treebanks")
+
+
+rule mix_treebanks:
+    """Take the same number of sentences from every treebank, for a mixed UDPipe model."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: 1
+    resources: mem_mb=4000, runtime="30m"
+    shell: RUN_JOB
+
+
+rule all_checked:
+    """No training starts until every input has been read and found sound."""
+    input: plan.checks
+    output: touch(CHECKED)
+    log: f"{RUN}/logs/all_checked.log"
+    threads: 1
+    resources: mem_mb=100, runtime="1m"
+    localrule: True
+    shell: "echo checked {input:q} > {log:q}"
