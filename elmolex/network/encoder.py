@@ -23,6 +23,12 @@ class Direction(nn.Module):
         self.lstm = nn.LSTM(input_size, settings.size, batch_first=True)
         self.recurrent_dropout = settings.recurrent_dropout
         self.bptt = bptt
+        for name, weights in self.lstm.named_parameters():
+            if name.startswith("bias"):
+                nn.init.zeros_(weights)
+            else:
+                # As large as an orthogonal start, but without a QR decomposition at every load.
+                nn.init.normal_(weights, std=max(weights.shape[1], settings.size) ** -0.5)
 
     def forward(self, padded: Tensor) -> Tensor:
         if not self.training:
