@@ -10,6 +10,7 @@ include: "workflow/rules/language_model.smk"
 include: "workflow/rules/tagger.smk"
 include: "workflow/rules/parser.smk"
 include: "workflow/rules/scoring.smk"
+include: "workflow/rules/tira.smk"
 
 
 rule all:
@@ -17,6 +18,13 @@ rule all:
     default_target: True
     input:
         plan.summary,
+        *plan.models.values(),
+
+
+rule tira:
+    """Build a TIRA input folder from the test sets, run every system on it, and score them."""
+    input:
+        plan.tira_scores,
 
 
 rule record:
@@ -39,3 +47,7 @@ rule record:
 
 onsuccess:
     print(plan.closing_message())
+
+
+onerror:
+    print(plan.failure_message(), file=sys.stderr)

@@ -1,1 +1,9 @@
-"""ELMoLex: from Universal Dependencies treebanks to trained parsers and official scores."""
+"""ELMoLex: from Universal Dependencies treebanks to trained parsers and official scores.
+
+The names below are the package's public interface. Its modules are internal.
+"""
+
+from elmolex.errors import ElmolexError
+from elmolex.inference.model import Document, Model, load
+
+__all__ = ["Document", "ElmolexError", "Model", "load"]

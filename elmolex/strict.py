@@ -21,7 +21,7 @@ class Strict(BaseModel):
         return given
 
 
-Settings = TypeVar("Settings", bound=Strict)
+Settings = TypeVar("Settings", bound=BaseModel)
 
 
 def validated(kind: type[Settings], given: object, source: object) -> Settings:

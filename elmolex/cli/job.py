@@ -1,11 +1,12 @@
 """The command that every rule calls: `python -m elmolex.cli.job RULE FIELDS OUTPUT THREADS`."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from elmolex.cli.reporting import reported
-from elmolex.experiment.stages import results  # noqa: F401  (imports every stage)
+from elmolex.experiment.stages import results, tira  # noqa: F401  (these import every stage)
 from elmolex.experiment.stages.base import Stage
 
 
@@ -16,6 +17,8 @@ def _stages(base: type[Stage]) -> Iterator[type[Stage]]:
 
 
 def main(rule: str, fields: str, output: str, threads: str) -> None:
+    # Python's own handler would wait for UDPipe to finish training.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with reported():
         kind = next(stage for stage in _stages(Stage) if stage.rule == rule)
         kind.model_validate_json(fields).execute(Path(output), int(threads))

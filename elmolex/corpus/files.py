@@ -4,7 +4,6 @@ import codecs
 import hashlib
 import io
 import lzma
-import os
 import shutil
 import sys
 import tempfile
@@ -99,6 +98,10 @@ def sha256(path: Path) -> str:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a temporary path for a file or folder, which replaces `path` if the block succeeds."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        # A pipe, or a device such as /dev/null, is written to and must never be replaced.
+        yield path
+        return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".elmolex-", dir=path.parent))
@@ -108,6 +111,6 @@ def written_whole(path: Path) -> Iterator[Path]:
             path.rename(scratch / "old")
         elif path.is_file():
             shutil.copymode(path, scratch / "new")
-        os.replace(scratch / "new", path)
+        (scratch / "new").replace(path)
     finally:
         shutil.rmtree(scratch)

@@ -1,8 +1,11 @@
 """The running text that a treebank file stands for."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from elmolex.corpus.sentence import Sentence
+
+_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,15}):([0-9]{1,15})(?:\||$)")
 
 
 def rebuild_text(sentences: Iterable[Sentence]) -> str:
@@ -11,12 +14,15 @@ def rebuild_text(sentences: Iterable[Sentence]) -> str:
 
 
 def locate_tokens(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    """Give each token its span in the text that `rebuild_text` makes of the same sentences."""
+    """Give each token its span: its `TokenRange`, or else its place in the rebuilt text."""
     position = 0
     for gap, text, sentence in _texts(sentences):
         position += len(gap)
-        forms = [token.row.form for token in sentence.tokens()]
-        sentence.spans = [(position + a, position + b) for a, b in find_spans(text, forms)]
+        rows = [token.row for token in sentence.tokens()]
+        sentence.spans = [(int(m[1]), int(m[2])) for r in rows if (m := _RANGE.search(r.misc))]
+        if len(sentence.spans) < len(rows):
+            found = find_spans(text, (row.form for row in rows))
+            sentence.spans = [(position + start, position + end) for start, end in found]
         position += len(text)
         yield sentence
 

@@ -57,6 +57,12 @@ class TreebankConfig(Strict):
     """With at most 50 training sentences: the treebanks to transfer from, or `mixed`."""
 
 
+class TiraConfig(Strict):
+    test_sets: Names = ()
+    """By default, the experiment's treebanks."""
+    presegmented: bool = False
+
+
 class Config(Strict):
     experiment: Name = "experiment"
     treebanks: Annotated[Names, Field(min_length=1)]
@@ -69,6 +75,7 @@ class Config(Strict):
     vectors_dir: Location | None = None
     udpipe_dir: Location | None = None
     data: dict[Name, TreebankConfig] = {}
+    tira: TiraConfig = TiraConfig()
     udpipe: UDPipeSettings = UDPipeSettings()
     """UDPipe's options, for every system."""
     settings: dict[Name, dict[str, Any]] = {}

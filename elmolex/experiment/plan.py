@@ -1,5 +1,7 @@
 """Everything that the workflow asks of the package: which jobs a configuration calls for."""
 
+import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from elmolex.experiment.routes import FEWEST_TRAINING_SENTENCES, Route
 from elmolex.experiment.stages.base import TrainingStage
 from elmolex.experiment.stages.data import CheckTreebank, CompileLexicon, CompileVectors
 from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
+from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
 from elmolex.experiment.summary import Summary
 from elmolex.experiment.system_plan import SystemPlan
@@ -21,6 +24,7 @@ from elmolex.experiment.systems import merged, resolve_system
 from elmolex.experiment.treebanks import Treebank, Treebanks
 from elmolex.strict import validated
 
+_ERROR = re.compile(r"^error: .*", re.MULTILINE | re.DOTALL)
 _CHECKS = (CheckTreebank, CompileLexicon, CompileVectors, CheckUDPipeModel)
 
 
@@ -44,33 +48,41 @@ class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.run = Path("results/runs", config.experiment)
+        self.checked = self.run / "stages/checked"
         self.recorded = Path("results/scores", config.experiment)
         self.jobs = Jobs(self.run)
-        self.models: dict[tuple[str, str], Path] = {}
+        self.models: dict[str, list[Path]] = {name: [] for name in config.systems}
         self.scores: list[Path] = []
+        self._started = time.time()
         treebanks = Treebanks(config)
-        systems = {
+        # Systems that this run does not use are resolved too, to find mistakes in them.
+        settings = {
             name: resolve_system(name, config.settings, config.udpipe)
             for name in (*config.systems, *config.settings)
         }
+        systems = [
+            SystemPlan(name, settings[name], treebanks, self.jobs, config.seed)
+            for name in config.systems
+        ]
         for treebank in map(treebanks.get, config.treebanks):
             _check_size(treebank)
-            for name in config.systems:
-                self._add(
-                    SystemPlan(name, systems[name], treebanks, self.jobs, config.seed), treebank
-                )
+            for system in systems:
+                self._add_scores(system, treebank)
         self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
         self.record = Record(scores=tuple(self.scores))
+        self.tira_scores = self._add_tira(treebanks, systems[0])
         self.checks = [p for p, stage in self.jobs.by_output.items() if isinstance(stage, _CHECKS)]
 
-    def _add(self, system: SystemPlan, treebank: Treebank) -> None:
-        model, corpus, files = system.model(treebank), system.corpus(treebank), treebank.files
-        self.models[system.name, treebank.code] = model
+    def _add_scores(self, system: SystemPlan, treebank: Treebank) -> None:
+        model, files = system.model(treebank), treebank.files
+        self.models[system.name].append(model)
         kinds = ["test", "test-gold-segmentation"] if files.test else []
         # A named UDPipe model has probably been trained on the sentences that were held out.
         if files.dev or (treebank.trainable and not files.udpipe_model):
             kinds.append("dev")
-        name = f"{system.name}/{treebank.code}"
+        if not kinds:
+            return
+        name, corpus = f"{system.name}/{treebank.code}", system.corpus(treebank)
         predict = Predict(model=model, corpus=corpus, kinds=tuple(kinds))
         predictions = self.jobs.add(predict, f"predictions/{name}")
         score = Score(
@@ -78,12 +90,33 @@ class Plan:
         )
         self.scores.append(self.jobs.add(score, f"scores/{name}.json"))
 
+    def _add_tira(self, treebanks: Treebanks, presegmenter: SystemPlan) -> list[Path]:
+        settings, test_sets = self.config.tira, []
+        for code in settings.test_sets or self.config.treebanks:
+            if (treebank := treebanks.get(code, "tira.test_sets")).files.test:
+                corpus, (tokenizer, tagger, _) = (
+                    presegmenter.corpus(treebank),
+                    presegmenter.udpipe(treebank),
+                )
+                test_sets.append(
+                    TiraTestSet(code=code, corpus=corpus, tokenizer=tokenizer, tagger=tagger)
+                )
+        if not test_sets:
+            return []
+        folders = self.jobs.add(TiraFolders(test_sets=tuple(test_sets)), "tira/folders")
+        scores = []
+        for name, models in self.models.items():
+            run = TiraRun(folders=folders, models=tuple(models), presegmented=settings.presegmented)
+            score = TiraScore(folders=folders, outputs=self.jobs.add(run, f"tira/outputs/{name}"))
+            scores.append(self.jobs.add(score, f"tira/scores/{name}.json"))
+        return scores
+
     def waits_for_checks(self, output: Path) -> bool:
         stage = self.jobs.by_output[output]
         return isinstance(stage, TrainingStage) and not isinstance(stage, _CHECKS)
 
     def closing_message(self) -> str:
-        if not all(path.exists() for path in self.scores):
+        if not self.scores or not all(path.exists() for path in self.scores):
             return ""
         message = (
             f"\nF1 from raw text, by the official scorer:\n\n{Summary(self.scores).to_text()}\n"
@@ -98,6 +131,14 @@ class Plan:
                 f"  {launcher} --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'\n"
             )
         return message
+
+    def failure_message(self) -> str:
+        """The causes that this run's jobs gave, which Snakemake's own report buries."""
+        logs = (
+            log for log in self.run.glob("logs/**/*.log") if log.stat().st_mtime >= self._started
+        )
+        texts = (log.read_text(encoding="utf-8", errors="replace") for log in sorted(logs))
+        return "\n".join(found[0] for text in texts if (found := _ERROR.search(text))).rstrip()
 
 
 def _check_size(treebank: Treebank) -> None:

@@ -51,4 +51,4 @@ class Summary:
             if len(tested) > 1:
                 means = (mean(scores[metric] for scores in tested) for metric in _SHOWN)
                 rows.append([f"mean of {len(tested)}", system, "", "test", *means])
-        return tabulate(rows, [*_Line._fields[:4], *_SHOWN], floatfmt=".2f")
+        return tabulate(rows, [*_Line._fields[:4], *_SHOWN], floatfmt=".2f") if rows else ""

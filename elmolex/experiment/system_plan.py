@@ -27,7 +27,7 @@ class SystemPlan:
         self._treebanks, self._jobs, self._seed = treebanks, jobs, seed
 
     def model(self, treebank: Treebank) -> Path:
-        system, parts = self.system, self._udpipe(treebank)
+        system, parts = self.system, self.udpipe(treebank)
         transfers = system.parser and treebank.route == Route.TRANSFER
         manifest = Manifest(
             system=self.name,
@@ -39,6 +39,7 @@ class SystemPlan:
             provenance={
                 "seed": self._seed,
                 "route": treebank.route.value,
+                "train_sentences": treebank.train_sentences,
                 "sources": [source.code for source in self._sources(treebank)] if transfers else [],
             },
         )
@@ -74,7 +75,7 @@ class SystemPlan:
         )
         return self._jobs.shared(stage, treebank.code)
 
-    def _udpipe(self, treebank: Treebank) -> UDPipeParts:
+    def udpipe(self, treebank: Treebank) -> UDPipeParts:
         files, parses = treebank.files, self.system.parser is None
         if files.udpipe_model:
             check = udpipe.CheckUDPipeModel(source=files.udpipe_model, needs_parser=parses)
@@ -85,7 +86,7 @@ class SystemPlan:
         lender = files.udpipe_from or MIXED
         lenders = self._treebanks.sources((lender,), f"data.{treebank.code}.udpipe_from")
         if lender != MIXED:
-            return self._udpipe(lenders[0])
+            return self.udpipe(lenders[0])
         mix = data.MixTreebanks(
             corpora=tuple(map(self.corpus, lenders)),
             sentences=self.system.transfer.mixed_udpipe_sentences,
@@ -137,7 +138,7 @@ class SystemPlan:
     def _language_model(self, treebank: Treebank, recipe: Recipe) -> Path:
         extra_text = None
         if treebank.files.raw_text:
-            parts = self._udpipe(treebank)
+            parts = self.udpipe(treebank)
             segment = udpipe.SegmentRawText(
                 source=treebank.files.raw_text,
                 encoding=treebank.files.encoding,
@@ -172,7 +173,7 @@ class SystemPlan:
         stage = networks.PredictedTags(
             corpus=self.corpus(treebank),
             folds=tuple(train_fold(treebank, fold) for fold in _folds(self.system.tag_folds)),
-            tagger=self._udpipe(treebank).tagger if by_udpipe else self._tagger(treebank),
+            tagger=self.udpipe(treebank).tagger if by_udpipe else self._tagger(treebank),
             by_udpipe=by_udpipe,
             seed=self._seed,
         )

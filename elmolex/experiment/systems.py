@@ -58,12 +58,12 @@ class System(Strict):
             raise ValueError("parser.heads needs tree, and cannot have next_word")
         if (features.elmo or self.lm_init) and not (model and model.heads.next_word):
             raise ValueError("elmo and lm_init need a language_model with heads.next_word")
-        if features.elmo and model:
-            if not model.features.word or model.features.word.size != 2 * model.encoder.size:
-                raise ValueError(
-                    "elmo mixes the word vector with the states, so "
-                    "language_model.features.word.size must be twice language_model.encoder.size"
-                )
+        word = model.features.word if model else None
+        if features.elmo and model and (not word or word.size != 2 * model.encoder.size):
+            raise ValueError(
+                "elmo mixes the word vector with the states, so "
+                "language_model.features.word.size must be twice language_model.encoder.size"
+            )
         if any(recipe and recipe.features.elmo for recipe in (model, tagger)):
             raise ValueError("only the parser can use elmo")
         if self.lm_init and features.combine != "concatenate":

@@ -49,7 +49,8 @@ class Treebanks:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._catalogue = read_catalogue()
-        self._found: dict[str, Treebank] = {}
+        # `mixed` is a treebank with no data of its own: its model is for any unknown language.
+        self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
         for key in ("ud_root", "lexicon_dir", "vectors_dir", "udpipe_dir"):
             if (folder := getattr(config, key)) and not folder.is_dir():
                 raise ElmolexError(f"{key}: {folder} is not a folder")

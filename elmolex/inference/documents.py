@@ -9,7 +9,13 @@ from typing import Literal
 
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.epe import to_epe
-from elmolex.corpus.files import STANDARD_INPUT, display_name, read_chunks, split_lines
+from elmolex.corpus.files import (
+    STANDARD_INPUT,
+    display_name,
+    read_chunks,
+    split_lines,
+    written_whole,
+)
 from elmolex.corpus.rawtext import locate_tokens
 from elmolex.corpus.sentence import Sentence, split_items
 from elmolex.inference.annotator import Annotator
@@ -33,6 +39,8 @@ class Source:
     """What messages call it."""
     id: str | None = None
     """What its `newdoc` comment calls it."""
+    start: int = 0
+    """The offset of the first character of `chunks`."""
 
     @classmethod
     def of_file(
@@ -86,6 +94,11 @@ def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterat
             yield sentence.to_conllu() if output == "conllu" else to_epe(sentence, number)
 
 
+def write_documents(annotated: Iterable[Sentence | None], path: Path, output: OutputFormat) -> None:
+    with written_whole(path) as partial, partial.open("wb") as stream:
+        stream.writelines(text.encode() for text in render(annotated, output))
+
+
 def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Sentence]:
     if source.kind == "conllu":
         sentences = locate_tokens(parse_conllu(split_lines(source.chunks), source.name))
@@ -95,6 +108,8 @@ def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Se
         segmenter = annotator.segment if source.kind == "lines" else None
         sentences = segment_lines(source.chunks, source.name, segmenter)
     for sentence in sentences:
+        if source.start:
+            sentence.spans = [(a + source.start, b + source.start) for a, b in sentence.spans or ()]
         if options.offsets:
             for token, (start, end) in zip(sentence.tokens(), sentence.spans or (), strict=True):
                 token.row.set_misc("TokenRange", f"{start}:{end}")

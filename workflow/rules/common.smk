@@ -12,7 +12,7 @@ except ElmolexError as error:
     sys.exit(f"error: {error}")
 
 RUN = plan.run
-CHECKED = f"{RUN}/stages/checked"
+CHECKED = str(plan.checked)
 
 # Progress goes to the log and, under the job's name, to the terminal.
 RUN_JOB = (

@@ -14,7 +14,7 @@ from elmolex.experiment.stages.networks import NETWORK
 from elmolex.experiment.summary import Summary
 from elmolex.inference import folder
 from elmolex.inference.annotator import Annotator
-from elmolex.inference.documents import Options, Source, annotate_documents, render
+from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 
 log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ class Predict(Stage):
             else:
                 source = Source.of_file(gold.with_suffix(".txt"))
             annotated = annotate_documents(annotator, [source], Options())
-            (output / f"{kind}.conllu").write_bytes("".join(render(annotated, "conllu")).encode())
+            write_documents(annotated, output / f"{kind}.conllu", "conllu")
 
 
 class Score(Stage):

@@ -1,0 +1,3 @@
+from elmolex.cli.main import app
+
+app(prog_name="elmolex")

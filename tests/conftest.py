@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+import elmolex
+from elmolex.cli.main import app
+from tests.support import run_in_process
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def run(tmp_path_factory):
+    """The folder of a finished run of both systems on all three routes."""
+    folder = tmp_path_factory.mktemp("run")
+    return folder / run_in_process(folder).run
+
+
+@pytest.fixture(scope="session")
+def model_folder(run):
+    return run / "models/paper/es_sample"
+
+
+@pytest.fixture(scope="session")
+def model(model_folder):
+    return elmolex.load(model_folder)
+
+
+@pytest.fixture(scope="session", params=["udpipe", "paper"])
+def any_model(run, request):
+    return elmolex.load(run / "models" / request.param / "es_sample")
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process. A crash fails the test."""
+
+    def invoke(*arguments, input=None):
+        return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+
+    return invoke

@@ -1,0 +1,59 @@
+"""Whatever is done to a file, its reader succeeds or raises the product's own error."""
+
+import gzip
+import random
+
+import pytest
+
+from elmolex.corpus.checks import check_labels, mend_feats, read_trees
+from elmolex.corpus.lexicon import read_udlexicon
+from elmolex.corpus.rawtext import locate_tokens, rebuild_text, restore_spacing
+from elmolex.corpus.vectors import read_vec
+from elmolex.errors import ElmolexError
+from elmolex.experiment.catalogue import CATALOGUE, read_catalogue
+from elmolex.experiment.config import PROJECT
+from elmolex.experiment.launch import read_yaml
+from elmolex.experiment.scoring import Evaluation
+from elmolex.experiment.tira import read_metadata
+from tests.corpus.test_conllu import CLEAN
+from tests.corpus.test_resources import LEXICON, VECTORS
+from tests.support import write
+
+INSERTS = [*(c.encode() for c in '\t\n\r\0 -._#019"=|:[{²\u2028\xa0'), b"\xff", b"9" * 5000]
+
+
+def use_treebank(path):
+    sentences = read_trees(path)
+    restore_spacing(sentences)
+    rebuild_text(locate_tokens(sentences))
+    Evaluation(path, path)
+    mend_feats(sentences)
+    list(map(check_labels, sentences))
+
+
+READERS = {
+    "treebank": (use_treebank, CLEAN.encode()),
+    "lexicon": (read_udlexicon, LEXICON.encode()),
+    "packed lexicon": (read_udlexicon, gzip.compress(LEXICON.encode(), mtime=0)),
+    "vectors": (lambda path: read_vec(path, 9), VECTORS.encode()),
+    "catalogue": (read_catalogue, b"\n".join(CATALOGUE.read_bytes().split(b"\n")[:5])),
+    "yaml": (read_yaml, (PROJECT / "config/conll18.yaml").read_bytes()[:500]),
+    "metadata": (lambda path: read_metadata(path.parent), b'[{"lcode": "es", "tcode": 0}]'),
+}
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_only_our_own_errors_are_raised(tmp_path, kind):
+    reader, original = READERS[kind]
+    generator, refused = random.Random(1), 0
+    for _ in range(400):
+        data = bytearray(original)
+        for _ in range(generator.randint(1, 2)):
+            start = generator.randrange(len(data) + 1)
+            data[start : start + generator.choice([0, 1, 1, 9])] = generator.choice([b"", *INSERTS])
+        try:
+            reader(write(tmp_path / "metadata.json", bytes(data)))
+        except ElmolexError as error:
+            assert "metadata.json" in str(error)
+            refused += 1
+    assert refused > 20

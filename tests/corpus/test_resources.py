@@ -1,0 +1,90 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from elmolex.corpus.lexicon import Lexicon, read_udlexicon
+from elmolex.corpus.vectors import Vectors, read_vec
+from elmolex.errors import ElmolexError
+from tests.support import write
+
+LEXICON = (
+    "0\t1\tsobre\tsobre\tADP\t_\t_\t_\n"
+    "0\t1\tsobre\tsobre\tNOUN\tn\tGender=Masc\t_\n"
+    "0\t1\tsobre\tsobrar\tVERB\tv\tMood=Sub|Person=1\t_\n"
+    "0\t1\tsobre\tsobrar\tVERB\tv\tMood=Sub|Person=3\t_\n"
+    "0\t1\tSobre\t_\tPROPN\t_\tNumber=Sing\t_\n"
+    "0-2\tdel\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    "0\t1\tde\tde\tADP\tAdpType=Prep\t_\n"
+    "1\t2\tel\tel\tDET\td\tDefinite=Def\t_\n"
+    "0\t1\ta veces\t_\tADV\t_\t_\t_\n"
+)
+VECTORS = "4 2\nel 1 2 \nmar 0.5 -1e-1 \nn\u00a0b 3 3 \nola 4 4 \n"
+
+
+def as_on_windows(text):
+    return "\ufeff" + text.replace("\n", " \r\n\t\r\n")
+
+
+@pytest.fixture
+def lexicon(tmp_path):
+    return read_udlexicon(write(tmp_path / "es.conllul", LEXICON))
+
+
+@pytest.mark.parametrize(
+    ("form", "upos", "features"),
+    [
+        ("Sobre", "PROPN", ["Number=Sing"]),
+        ("Sobre", "VERB", ["Mood=Sub", "Person=1", "Person=3"]),
+        ("Sobre", "ADJ", ["Number=Sing"]),
+        ("SOBRE", "ADJ", ["Gender=Masc", "Mood=Sub", "Person=1", "Person=3"]),
+        ("de", "ADP", ["AdpType=Prep"]),
+        ("el", "DET", ["Definite=Def"]),
+        ("del", "ADP", []),
+    ],
+)
+def test_look_up_backs_off(lexicon, form, upos, features):
+    assert lexicon.features(form, upos) == features
+
+
+def test_allowed_tags(lexicon):
+    assert lexicon.tags("sobre") == ["ADP", "NOUN", "VERB"]
+    assert lexicon.tags("a veces") == ["ADV"]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+def test_resources_read_alike_however_saved(tmp_path, lexicon, pack):
+    assert read_udlexicon(write(tmp_path / "l", pack(as_on_windows(LEXICON).encode()))) == lexicon
+    vectors = read_vec(write(tmp_path / "v", pack(as_on_windows(VECTORS).encode())), 9)
+    assert list(vectors.rows) == ["el", "mar", "n\u00a0b", "ola"]
+    assert vectors.table[vectors.find("Mar")].tolist() == pytest.approx([0.5, -0.1], abs=1e-3)
+
+
+def test_stored_resources_come_back_equal(tmp_path, lexicon):
+    lexicon.save(tmp_path / "l")
+    assert Lexicon.load(tmp_path / "l") == lexicon
+    read_vec(write(tmp_path / "v", VECTORS), limit=1, also={"ola"}).save(tmp_path / "stored")
+    vectors = Vectors.load(tmp_path / "stored")
+    assert (vectors.rows, vectors.table.tolist()) == ({"el": 0, "ola": 1}, [[1, 2], [4, 4]])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (VECTORS.replace("1 2 ", "1 "), "line 2: 1 numbers after the word, 2 needed"),
+        (VECTORS.replace("0.5", "0,5"), "line 3: .*decimal point"),
+        (VECTORS.replace("0.5", "nan"), "line 3: .*not finite"),
+        (VECTORS.replace("4 2", "9 2"), "announces 9 vectors but it holds 4"),
+        (gzip.compress(VECTORS.encode())[:-9], "cannot be read"),
+        ("", "holds no word vector"),
+    ],
+)
+def test_bad_vectors_are_refused(tmp_path, content, message):
+    with pytest.raises(ElmolexError, match=message):
+        read_vec(write(tmp_path / "v", content), 9)
+
+
+def test_a_table_that_is_no_lexicon_is_refused(tmp_path):
+    with pytest.raises(ElmolexError, match="line 10: not a UDLexicons row"):
+        read_udlexicon(write(tmp_path / "l", LEXICON + "mar,NOUN\n"))

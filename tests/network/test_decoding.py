@@ -1,0 +1,43 @@
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pytest
+
+from elmolex.network.decoding import best_tree
+
+
+@cache
+def all_trees(size):
+    def reaches_root(heads, word):
+        for _ in heads:
+            word = word and heads[word - 1]
+        return word == 0
+
+    return [
+        heads
+        for heads in product(range(size + 1), repeat=size)
+        if heads.count(0) == 1 and all(reaches_root(heads, w) for w in range(1, size + 1))
+    ]
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+def test_the_decoder_equals_brute_force(size):
+    generator, trees, words = np.random.default_rng(size), all_trees(size), np.arange(size)
+    table = np.array(trees)
+    for trial in range(150):
+        scores = generator.normal(size=(size, size + 1))
+        scores[:, 0] += generator.choice([-3, 0, 3])
+        if trial % 3 == 0:
+            scores = scores.round()
+        heads = best_tree(scores)
+        assert tuple(heads) in trees
+        assert scores[words, heads].sum() == pytest.approx(scores[words, table].sum(1).max())
+
+
+def test_deeply_nested_cycles_need_no_recursion():
+    size = 1500
+    scores = np.full((size, size + 1), -5.0)
+    scores[np.arange(size), np.arange(size)] = 1
+    scores[0, 2] = 2
+    assert best_tree(scores) == list(range(size))

@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+import torch
+
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.sentence import Row
+from elmolex.corpus.vectors import Vectors
+from elmolex.inference.stored_network import load_network, save_network
+from elmolex.network.batch import Example, group_by_padded_size
+from elmolex.network.initialisation import start_from_language_model
+from tests.network import builders
+from tests.network.builders import CNN, LEXICON, TAGS, TREE, WORD, build, examples
+
+NETWORKS = {
+    "parser": builders.parser,
+    "residual parser": lambda: builders.parser(residual=True),
+    "tagger": builders.tagger,
+    "n-hot tagger": lambda: builders.tagger("n-hot"),
+}
+
+
+def states(network, group):
+    batch = network.batch(group)
+    return batch.flatten(network.encode(batch)[-1])
+
+
+def annotation(network, group_size):
+    sentences = examples()
+    for start in range(0, len(sentences), group_size):
+        network.annotate(sentences[start : start + group_size])
+    return [example.words for example in sentences]
+
+
+def sentence(*forms, upos="NOUN", lexicon=LEXICON):
+    return Example([Row(str(i), form, upos=upos) for i, form in enumerate(forms, 1)], lexicon)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_sentence_does_not_depend_on_its_batch(name):
+    network, group = NETWORKS[name](), [*examples(), sentence("x" * 90), sentence("y")]
+    alone = torch.cat([states(network, [example]) for example in group])
+    torch.testing.assert_close(states(network, group), alone, atol=1e-4, rtol=1e-4)
+    assert annotation(network, 1) == annotation(network, 25)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_reloaded_network_predicts_the_same(name, tmp_path):
+    network = NETWORKS[name]()
+    save_network(network, tmp_path / "n")
+    reloaded = load_network(tmp_path / "n", None)
+    assert torch.equal(states(reloaded, examples()), states(network, examples()))
+    assert annotation(reloaded, 25) == annotation(network, 25)
+
+
+@pytest.mark.parametrize("residual", [False, True])
+def test_the_language_model_cannot_see_the_word_that_it_predicts(residual):
+    network, group = builders.language_model(residual=residual), examples()[:3]
+
+    def scores():
+        batch = network.batch(group)
+        return network.heads["next_word"].scores(network.encode(batch)[-1], batch)
+
+    words = group[0].words
+    for index, word in enumerate(words):
+        rightward, leftward = scores()
+        word.form, word.upos = "zzz", "INTJ"
+        changed = [
+            (new - old).abs().amax(1)[: len(words)] > 1e-6
+            for new, old in zip(scores(), (rightward, leftward), strict=True)
+        ]
+        assert not changed[0][: index + 1].any() and not changed[1][index:].any()
+        assert changed[0][index + 1 : index + 2].all() and changed[1][:index][-1:].all()
+
+
+def test_the_language_model_carries_its_state_but_not_its_gradient_past_the_window():
+    direction = builders.language_model(recurrent_dropout=0).encoder.layers[0].rightward
+    inputs = torch.randn(1, 8, direction.lstm.input_size, requires_grad=True)
+    whole, windowed = direction.eval()(inputs), direction.train()(inputs)
+    torch.testing.assert_close(windowed, whole)
+    windowed[0, 5].sum().backward()
+    assert inputs.grad[0].any(1).nonzero().flatten().tolist() == [3, 4, 5]
+
+
+def test_elmo_is_the_scaled_mix_of_a_frozen_model():
+    network = builders.parser().train()
+    elmo, batch = network.features["elmo"], network.batch(examples())
+    inner = elmo.language_model
+    layers = [inner.features["word"](batch), *map(batch.flatten, inner.encode(batch))]
+    mix = sum(w * layer for w, layer in zip(elmo.layer_weights.softmax(0), layers, strict=True))
+    torch.testing.assert_close(elmo(batch), elmo.scale * mix)
+    network.loss(batch).backward()
+    assert elmo.layer_weights.grad.any() and all(p.grad is None for p in inner.parameters())
+
+
+def test_lexicon_attention_is_equation_7():
+    network = builders.parser(randomise=False)
+    feature = network.features["lexicon"]
+    torch.nn.init.normal_(feature.relevance.weight)
+    hits = feature.vocabulary.numbers(LEXICON.features("casas", "NOUN"))
+    expected = feature.relevance.weight[hits, 0].softmax(0) @ feature.embedding.weight[hits]
+    found, missing = feature(network.batch([sentence("casas", "zzz")]))
+    assert len(hits) > 1 and not missing.any()
+    torch.testing.assert_close(found, expected)
+
+
+def test_a_delexicalized_network_sees_forms_only_through_the_lexicon():
+    network = build({"tags": TAGS, "lexicon": TAGS}, TREE)
+
+    def same(first, second, lexicon):
+        both = [states(network, [sentence(form, lexicon=lexicon)]) for form in (first, second)]
+        return torch.equal(*both)
+
+    assert same("casas", "perro", Lexicon()) and same("zzz", "qqq", LEXICON)
+    assert not same("casas", "perro", LEXICON)
+
+
+@pytest.mark.parametrize("width", [12, 4])
+def test_a_word_unseen_in_training_gets_its_pretrained_vector(width):
+    table = np.random.default_rng(0).normal(size=(2, width)).astype(np.float16)
+    network = build({"word": WORD}, TREE, Vectors({"la": 0, "nutria": 1}, table), randomise=False)
+    feature = network.features["word"]
+    seen, unseen, *unknown = feature(network.batch([sentence("la", "Nutria", "zzz", "<unk>")]))
+    expected = feature.resize(torch.tensor(table).float())
+    torch.testing.assert_close(torch.stack([seen, unseen]), expected)
+    assert torch.equal(*unknown)
+
+
+def test_a_parser_started_from_a_language_model_computes_its_states():
+    source = builders.language_model()
+    network = build({"word": WORD, "characters": CNN, "tags": TAGS, "lexicon": TAGS}, TREE)
+    start_from_language_model(network, source)
+    torch.testing.assert_close(states(network, examples()), states(source, examples()))
+
+
+def test_a_long_sentence_is_batched_alone():
+    group = [*examples(), sentence(*"x" * 2000)]
+    assert list(map(len, group_by_padded_size(group))) == [25, 1]

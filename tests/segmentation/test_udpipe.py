@@ -1,0 +1,32 @@
+import pytest
+
+from elmolex.corpus.conllu import read_conllu
+from elmolex.errors import ElmolexError
+from elmolex.segmentation.udpipe import Segment, UDPipe
+from elmolex.segmentation.udpipe_training import train_udpipe
+from tests.support import SPANISH, write
+
+
+def test_a_long_word_is_left_out_of_training_and_kept_whole_in_tagging(tmp_path, caplog):
+    sentences = list(read_conllu(SPANISH["dev"]))
+    words = sentences[0].words
+    words[0].form = "ñ" * 300
+    trained = train_udpipe(sentences, [], {"tagger": {"iterations": 1}}, {})
+    assert "a 600-byte word" in caplog.text
+    model = UDPipe(write(tmp_path / "m", trained))
+    model.tag(words)
+    assert words[0].form == words[0].lemma == "ñ" * 300
+    with pytest.raises(ElmolexError, match="no tokenizer"):
+        model.segment("Hola.")
+
+
+def test_multiword_tokens_are_split(model_folder):
+    (sentence,) = UDPipe(model_folder / "model.udpipe").segment("Voy al mar")
+    assert sentence == [Segment("Voy"), Segment("al", ("a", "el")), Segment("mar")]
+
+
+def test_silent_failures_become_errors(tmp_path):
+    with pytest.raises(ElmolexError, match="not a UDPipe 1 model"):
+        UDPipe(write(tmp_path / "m", "text"))
+    with pytest.raises(ElmolexError, match="could not be trained"):
+        train_udpipe(list(read_conllu(SPANISH["dev"])), [], {"tokenizer": {"epochs": "x"}}, {})

@@ -1,0 +1,82 @@
+"""Data and settings that several test modules use."""
+
+import os
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from elmolex.corpus.conllu import parse_conllu
+from elmolex.corpus.files import split_lines
+from elmolex.experiment.config import PROJECT
+from elmolex.experiment.plan import Plan, load_config
+from elmolex.experiment.scoring import validation_errors
+from elmolex.experiment.systems import merged
+
+SAMPLE = PROJECT / "sample"
+SPANISH = {
+    s: SAMPLE / f"UD_Spanish-Sample/es_sample-ud-{s}.conllu" for s in ("train", "dev", "test")
+}
+REAL = Path(os.environ.get("ELMOLEX_TEST_DATA", "")).resolve()
+needs_real_data = pytest.mark.skipif(
+    not os.environ.get("ELMOLEX_TEST_DATA"), reason="ELMOLEX_TEST_DATA is not set"
+)
+
+_BRIEF = {"training": {"max_epochs": 2}}
+QUICK = {
+    "udpipe": {
+        "tokenizer": {"model": "generic"},
+        "tagger": {"iterations": 1},
+        "parser": {"iterations": 1, "hidden_layer": 10},
+    },
+    "settings": {
+        "paper": {"epoch_folds": 2, "language_model": _BRIEF, "tagger": _BRIEF, "parser": _BRIEF}
+    },
+}
+
+
+def quick_config(**changes):
+    """The sample's config, cut down to seconds."""
+    return load_config(merged(QUICK, changes), from_file=False)
+
+
+def run_in_process(folder, **changes):
+    """Run every planned job without Snakemake, which spares a Python start-up for each."""
+    with chdir(folder):
+        plan = Plan(quick_config(**changes))
+        for output, stage in plan.jobs.by_output.items():
+            if not output.exists():
+                stage.execute(output, 1)
+    return plan
+
+
+def conllu(text):
+    """CoNLL-U from indented lines, with spaces for tabs and trailing `_` columns left out."""
+    lines = []
+    for line in map(str.strip, text.strip().split("\n")):
+        cells = line.split()
+        is_row = cells and not line.startswith("#")
+        lines.append("\t".join(cells + ["_"] * (10 - len(cells))) if is_row else line)
+    return "\n".join(lines) + "\n\n"
+
+
+def sentences_of(text):
+    return list(parse_conllu(split_lines([text]), "text"))
+
+
+def write(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def assert_valid(text, folder):
+    errors = validation_errors(write(folder / "validated.conllu", text))
+    # Text is never normalised, so input that is not NFC stays so.
+    assert [error for error in errors if "unicode-normalization" not in error] == []
+
+
+def elmolex_process(*arguments, **options):
+    command = [sys.executable, "-m", "elmolex", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, **options)

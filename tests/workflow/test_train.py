@@ -1,0 +1,53 @@
+import shutil
+
+import pytest
+import yaml
+
+import elmolex
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from tests.support import SPANISH, assert_valid, elmolex_process, quick_config, write
+
+
+def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
+    sentences = list(read_conllu(SPANISH["train"]))[:30]
+    for sentence in sentences:
+        sentence.comments = []
+        for word in sentence.words:
+            word.lemma = word.xpos = word.feats = "_"
+    write_conllu(treebank := tmp_path / "mi corpus (año 1).conllu", sentences)
+    config = quick_config()
+    system = {"preset": "paper", **config.settings["paper"], "udpipe": config.udpipe.model_dump()}
+    write(tmp_path / "small.yaml", yaml.safe_dump(system))
+    options = ["--out", "my model", "--system", "small.yaml", "--set", "parser.features.elmo=false"]
+    result = elmolex_process("train", "--train", treebank.name, *options, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert "parser: epoch 1/" in result.stderr and "LAS" in result.stdout
+    assert {path.name for path in tmp_path.iterdir()} == {treebank.name, "small.yaml", "my model"}
+    assert_valid(elmolex.load(tmp_path / "my model").parse("Voy al mar.").to_conllu(), tmp_path)
+
+
+def test_a_bad_treebank_gets_one_line_and_leaves_nothing(tmp_path):
+    path = write(tmp_path / "a.conllu", SPANISH["dev"].read_text().replace("\t0\t", "\t_\t", 1))
+    result = elmolex_process("train", "--train", path, "--out", tmp_path / "m")
+    assert result.returncode == 1 and list(tmp_path.iterdir()) == [path]
+    assert result.stderr.count("\n") == 1 and "a.conllu, line" in result.stderr
+    assert "HEAD is missing" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--out", "model"], "add --overwrite"),
+        (["--out", ".", "--overwrite"], "is not a model"),
+        (["--out", "new", "--set", "parser.encoder.sise=3"], "did you mean 'size'"),
+        (["--out", "new", "--set", "parser"], "KEY=VALUE"),
+        (["--out", "new", "--system", "udpip"], "did you mean 'udpipe'"),
+        (["--out", "new", "--lexicon", "gone"], "gone: no such file"),
+    ],
+)
+def test_train_refuses_before_it_writes(cli, model_folder, tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(model_folder, "model")
+    result = cli("train", "--train", SPANISH["train"], *options)
+    assert result.exit_code == 1 and message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
