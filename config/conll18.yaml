@@ -4,6 +4,10 @@ experiment: conll18
 treebanks: [fr_spoken, hu_szeged, gl_treegal, kk_ktb]
 systems: [udpipe, paper]
 
+udpipe:
+  # Its dev scores stop rising long before UDPipe's default of 100.
+  tokenizer: {epochs: 20}
+
 # The networks keep the sizes of Appendix A. Its schedule takes days on a CPU, so this one is short,
 # with what helps a short one converge. Delete `settings` to train as the paper did.
 settings:
@@ -21,4 +25,4 @@ settings:
       features: {dropout: 0.2}
       encoder: {residual: true, dropout: 0.2, recurrent_dropout: 0.2}
       heads: {dropout: 0.2}
-      training: {max_epochs: 18, batch_size: 16, learning_rate: 0.0015, averaging: 0.98}
+      training: {max_epochs: 16, batch_size: 16, learning_rate: 0.0015, averaging: 0.98}

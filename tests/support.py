@@ -10,8 +10,8 @@ import pytest
 
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.files import split_lines
-from elmolex.experiment.config import PROJECT
-from elmolex.experiment.plan import Plan, load_config
+from elmolex.experiment.config import PROJECT, load_config, sample_config
+from elmolex.experiment.plan import Plan
 from elmolex.experiment.scoring import validation_errors
 from elmolex.experiment.systems import merged
 
@@ -39,7 +39,7 @@ QUICK = {
 
 def quick_config(**changes):
     """The sample's config, cut down to seconds."""
-    return load_config(merged(QUICK, changes), from_file=False)
+    return load_config(merged(merged(sample_config(), QUICK), changes), from_file=True)
 
 
 def run_in_process(folder, **changes):

@@ -28,11 +28,11 @@ def reported() -> Iterator[None]:
         # Python flushes standard output again on exit, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except ElmolexError as error:
-        sys.exit(f"error: {error}")
+        log.error("%s", error)
+        sys.exit(1)
     except OSError as error:
-        sys.exit(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
-        )
+        log.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
     finally:

@@ -3,13 +3,12 @@
 import codecs
 import hashlib
 import io
-import lzma
 import shutil
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +61,8 @@ def _read_bytes(path: Path) -> Iterator[bytes]:
         with _open_binary(path) as stream:
             while data := stream.read1(_CHUNK_BYTES):
                 yield data
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    # Each decompressor has an exception of its own.
+    except Exception as error:
         cause = getattr(error, "strerror", None) or error
         raise ElmolexError(f"{display_name(path)}: cannot be read: {cause}") from None
     yield b""
@@ -76,8 +76,8 @@ def split_lines(chunks: Iterable[str], keep_ends: bool = False) -> Iterator[str]
     """Split at LF, CRLF and CR only: U+2028 and its kind can stand inside a form."""
     pending: list[str] = []
     newlines = io.IncrementalNewlineDecoder(None, translate=not keep_ends)
-    for chunk in chunks:
-        for piece in io.StringIO(newlines.decode(chunk), newline=""):
+    for chunk in chain(filter(None, chunks), [""]):
+        for piece in io.StringIO(newlines.decode(chunk, final=not chunk), newline=""):
             pending.append(piece)
             if piece[-1] in "\r\n":
                 yield "".join(pending) if keep_ends else "".join(pending)[:-1]

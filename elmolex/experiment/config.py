@@ -1,13 +1,16 @@
 """An experiment's configuration. config/README.md describes the keys for users."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
+import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
+from elmolex.experiment.systems import merged
 from elmolex.segmentation.settings import UDPipeSettings
-from elmolex.strict import Strict
+from elmolex.strict import Strict, validated
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
@@ -80,3 +83,27 @@ class Config(Strict):
     """UDPipe's options, for every system."""
     settings: dict[Name, dict[str, Any]] = {}
     """Overrides by preset, and systems of your own."""
+
+
+def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
+    """With no file, the base is the sample's config, or conll18's once real data is named.
+
+    Snakemake's own `configfile:` would merge the sample's tiny sizes into every experiment.
+    """
+    if not from_file:
+        real_data = given.keys() & {"ud_root", "data"}
+        given = merged(_shipped("conll18.yaml") if real_data else sample_config(), given)
+    return validated(Config, dict(given), "config")
+
+
+def sample_config() -> dict[str, Any]:
+    """config/config.yaml, with paths that hold in any folder."""
+    values = _shipped("config.yaml")
+    values["ud_root"] = PROJECT / values["ud_root"]
+    for files in values["data"].values():
+        files["lexicon"] = PROJECT / files["lexicon"]
+    return values
+
+
+def _shipped(name: str) -> dict[str, Any]:
+    return yaml.safe_load((PROJECT / "config" / name).read_bytes())

@@ -2,11 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from elmolex.corpus.checks import read_trees
 from elmolex.errors import ElmolexError
@@ -20,28 +16,11 @@ from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, Tira
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
 from elmolex.experiment.summary import Summary
 from elmolex.experiment.system_plan import SystemPlan
-from elmolex.experiment.systems import merged, resolve_system
+from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.treebanks import Treebank, Treebanks
-from elmolex.strict import validated
 
 _ERROR = re.compile(r"^error: .*", re.MULTILINE | re.DOTALL)
 _CHECKS = (CheckTreebank, CompileLexicon, CompileVectors, CheckUDPipeModel)
-
-
-def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
-    """With no file, the base is the sample's config, or conll18's once real data is named.
-
-    Snakemake's own `configfile:` would merge the sample's tiny sizes into every experiment.
-    """
-    if not from_file:
-        name = "conll18.yaml" if given.keys() & {"ud_root", "data"} else "config.yaml"
-        base = yaml.safe_load((PROJECT / "config" / name).read_bytes())
-        if name == "config.yaml" and Path.cwd().resolve() != PROJECT:
-            base["ud_root"] = PROJECT / base["ud_root"]
-            for files in base["data"].values():
-                files["lexicon"] = PROJECT / files["lexicon"]
-        given = merged(base, given)
-    return validated(Config, dict(given), "config")
 
 
 class Plan:

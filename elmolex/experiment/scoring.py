@@ -5,6 +5,7 @@ import os
 import sys
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -68,5 +69,10 @@ def _place(sentences: Sequence[Sentence], loaded: Any, text: str, at: int) -> st
 
 def validation_errors(path: Path) -> list[str]:
     """What `udvalidate --lang ud --level 2` reports as errors."""
-    state = Validator(lang="ud", level=2, output=None).validate_files([str(path)])
+    state = _validator().validate_files([str(path)])
     return [str(incident) for incident in state.error_tracker if incident.is_error()]
+
+
+@cache
+def _validator() -> Validator:
+    return Validator(lang="ud", level=2, output=None)

@@ -54,6 +54,8 @@ def read_metadata(folder: Path) -> list[object]:
         entries = json.loads("".join(read_chunks(path)))
     except json.JSONDecodeError as error:
         raise error_at(path, error.lineno, f"not JSON: {error.msg}") from None
+    except ValueError as error:
+        raise ElmolexError(f"{path}: not JSON: {error}") from None
     if not isinstance(entries, list):
         raise ElmolexError(f"{path}: must hold a list of test sets")
     return entries

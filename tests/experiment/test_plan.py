@@ -6,8 +6,8 @@ import yaml
 
 from elmolex.errors import ElmolexError
 from elmolex.experiment.catalogue import CATALOGUE, read_catalogue
-from elmolex.experiment.config import PROJECT, Config
-from elmolex.experiment.plan import Plan, load_config
+from elmolex.experiment.config import PROJECT, Config, load_config
+from elmolex.experiment.plan import Plan
 from elmolex.experiment.routes import Route, choose_route
 from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.treebanks import Treebanks
@@ -120,9 +120,8 @@ def test_systems_share_the_stages_that_they_have_in_common():
 
 
 def with_second_target(sources):
-    config = quick_config(treebanks=["gl_sample"], systems=["paper"]).model_dump()
-    config["data"]["ast_x"] = {"test": SPANISH["test"], "sources": sources}
-    return Plan(Config(**config | {"treebanks": ["gl_sample", "ast_x"]})).jobs.by_output
+    data = {"ast_x": {"test": SPANISH["test"], "sources": sources}}
+    return planned(treebanks=["gl_sample", "ast_x"], systems=["paper"], data=data)
 
 
 def test_targets_with_the_same_sources_share_one_parser():

@@ -7,7 +7,7 @@ import elmolex
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import sha256
 from elmolex.experiment.scoring import METRICS, validation_errors
-from tests.support import SAMPLE, SPANISH, assert_valid, conllu, run_in_process, write
+from tests.support import SPANISH, assert_valid, conllu, run_in_process, write
 
 
 def stage(run, pattern):
@@ -25,7 +25,7 @@ def rerun(run, tmp_path):
     shutil.copytree(run / "stages", tmp_path / "results/runs/sample/stages")
 
     def with_changes(**changes):
-        sample = {"treebanks": ["es_sample"], "systems": ["paper"], "ud_root": SAMPLE}
+        sample = {"treebanks": ["es_sample"], "systems": ["paper"]}
         return tmp_path / run_in_process(tmp_path, **sample | changes).run
 
     return with_changes

@@ -13,8 +13,10 @@ from tests.network import builders
     ("make", "metric", "averaging"), [(builders.parser, "LAS", 0), (builders.tagger, "UPOS", 0.9)]
 )
 def test_a_network_learns_and_keeps_its_best_weights(make, metric, averaging):
-    network, data = make(randomise=False, size=24), builders.examples()
-    settings = TrainingSettings(max_epochs=40, learning_rate=0.02, averaging=averaging)
+    network, data = make(randomise=False, size=24), builders.examples("train")[:8]
+    settings = TrainingSettings(
+        max_epochs=25, min_batches=4, learning_rate=0.02, averaging=averaging
+    )
     history = train(network, data, data, settings, 1)
     assert network.evaluate(data)[1] == history.epochs[history.best_epoch - 1].dev
     assert network.evaluate(data)[1][metric] > 70

@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 from elmolex.errors import ElmolexError
-from elmolex.experiment.plan import Plan, load_config
+from elmolex.experiment.config import load_config
+from elmolex.experiment.plan import Plan
 
 try:
     plan = Plan(load_config(config, from_file=bool(workflow.overwrite_configfiles)))
