@@ -113,6 +113,8 @@ class Score(Stage):
             **manifest.provenance,
             "settings": manifest.settings,
         }
+        # No job that led to a borrowed or named model has read this treebank.
+        record["data_checksums"] |= provenance.summarise([self.corpus])["data_checksums"]
         output.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
