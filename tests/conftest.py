@@ -12,9 +12,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
-    """The folder of a finished run of both systems on all three routes."""
+    """The folder of a finished run of every system on all three routes."""
     folder = tmp_path_factory.mktemp("run")
-    return folder / run_in_process(folder).run
+    return folder / run_in_process(folder, systems=["udpipe", "paper", "fast"]).run
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +27,7 @@ def model(model_folder):
     return elmolex.load(model_folder)
 
 
-@pytest.fixture(scope="session", params=["udpipe", "paper"])
+@pytest.fixture(scope="session", params=["udpipe", "paper", "fast"])
 def any_model(run, request):
     return elmolex.load(run / "models" / request.param / "es_sample")
 

@@ -32,7 +32,15 @@ QUICK = {
         "parser": {"iterations": 1, "hidden_layer": 10},
     },
     "settings": {
-        "paper": {"epoch_folds": 2, "language_model": _BRIEF, "tagger": _BRIEF, "parser": _BRIEF}
+        "fast": {
+            "parser": {
+                **_BRIEF,
+                "features": {"word": {"size": 16}, "characters": {"size": 16}},
+                "encoder": {"size": 16},
+                "heads": {"tags": {"size": 16}, "tree": {"arc_size": 16, "label_size": 8}},
+            }
+        },
+        "paper": {"epoch_folds": 2, "language_model": _BRIEF, "tagger": _BRIEF, "parser": _BRIEF},
     },
 }
 

@@ -51,7 +51,9 @@ def train(
     train: Annotated[Path, Option(help="The treebank to train on, in CoNLL-U.")],
     out: Annotated[Path, Option(help="The model folder to write.")],
     dev: Annotated[Path | None, Option(help="A dev set.  [default: a tenth of --train]")] = None,
-    system: Annotated[str, Option(help="A preset, or a YAML file that adapts one.")] = "paper",
+    system: Annotated[
+        str, Option(help="fast, paper, udpipe, or a YAML file that adapts one.")
+    ] = "fast",
     lexicon: Annotated[Path | None, Option(help="A UDLexicons file.")] = None,
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
     raw_text: Annotated[Path | None, Option(help="More text for the language model.")] = None,
@@ -106,7 +108,7 @@ def parse(
         Path | None, Option("--output", "-o", help="[default: standard output]")
     ] = None,
     keep_tags: Annotated[
-        bool, Option("--keep-tags", help="Keep, and parse with, CoNLL-U input's tags and lemmas.")
+        bool, Option("--keep-tags", help="Keep the tags and lemmas of CoNLL-U input.")
     ] = False,
     offsets: Annotated[bool, Option("--offsets", help="Add TokenRange to MISC.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add ArcConfidence to MISC.")] = False,

@@ -33,3 +33,30 @@ paper:
     encoder: {layers: 3, size: 512}
     heads:
       tree: {arc_size: 512, label_size: 128}
+
+# One network for tags, lemmas and the tree; UDPipe only segments.
+fast:
+  udpipe:
+    tokenizer: {epochs: 20}
+  epoch_folds: null
+  parser:
+    features:
+      word: {size: 100, dropout: 0.25}
+      characters: {kind: lstm, embedding_size: 48, size: 192}
+      lexicon: {kind: embedded, size: 32}
+      dropout: 0
+      unit_dropout: 0.25
+    encoder: {layers: 2, size: 256, residual: true, dropout: 0.4, recurrent_dropout: 0.1}
+    heads:
+      tags: {size: 192, layer: first}
+      lemmas: true
+      tree: {arc_size: 256, label_size: 64}
+      dropout: 0.25
+    training:
+      schedule: linear
+      max_epochs: null
+      batch_words: 400
+      min_batches: 4
+      learning_rate: 0.003
+      betas: [0.9, 0.98]
+      weight_decay: 0.01

@@ -117,7 +117,7 @@ def _claimed(work: Path, config: Config) -> Iterator[None]:
 
 def _run_workflow(work: Path, cores: int) -> str | None:
     """Show the jobs' progress, keep Snakemake's own account in a file, and return any error."""
-    options = ["--configfile", _CONFIG, "--cores", str(cores), "--nolock", "--rerun-incomplete"]
+    options = ["--configfile", _CONFIG, "--cores", str(cores), "--nolock"]
     errors: list[str] = []
     with (
         (work / _LOG).open("w", encoding="utf-8") as account,

@@ -46,7 +46,7 @@ class SystemPlan:
         stage = AssembleModel(
             manifest=manifest,
             udpipe_tokenizer=parts.tokenizer,
-            udpipe_tagger=parts.tagger,
+            udpipe_tagger=None if system.joint else parts.tagger,
             udpipe_parser=parts.parser,
             **self._networks(treebank),
         )
@@ -108,7 +108,9 @@ class SystemPlan:
             return {}
         transfers = treebank.route == Route.TRANSFER
         parser = (self._transfer_parser if transfers else self._parser)(treebank, recipe)
-        tags_itself = self.system.tags_from == "tagger" and treebank.trainable
+        tags_itself = (
+            self.system.tags_from == "tagger" and treebank.trainable and not self.system.joint
+        )
         tagger = self._tagger(treebank) if tags_itself else None
         stages = [self._jobs.by_output[path] for path in (tagger, parser) if path]
         trained = [stage for stage in stages if isinstance(stage, networks.TrainNetwork)]
@@ -167,7 +169,10 @@ class SystemPlan:
         )
         return self._jobs.shared(stage, _label(treebank, fold))
 
-    def _predicted_tags(self, treebank: Treebank) -> Path:
+    def _parser_corpus(self, treebank: Treebank) -> Path:
+        """With cross-fold tags, for a parser that reads tags."""
+        if self.system.joint:
+            return self.corpus(treebank)
         by_udpipe = self.system.tags_from == "udpipe"
         train_fold = self._udpipe_tagger_fold if by_udpipe else self._tagger
         stage = networks.PredictedTags(
@@ -180,13 +185,13 @@ class SystemPlan:
         return self._jobs.shared(stage, treebank.code)
 
     def _parser(self, treebank: Treebank, recipe: Recipe) -> Path:
-        fields = self._training(recipe, (treebank, self._predicted_tags(treebank)))
+        fields = self._training(recipe, (treebank, self._parser_corpus(treebank)))
         model = self.system.language_model
         if model and recipe.features.elmo:
             fields["elmo"] = self._language_model(treebank, model)
         if model and self.system.lm_init:
             fields["start_from"] = self._language_model(treebank, _shaped_like(recipe, model))
-        if treebank.route == Route.FOLDS:
+        if treebank.route == Route.FOLDS and self.system.epoch_folds:
             folds = tuple(
                 self._jobs.shared(networks.ParserFold(**fields, fold=fold), _label(treebank, fold))
                 for fold in _folds(self.system.epoch_folds)
@@ -201,21 +206,22 @@ class SystemPlan:
         )
 
     def _transfer_parser(self, treebank: Treebank, recipe: Recipe) -> Path:
-        if not recipe.features.tags:
-            raise ElmolexError(f"{treebank.code}: transfer needs parser.features.tags")
         transfer, sources = self.system.transfer, self._sources(treebank)
-        # XPOS tags belong to one treebank, so they are as little use to a target as forms are.
-        delexicalized = recipe.changed(
-            features={
-                "word": None,
-                "characters": None,
-                "elmo": False,
-                "tags": {"columns": ["upos"]},
-            },
+        if self.system.joint:
+            # It reads no tags, so it needs the characters, and the target's own sentences help.
+            features: dict[str, Any] = {}
+            sources += [treebank] * treebank.trainable
+        elif recipe.features.tags:
+            # XPOS tags belong to one treebank, so they are as little use to a target as forms are.
+            features = {"characters": None, "tags": {"columns": ["upos"]}}
+        else:
+            raise ElmolexError(f"{treebank.code}: transfer needs parser.features.tags")
+        recipe = recipe.changed(
+            features={"word": None, "elmo": False, **features},
             training={"max_epochs": transfer.max_epochs or recipe.training.max_epochs},
         )
-        tagged = self.corpus if transfer.source_tags == "gold" else self._predicted_tags
-        fields = self._training(delexicalized, *((source, tagged(source)) for source in sources))
+        tagged = self.corpus if transfer.source_tags == "gold" else self._parser_corpus
+        fields = self._training(recipe, *((source, tagged(source)) for source in sources))
         label = "+".join(source.code for source in sources)
         if treebank.files.sources == (MIXED,):
             label, limit = MIXED, {"limit": transfer.mixed_sentences}

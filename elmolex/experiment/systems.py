@@ -44,10 +44,16 @@ class System(Strict):
     parser: Recipe | None = None
     tags_from: Literal["tagger", "udpipe"] = "tagger"
     tag_folds: Folds = 5
-    epoch_folds: Folds = 5
+    epoch_folds: Folds | None = 5
+    """With no dev set; `None` skips the estimate and trains for `max_epochs`."""
     lm_init: bool = False
     transfer: TransferSettings = TransferSettings()
     max_vectors: PositiveInt = 300_000
+
+    @property
+    def joint(self) -> bool:
+        """Whether the parser predicts the tags and lemmas too, in place of reading them."""
+        return bool(self.parser and self.parser.heads.tags)
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -68,7 +74,15 @@ class System(Strict):
             raise ValueError("only the parser can use elmo")
         if self.lm_init and features.combine != "concatenate":
             raise ValueError("lm_init needs parser.features.combine: concatenate")
-        if self.tags_from == "tagger":
+        if self.parser.heads.tags:
+            attends = features.lexicon and features.lexicon.kind == "attention"
+            if features.tags or attends or (features.elmo and model and model.features.tags):
+                raise ValueError("a parser that predicts tags cannot have features that read them")
+            if not self.parser.heads.lemmas or len(set(self.parser.heads.tags.columns)) < 3:
+                raise ValueError("a parser that predicts tags must predict all three, and lemmas")
+            if self.split_waw:
+                raise ValueError("split_waw needs UDPipe's tagger, which this system does not have")
+        elif self.tags_from == "tagger":
             if not (tagger and tagger.heads.tags) or tagger.features.tags or tagger.heads.tree:
                 raise ValueError(
                     "tagger needs heads.tags, and neither features.tags nor heads.tree"

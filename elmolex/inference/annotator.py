@@ -57,17 +57,22 @@ class Annotator:
             _drop_enhanced_graph(sentence)
         word_lists = [sentence.words for sentence in sentences]
         given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
-        for words in word_lists:
-            self._udpipe.tag(words)
+        parser = self._networks.get(folder.PARSER)
+        joint = parser is not None and "upos" in parser.heads
+        if joint:
+            self._apply(folder.PARSER, word_lists, confidence)
+        else:
+            for words in word_lists:
+                self._udpipe.tag(words)
         if folder.TAGGER in self._networks:
             self._apply(folder.TAGGER, word_lists)
         for word, original in given:
             _restore_tags(word, original)
-        if folder.PARSER in self._networks:
-            self._apply(folder.PARSER, word_lists, confidence)
-        else:
+        if parser is None:
             for words in word_lists:
                 self._udpipe.parse(words, self.manifest.beam)
+        elif not joint:
+            self._apply(folder.PARSER, word_lists, confidence)
 
     def _apply(self, name: str, word_lists: list[list[Row]], confidence: bool = False) -> None:
         from elmolex.network.batch import Example

@@ -54,14 +54,14 @@ class Batch:
 
 
 def group_by_padded_size(
-    examples: Sequence[Example], max_sentences: int = PADDED_WORDS
+    examples: Sequence[Example], max_sentences: int = PADDED_WORDS, max_words: int = PADDED_WORDS
 ) -> Iterator[list[Example]]:
     """Cut examples, given roughly by rising length, so that a long one inflates no batch."""
     group: list[Example] = []
     longest = 0
     for example in examples:
         longest = max(longest, len(example.words))
-        if group and (len(group) == max_sentences or longest * (len(group) + 1) > PADDED_WORDS):
+        if group and (len(group) == max_sentences or longest * (len(group) + 1) > max_words):
             yield group
             group, longest = [], len(example.words)
         group.append(example)

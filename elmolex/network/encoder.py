@@ -10,7 +10,7 @@ from elmolex.network.settings import EncoderSettings
 
 def shared_dropout(padded: Tensor, rate: float, training: bool) -> Tensor:
     """Drop the same units at every step of a sentence."""
-    if not training:
+    if not (training and rate):
         return padded
     return padded * nn.functional.dropout(padded.new_ones(len(padded), 1, padded.shape[2]), rate)
 

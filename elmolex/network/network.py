@@ -15,7 +15,10 @@ from elmolex.network.features.elmo import ElmoFeature
 from elmolex.network.features.lexicon import LexiconAttention, LexiconTags
 from elmolex.network.features.tags import TagFeature
 from elmolex.network.features.word import WordFeature
-from elmolex.network.heads import Head, NextWordHead, TagHead, TreeHead
+from elmolex.network.heads.base import Head
+from elmolex.network.heads.next_word import NextWordHead
+from elmolex.network.heads.tags import LemmaHead, TagHead
+from elmolex.network.heads.tree import TreeHead
 from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
 
@@ -36,7 +39,9 @@ class Network(nn.Module):
         input_size = sum(set(sizes) if settings.features.combine == "sum" else sizes)
         next_word = settings.heads.next_word
         self.encoder = Encoder(input_size, settings.encoder, next_word.bptt if next_word else None)
-        self.heads = _build_heads(settings.heads, self.encoder.size, vocabularies)
+        spelling = settings.features.characters.size if settings.features.characters else 0
+        widths = {"last": self.encoder.size, "first": self.encoder.size + spelling}
+        self.heads = _build_heads(settings.heads, widths, vocabularies)
         self.feature_modules = nn.ModuleDict(self.features)
         self.head_modules = nn.ModuleDict(self.heads)
 
@@ -50,13 +55,21 @@ class Network(nn.Module):
 
     def encode(self, batch: Batch) -> list[Tensor]:
         """The states of each encoder layer, `[sentences, longest, size]`."""
-        parts = [self._dropped(feature(batch)) for feature in self.features.values()]
+        return self._encode(self._embed(batch), batch)
+
+    def _embed(self, batch: Batch) -> dict[str, Tensor]:
+        return {name: feature(batch) for name, feature in self.features.items()}
+
+    def _encode(self, embedded: dict[str, Tensor], batch: Batch) -> list[Tensor]:
+        parts = list(map(self._dropped, embedded.values()))
         if self.settings.features.combine == "sum":
             by_size: dict[int, list[Tensor]] = defaultdict(list)
             for part in parts:
                 by_size[part.shape[1]].append(part)
             parts = [torch.stack(group).sum(0) for group in by_size.values()]
-        return self.encoder(batch.pad(torch.cat(parts, dim=1)), batch)
+        padded = batch.pad(torch.cat(parts, dim=1))
+        rate = self.settings.features.unit_dropout
+        return self.encoder(shared_dropout(padded, rate, self.training), batch)
 
     def _dropped(self, vectors: Tensor) -> Tensor:
         """Drop a word's whole vector, so that the network learns to do without each feature."""
@@ -67,10 +80,20 @@ class Network(nn.Module):
         )
         return vectors * kept
 
+    def _head_inputs(self, batch: Batch) -> dict[str, Tensor]:
+        embedded = self._embed(batch)
+        layers = self._encode(embedded, batch)
+        inputs = {"last": layers[-1]}
+        if any(head.reads == "first" for head in self.heads.values()):
+            spelling = [batch.pad(embedded["characters"])] if "characters" in embedded else []
+            inputs["first"] = torch.cat([layers[0], *spelling], dim=2)
+        rate = self.settings.heads.dropout
+        return {name: shared_dropout(one, rate, self.training) for name, one in inputs.items()}
+
     def loss(self, batch: Batch) -> Tensor:
         """Summed over the heads and the batch's words."""
-        states = shared_dropout(self.encode(batch)[-1], self.settings.heads.dropout, self.training)
-        losses = [head.loss(states, batch) for head in self.heads.values()]
+        states = self._head_inputs(batch)
+        losses = [head.loss(states[head.reads], batch) for head in self.heads.values()]
         return torch.stack(losses).sum()
 
     @torch.no_grad()
@@ -78,7 +101,7 @@ class Network(nn.Module):
         """Write the predicted columns into the examples' words."""
         for batch, states in self._encode_all(examples):
             for head in self.heads.values():
-                for column, values in head.predict(states, batch).items():
+                for column, values in head.predict(states[head.reads], batch).items():
                     for word, value in zip(batch.words, values, strict=True):
                         if column != "confidence":
                             setattr(word, column, value)
@@ -92,14 +115,14 @@ class Network(nn.Module):
         merits = dict.fromkeys(self.heads.values(), 0.0)
         for batch, states in self._encode_all(examples):
             for head in merits:
-                merits[head] += head.merit(states, batch) / words
+                merits[head] += head.merit(states[head.reads], batch) / words
         return sum(merits.values()), {head.metric: head.figure(m) for head, m in merits.items()}
 
-    def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, Tensor]]:
+    def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, dict[str, Tensor]]]:
         self.eval()
         for group in group_by_padded_size(sorted(examples, key=lambda e: len(e.words)), 64):
             batch = self.batch(group)
-            yield batch, self.encode(batch)[-1]
+            yield batch, self._head_inputs(batch)
 
 
 def _build_features(
@@ -125,11 +148,18 @@ def _build_features(
     return features
 
 
-def _build_heads(settings: HeadSettings, size: int, vocabularies: Vocabularies) -> dict[str, Head]:
+def _build_heads(
+    settings: HeadSettings, widths: dict[str, int], vocabularies: Vocabularies
+) -> dict[str, Head]:
     heads: dict[str, Head] = {}
+    size = widths["last"]
     if tags := settings.tags:
         for column in tags.columns:
-            heads[column] = TagHead(size, column, tags.size, settings.dropout, vocabularies)
+            heads[column] = TagHead(
+                widths[tags.layer], column, tags, settings.dropout, vocabularies
+            )
+        if settings.lemmas:
+            heads["lemma"] = LemmaHead(widths[tags.layer], tags, settings.dropout, vocabularies)
     if settings.tree:
         heads["tree"] = TreeHead(size, settings.tree, settings.dropout, vocabularies)
     if settings.next_word:

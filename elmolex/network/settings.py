@@ -14,6 +14,8 @@ class WordSettings(Strict):
     size: PositiveInt = 300
     min_count: PositiveInt = 2
     """Rarer words get their pretrained vector, or the unknown word's."""
+    dropout: Dropout = 0.0
+    """How often a frequent word is treated as a rare one in training."""
 
 
 class CharacterSettings(Strict):
@@ -44,6 +46,8 @@ class FeatureSettings(Strict):
     combine: Literal["concatenate", "sum"] = "concatenate"
     """`sum` adds up the features of equal size, and concatenates the sums."""
     dropout: Dropout = 0.33
+    """Of a word's whole vector, for each feature."""
+    unit_dropout: Dropout = 0.0
 
     @field_validator("word", "characters", "tags", "lexicon", mode="before")
     @classmethod
@@ -69,6 +73,8 @@ class EncoderSettings(Strict):
 class TagHeadSettings(Strict):
     columns: Annotated[tuple[TagColumn, ...], Field(min_length=1)] = ("upos", "xpos", "feats")
     size: PositiveInt = 400
+    layer: Literal["last", "first"] = "last"
+    """`first` adds the character vector, and leaves the upper layers to the tree."""
 
 
 class TreeHeadSettings(Strict):
@@ -84,6 +90,8 @@ class NextWordSettings(Strict):
 
 class HeadSettings(Strict):
     tags: TagHeadSettings | None = None
+    lemmas: bool = False
+    """One more head like those of `tags`."""
     tree: TreeHeadSettings | None = None
     next_word: NextWordSettings | None = None
     """Makes the network a language model, whose two directions never meet."""

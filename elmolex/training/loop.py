@@ -1,4 +1,4 @@
-"""The one training loop: Adam, selection on held-out data, and decay when that stalls."""
+"""The one training loop: Adam, a falling rate, and selection on held-out data."""
 
 import logging
 import math
@@ -45,42 +45,51 @@ def train(
     """Leave `network` with the weights that did best on `dev`."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     rate = settings.learning_rate
-    optimizer = torch.optim.Adam(weights, rate, settings.betas, fused=True)
+    optimizer = _adam(weights, settings)
     average = WeightAverage(weights, settings.averaging)
     generator = random.Random(seed)
-    size, last = settings.batch_size_for(len(examples)), settings.epochs_for(len(examples))
+    last = settings.epochs_for(len(examples), sum(len(example.words) for example in examples))
     epochs: list[Epoch] = []
     best_merit, best_epoch, best_weights = -math.inf, 0, {}
     stalled = decays = 0
     while len(epochs) < last and decays < settings.max_decays:
         started, number = time.monotonic(), len(epochs) + 1
-        batches = epoch_batches(examples, size, settings.min_batches, generator)
-        loss = _run_epoch(network, batches, optimizer, average, settings.clip)
+        batches = epoch_batches(examples, settings, generator)
+        progress = ((number - (i - 0.5) / len(batches)) / last for i in range(len(batches), 0, -1))
+        rates = [rate * settings.rate_factor(point) for point in progress]
+        loss = _run_epoch(network, batches, rates, optimizer, average, settings.clip)
         with average.applied():
             merit, figures = network.evaluate(dev)
             stalled += 1
             if merit > best_merit:
                 best_merit, best_epoch, stalled = merit, number, 0
                 best_weights = {name: value.clone() for name, value in network.state_dict().items()}
-        epochs.append(Epoch(number, loss, figures, rate, time.monotonic() - started))
+        epochs.append(Epoch(number, loss, figures, rates[-1], time.monotonic() - started))
         log.info(
             "epoch %d/%d: loss %.3f, dev %s (best: epoch %d), %.0f s",
             number, last, loss, ", ".join(f"{name} {value:.2f}" for name, value in figures.items()),
             best_epoch, epochs[-1].seconds,
         )  # fmt: skip
-        if stalled == settings.patience:
+        if stalled == settings.patience and settings.schedule == "plateau":
             network.load_state_dict(best_weights)
             average.restart()
             stalled, decays, rate = 0, decays + 1, rate * settings.decay
-            optimizer = torch.optim.Adam(weights, rate, settings.betas, fused=True)
+            optimizer = _adam(weights, settings)
     network.load_state_dict(best_weights)
     network.eval()
     return History(best_epoch, epochs)
 
 
+def _adam(weights: list[torch.nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(
+        weights, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
+    )
+
+
 def _run_epoch(
     network: Network,
     batches: Sequence[Sequence[Example]],
+    rates: Sequence[float],
     optimizer: torch.optim.Optimizer,
     average: WeightAverage,
     clip: float,
@@ -89,7 +98,8 @@ def _run_epoch(
     total, reported = 0.0, time.monotonic()
     # Dividing by a constant, not by each batch's own words, gives every word the same weight.
     mean_words = sum(len(example.words) for batch in batches for example in batch) / len(batches)
-    for done, examples in enumerate(batches, 1):
+    for done, (examples, rate) in enumerate(zip(batches, rates, strict=True), 1):
+        optimizer.param_groups[0]["lr"] = rate
         loss = network.loss(network.batch(examples)) / mean_words
         total += loss.item()
         if not math.isfinite(total):

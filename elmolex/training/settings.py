@@ -1,7 +1,7 @@
 """How a network is trained. The defaults are those of the paper's Appendix A."""
 
 from bisect import bisect_right
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -10,12 +10,15 @@ from elmolex.strict import Strict
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 _SIZE_CLASSES = (2_500, 5_000, 10_000, 40_000)
 _BATCH_SIZES = (8, 16, 32, 64, 128)
+_WARM_UP = 0.06
 _EPOCHS = (80, 60, 40, 20, 15)
 
 
 class TrainingSettings(Strict):
     batch_size: PositiveInt | None = None
     """Sentences; `None` goes by the size of the training set."""
+    batch_words: PositiveInt | None = None
+    """If set, batches hold about so many words, and `batch_size` is not used."""
     max_epochs: PositiveInt | None = 1000
     """`None` goes by the size of the training set."""
     min_batches: PositiveInt = 1
@@ -23,6 +26,9 @@ class TrainingSettings(Strict):
     learning_rate: PositiveFloat = 0.001
     betas: tuple[Fraction, Fraction] = (0.9, 0.9)
     clip: PositiveFloat = 5.0
+    weight_decay: Fraction = 0.0
+    schedule: Literal["plateau", "linear"] = "plateau"
+    """`linear` warms up, then falls to zero at the last epoch; the next three are `plateau`'s."""
     patience: PositiveInt = 10
     """Epochs without gain before the best weights are reloaded and the rate decays."""
     decay: Annotated[float, Field(gt=0, le=1)] = 0.75
@@ -33,5 +39,16 @@ class TrainingSettings(Strict):
     def batch_size_for(self, sentences: int) -> int:
         return self.batch_size or _BATCH_SIZES[bisect_right(_SIZE_CLASSES, sentences)]
 
-    def epochs_for(self, sentences: int) -> int:
-        return self.max_epochs or _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
+    def epochs_for(self, sentences: int, words: int) -> int:
+        if self.max_epochs:
+            return self.max_epochs
+        if self.schedule == "plateau":
+            return _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
+        # 40 epochs for 20,000 words; four times the data gets twice the time.
+        return min(100, max(5, round(40 * (20_000 / words) ** 0.5)))
+
+    def rate_factor(self, progress: float) -> float:
+        """For a step that comes at `progress`, from 0 to 1, of the longest possible run."""
+        if self.schedule == "plateau":
+            return 1.0
+        return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))

@@ -61,7 +61,7 @@ def test_the_paper_preset_is_appendix_a():
     recipes = system.parser, system.language_model, system.tagger
     assert [(r.encoder.layers, r.encoder.size) for r in recipes] == [(3, 512), (3, 150), (2, 400)]
     assert [r.encoder.recurrent_dropout for r in recipes] == [0.33, 0.33, 0.5]
-    assert [r.training.epochs_for(900) for r in recipes] == [1000, 80, 1000]
+    assert [r.training.epochs_for(900, 20_000) for r in recipes] == [1000, 80, 1000]
     assert [r.training.batch_size_for(900) for r in recipes] == [8, 8, 12]
     for training in (recipe.training for recipe in recipes):
         assert (training.learning_rate, training.betas, training.clip) == (0.001, (0.9, 0.9), 5)
@@ -101,7 +101,7 @@ def test_real_data_does_not_inherit_the_samples_sizes():
     config = load_config({"ud_root": SAMPLE, "treebanks": "es_sample"}, from_file=False)
     system = resolve_system("paper", config.settings, config.udpipe)
     assert (config.experiment, system.parser.encoder.size) == ("conll18", 512)
-    assert config.udpipe == UDPipeSettings()
+    assert config.udpipe.parser == {}
 
 
 def test_a_parser_setting_changes_no_earlier_job():
@@ -117,6 +117,13 @@ def test_systems_share_the_stages_that_they_have_in_common():
     jobs = planned(treebanks=["es_sample"], systems=["paper", "v"], settings={"v": vanilla})
     counts = rules(jobs)
     assert [counts[r] for r in ("udpipe_tokenizer", "tagger", "parser")] == [1, 1, 2]
+
+
+def test_fast_trains_one_network_and_a_tokenizer():
+    plan = Plan(quick_config(treebanks=["pt_sample"], systems=["fast"]))
+    ((model,),) = plan.models.values()
+    needed = {path.parent.name for path in plan.jobs.by_output[model].jobs}
+    assert needed == {"check_treebank", "compile_lexicon", "udpipe_tokenizer", "parser"}
 
 
 def with_second_target(sources):

@@ -1,5 +1,6 @@
 import json
 import shutil
+from unittest.mock import ANY
 
 import pytest
 
@@ -33,7 +34,7 @@ def rerun(run, tmp_path):
 
 def test_every_route_gives_valid_scored_output(run):
     records = [read_json(path) for path in run.glob("scores/*/*.json")]
-    assert sorted(r["route"] for r in records) == sorted(["dev", "folds", "transfer"] * 2)
+    assert sorted(r["route"] for r in records) == sorted(["dev", "folds", "transfer"] * 3)
     for record in records:
         assert tuple(record["metrics"]) == METRICS
         assert record["gold_segmentation_metrics"]["Words"] == 100
@@ -41,7 +42,7 @@ def test_every_route_gives_valid_scored_output(run):
     record = read_json(run / "scores/paper/es_sample.json")
     assert record["data_checksums"][SPANISH["test"].name] == sha256(SPANISH["test"])
     assert list(record["outside_resources"]) == ["es.conllul"]
-    assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 6 * 3
+    assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 9 * 3
 
 
 def test_the_validator_can_fail(tmp_path):
@@ -62,7 +63,14 @@ def test_the_parser_trains_on_gold_trees_with_predicted_tags(run):
 
 def test_the_folds_cap_a_final_run_on_nine_tenths(run):
     best = [read_json(p)["best_epoch"] for p in run.glob("stages/parser_fold/*/history.json")]
-    final = read_json(stage(run, "parser/pt_sample-*") / "history.json")
+    (estimate,) = run.glob("stages/estimate_epochs/*/epochs.json")
+    assert read_json(estimate) == {"best_epochs": ANY, "epochs": round(sum(best) / 2)}
+    # The other parser of this treebank is fast's, which has no ELMo.
+    (final,) = (
+        read_json(folder / "history.json")
+        for folder in run.glob("stages/parser/pt_sample-*")
+        if read_json(folder / "network/network.json")["language_model"]
+    )
     assert len(best) == 2 and len(final["epochs"]) == round(sum(best) / 2)
     train, dev = (
         {s.comment("sent_id") for s in read_conllu(run / f"stages/check_treebank/pt_sample/{name}")}

@@ -49,3 +49,8 @@ def parser(**options):
 def tagger(kind="embedded", **options):
     features = {"word": WORD, "characters": LSTM, "lexicon": {**WORD, "kind": kind}}
     return build({**features, "combine": "sum"}, TAG_HEADS, **options)
+
+
+def joint(**options):
+    heads = {"tags": {"size": 16, "layer": "first"}, "lemmas": True, **TREE}
+    return build({"word": WORD, "characters": LSTM}, heads, **options)

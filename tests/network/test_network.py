@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from elmolex.corpus.lemma_rules import find_rule
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row
 from elmolex.corpus.vectors import Vectors
@@ -15,6 +16,7 @@ NETWORKS = {
     "parser": builders.parser,
     "residual parser": lambda: builders.parser(residual=True),
     "tagger": builders.tagger,
+    "joint": builders.joint,
     "n-hot tagger": lambda: builders.tagger("n-hot"),
 }
 
@@ -135,3 +137,13 @@ def test_a_parser_started_from_a_language_model_computes_its_states():
 def test_a_long_sentence_is_batched_alone():
     group = [*examples(), sentence(*"x" * 2000)]
     assert list(map(len, group_by_padded_size(group))) == [25, 1]
+
+
+def test_a_lemma_comes_from_the_dictionary_or_else_from_a_rule_that_fits():
+    network = builders.joint()
+    head, batch = network.heads["lemma"], network.batch([sentence("casas", "Nutrias", "s")])
+    with torch.no_grad():
+        head.output.bias[head.vocabulary.items.index(find_rule("olas", "ola"))] = 1000
+    head.dictionary["casas", "NOUN"] = "hogar"
+    lemmas = head.predict(torch.zeros(1, 3, head.dense[0].in_features), batch)["lemma"]
+    assert lemmas[:2] == ["hogar", "nutria"] and lemmas[2]

@@ -9,17 +9,19 @@ from elmolex.training.settings import TrainingSettings
 from tests.network import builders
 
 
-@pytest.mark.parametrize(
-    ("make", "metric", "averaging"), [(builders.parser, "LAS", 0), (builders.tagger, "UPOS", 0.9)]
-)
-def test_a_network_learns_and_keeps_its_best_weights(make, metric, averaging):
-    network, data = make(randomise=False, size=24), builders.examples("train")[:8]
+@pytest.mark.parametrize("averaging", [0, 0.9])
+def test_a_network_learns_and_keeps_its_best_weights(averaging):
+    features = {"word": builders.WORD, "characters": builders.CNN, "dropout": 0}
+    heads = {**builders.TAG_HEADS, **builders.TREE, "lemmas": True, "dropout": 0}
+    network = builders.build(features, heads, randomise=False, size=24, layers=1)
+    data = builders.examples("train")[:8]
     settings = TrainingSettings(
-        max_epochs=25, min_batches=4, learning_rate=0.02, averaging=averaging
+        max_epochs=25, min_batches=5, learning_rate=0.02, averaging=averaging
     )
     history = train(network, data, data, settings, 1)
-    assert network.evaluate(data)[1] == history.epochs[history.best_epoch - 1].dev
-    assert network.evaluate(data)[1][metric] > 70
+    figures = network.evaluate(data)[1]
+    assert figures == history.epochs[history.best_epoch - 1].dev
+    assert len(figures) == 5 and min(figures.values()) > 90
 
 
 def test_stalls_reload_the_best_weights_decay_the_rate_and_end_training(monkeypatch):
@@ -45,11 +47,22 @@ def test_stalls_reload_the_best_weights_decay_the_rate_and_end_training(monkeypa
 )
 def test_sizes_follow_the_treebank(sentences, batch, epochs):
     settings = TrainingSettings(max_epochs=None)
-    assert (settings.batch_size_for(sentences), settings.epochs_for(sentences)) == (batch, epochs)
+    assert (settings.batch_size_for(sentences), settings.epochs_for(sentences, 1)) == (
+        batch,
+        epochs,
+    )
 
 
 @pytest.mark.parametrize(("at_least", "passes"), [(1, 1), (5, 2)])
 def test_an_epoch_uses_every_sentence_equally(at_least, passes):
     data = builders.examples()
-    batches = epoch_batches(data, 8, at_least, random.Random(1))
+    batches = epoch_batches(data, TrainingSettings(min_batches=at_least), random.Random(1))
     assert sorted(id(e) for batch in batches for e in batch) == sorted([*map(id, data)] * passes)
+
+
+def test_the_linear_schedule_warms_up_falls_and_runs_to_its_end():
+    data = builders.examples()[:2]
+    settings = TrainingSettings(schedule="linear", max_epochs=25, patience=1, max_decays=1)
+    rates = [e.learning_rate for e in train(builders.tagger(), data, data, settings, 1).epochs]
+    assert len(rates) == 25 and rates[1] == pytest.approx(0.001)
+    assert rates[0] < rates[1] and rates[1:] == sorted(rates[1:], reverse=True) and rates[-1] < 3e-5

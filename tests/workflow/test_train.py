@@ -5,7 +5,7 @@ import yaml
 
 import elmolex
 from elmolex.corpus.conllu import read_conllu, write_conllu
-from tests.support import SPANISH, assert_valid, elmolex_process, quick_config, write
+from tests.support import QUICK, SPANISH, assert_valid, elmolex_process, write
 
 
 def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
@@ -15,10 +15,9 @@ def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
         for word in sentence.words:
             word.lemma = word.xpos = word.feats = "_"
     write_conllu(treebank := tmp_path / "mi corpus (año 1).conllu", sentences)
-    config = quick_config()
-    system = {"preset": "paper", **config.settings["paper"], "udpipe": config.udpipe.model_dump()}
-    write(tmp_path / "small.yaml", yaml.safe_dump(system))
-    options = ["--out", "my model", "--system", "small.yaml", "--set", "parser.features.elmo=false"]
+    write(tmp_path / "small.yaml", yaml.safe_dump({"preset": "fast", **QUICK["settings"]["fast"]}))
+    generic = "udpipe.tokenizer.model=generic"
+    options = ["--out", "my model", "--system", "small.yaml", "--set", generic]
     result = elmolex_process("train", "--train", treebank.name, *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "parser: epoch 1/" in result.stderr and "LAS" in result.stdout

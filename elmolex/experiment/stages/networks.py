@@ -76,7 +76,7 @@ class TrainNetwork(TrainingStage):
         (output / HISTORY).write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
         if not self.fold:
             save_network(network, output / NETWORK)
-        if self.recipe.heads.tags:
+        if self.recipe.heads.tags and not self.recipe.heads.tree:
             network.annotate(dev)
             write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
 

@@ -31,7 +31,7 @@ class AssembleModel(Stage):
     rule = "assemble_model"
     manifest: folder.Manifest
     udpipe_tokenizer: Path
-    udpipe_tagger: Path
+    udpipe_tagger: Path | None = None
     udpipe_parser: Path | None = None
     tagger: Path | None = None
     parser: Path | None = None
@@ -42,12 +42,12 @@ class AssembleModel(Stage):
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        parts: dict[Component, Path] = {
-            "tokenizer": self.udpipe_tokenizer / folder.UDPIPE,
-            "tagger": self.udpipe_tagger / folder.UDPIPE,
+        trained: dict[Component, Path | None] = {
+            "tokenizer": self.udpipe_tokenizer,
+            "tagger": self.udpipe_tagger,
+            "parser": self.udpipe_parser,
         }
-        if self.udpipe_parser:
-            parts["parser"] = self.udpipe_parser / folder.UDPIPE
+        parts = {name: job / folder.UDPIPE for name, job in trained.items() if job}
         (output / folder.UDPIPE).write_bytes(train_udpipe([], [], {}, parts))
         for job, name in ((self.tagger, folder.TAGGER), (self.parser, folder.PARSER)):
             if job:

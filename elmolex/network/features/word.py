@@ -20,6 +20,7 @@ class WordFeature(Feature):
         self.size = settings.size
         self.vocabulary = vocabularies.get("word", lower_forms, settings.min_count)
         self.vectors = vectors
+        self.dropout = settings.dropout
         width = vectors.size if vectors else self.size
         self.embedding = nn.Embedding(len(self.vocabulary), width)
         self.resize = nn.Identity() if width == self.size else nn.Linear(width, self.size)
@@ -29,6 +30,9 @@ class WordFeature(Feature):
 
     def forward(self, batch: Batch) -> Tensor:
         numbers = self.vocabulary.numbers(word.form.lower() for word in batch.words)
+        if self.training and self.dropout:
+            dropped = torch.rand(len(numbers)) < self.dropout
+            numbers = torch.tensor(numbers).masked_fill(dropped, UNKNOWN).tolist()
         unknown = {i: batch.words[i].form for i, n in enumerate(numbers) if n == UNKNOWN}
         return self.resize(self._pretrained(self.embedding(batch.tensor(numbers)), unknown))
 

@@ -1,6 +1,5 @@
-"""What a network predicts from its encoder's states, `[sentences, longest, size]`."""
+"""Biaffine scores for arcs and labels (section 2.1)."""
 
-import math
 from collections.abc import Iterator
 
 import torch
@@ -9,66 +8,13 @@ from torch.nn.functional import cross_entropy
 
 from elmolex.network.batch import Batch, Example
 from elmolex.network.decoding import best_tree
-from elmolex.network.settings import NextWordSettings, TreeHeadSettings
-from elmolex.network.vocabulary import UNKNOWN, Vocabularies, lower_forms
-
-Prediction = dict[str, list[str]]
-"""A value per word for each CoNLL-U column, and for `confidence`."""
-
-
-class Head(nn.Module):
-    metric: str
-
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        """Summed over the batch's words."""
-        raise NotImplementedError
-
-    def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        return {}
-
-    def merit(self, states: Tensor, batch: Batch) -> float:
-        """What model selection maximises, summed over the batch's words."""
-        raise NotImplementedError
-
-    def figure(self, mean_merit: float) -> float:
-        """The value to report under the name `metric`."""
-        return 100 * mean_merit
-
-
-def _dense(input_size: int, size: int, dropout: float) -> nn.Module:
-    return nn.Sequential(nn.Linear(input_size, size), nn.ReLU(), nn.Dropout(dropout))
-
-
-class TagHead(Head):
-    def __init__(
-        self, input_size: int, column: str, size: int, dropout: float, vocabularies: Vocabularies
-    ) -> None:
-        super().__init__()
-        self.column, self.metric = column, column.upper()
-        self.vocabulary = vocabularies.column(f"head.{column}", column)
-        self.dense = _dense(input_size, size, dropout)
-        self.output = nn.Linear(size, len(self.vocabulary.items))
-
-    def _scores(self, states: Tensor, batch: Batch) -> Tensor:
-        return self.output(self.dense(batch.flatten(states)))
-
-    def _gold(self, batch: Batch) -> Tensor:
-        tags = (getattr(word, self.column) for word in batch.words)
-        return batch.tensor(self.vocabulary.numbers(tags)) - 1
-
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        return cross_entropy(self._scores(states, batch), self._gold(batch), reduction="sum")
-
-    def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        best = self._scores(states, batch).argmax(1).tolist()
-        return {self.column: [self.vocabulary.items[index] for index in best]}
-
-    def merit(self, states: Tensor, batch: Batch) -> float:
-        return float((self._scores(states, batch).argmax(1) == self._gold(batch)).sum())
+from elmolex.network.heads.base import Head, Prediction, dense
+from elmolex.network.settings import TreeHeadSettings
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies
 
 
 class TreeHead(Head):
-    """Biaffine arcs and labels. `root` is not among the labels: it goes with head 0 by rule."""
+    """`root` is not among the labels: it goes with head 0 by rule."""
 
     metric = "LAS"
 
@@ -83,8 +29,8 @@ class TreeHead(Head):
         self.vocabulary = vocabularies.get("head.deprel", _relations)
         self.labels = self.vocabulary.items or ["dep"]
         arc, label = settings.arc_size, settings.label_size
-        self.dependent = _dense(input_size, arc + label, dropout)
-        self.governor = _dense(input_size, arc + label, dropout)
+        self.dependent = dense(input_size, arc + label, dropout)
+        self.governor = dense(input_size, arc + label, dropout)
         self.sizes = [arc, label]
         self.root = nn.Parameter(torch.zeros(1, 1, arc + label))
         self.arc_form = nn.Linear(arc, arc)
@@ -152,35 +98,3 @@ class TreeHead(Head):
 
 def _relations(example: Example) -> Iterator[str]:
     return (word.deprel for word in example.words if word.head != "0")
-
-
-class NextWordHead(Head):
-    """Equation 4: each direction predicts a word, with its own softmax, before reading it."""
-
-    metric = "perplexity"
-
-    def __init__(
-        self, input_size: int, settings: NextWordSettings, vocabularies: Vocabularies
-    ) -> None:
-        super().__init__()
-        self.vocabulary = vocabularies.get("head.word", lower_forms, 2, settings.vocabulary_size)
-        self.rightward = nn.Linear(input_size // 2, len(self.vocabulary))
-        self.leftward = nn.Linear(input_size // 2, len(self.vocabulary))
-
-    def scores(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-        """`[words, vocabulary]` from the words before each word, and from those after it."""
-        rightward, leftward = (states * batch.mask[..., None]).chunk(2, dim=2)
-        before = nn.functional.pad(rightward, (0, 0, 1, 0))[:, :-1]
-        after = nn.functional.pad(leftward, (0, 0, 0, 1))[:, 1:]
-        return self.rightward(batch.flatten(before)), self.leftward(batch.flatten(after))
-
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        gold = batch.tensor(self.vocabulary.numbers(word.form.lower() for word in batch.words))
-        losses = [cross_entropy(s, gold, reduction="sum") for s in self.scores(states, batch)]
-        return torch.stack(losses).mean()
-
-    def merit(self, states: Tensor, batch: Batch) -> float:
-        return -float(self.loss(states, batch))
-
-    def figure(self, mean_merit: float) -> float:
-        return math.exp(-mean_merit)

@@ -1,0 +1,21 @@
+PYTHON ?= python3
+INSTALLED = .venv/installed
+
+.PHONY: run test lint
+
+run: $(INSTALLED)
+	.venv/bin/snakemake --cores all
+
+test: $(INSTALLED)
+	.venv/bin/python -m pytest
+
+lint: $(INSTALLED)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+$(INSTALLED): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("ELMoLex needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --requirement requirements.txt --editable .
+	touch $@

@@ -1,0 +1,1 @@
+"""What a network predicts from its encoder's states, `[sentences, longest, size]`."""

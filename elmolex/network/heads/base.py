@@ -1,0 +1,31 @@
+from torch import Tensor, nn
+
+from elmolex.network.batch import Batch
+
+Prediction = dict[str, list[str]]
+"""A value per word for each CoNLL-U column, and for `confidence`."""
+
+
+class Head(nn.Module):
+    metric: str
+    reads = "last"
+    """Which states the head is given; see `TagHeadSettings.layer`."""
+
+    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+        """Summed over the batch's words."""
+        raise NotImplementedError
+
+    def predict(self, states: Tensor, batch: Batch) -> Prediction:
+        return {}
+
+    def merit(self, states: Tensor, batch: Batch) -> float:
+        """What model selection maximises, summed over the batch's words."""
+        raise NotImplementedError
+
+    def figure(self, mean_merit: float) -> float:
+        """The value to report under the name `metric`."""
+        return 100 * mean_merit
+
+
+def dense(input_size: int, size: int, dropout: float) -> nn.Module:
+    return nn.Sequential(nn.Linear(input_size, size), nn.ReLU(), nn.Dropout(dropout))

@@ -1,0 +1,3 @@
+# Snakemake applies this by itself, since it lies beside the Snakefile.
+rerun-incomplete: true
+scheduler: greedy
