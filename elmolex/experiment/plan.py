@@ -8,7 +8,7 @@ from elmolex.corpus.checks import read_trees
 from elmolex.errors import ElmolexError
 from elmolex.experiment.config import PROJECT, Config
 from elmolex.experiment.jobs import Jobs
-from elmolex.experiment.routes import FEWEST_TRAINING_SENTENCES, Route
+from elmolex.experiment.routes import Route
 from elmolex.experiment.stages.base import TrainingStage
 from elmolex.experiment.stages.data import CheckTreebank, CompileLexicon, CompileVectors
 from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
@@ -57,7 +57,7 @@ class Plan:
         self.models[system.name].append(model)
         kinds = ["test", "test-gold-segmentation"] if files.test else []
         # A named UDPipe model has probably been trained on the sentences that were held out.
-        if files.dev or (treebank.trainable and not files.udpipe_model):
+        if files.dev or (treebank.divisible and not files.udpipe_model):
             kinds.append("dev")
         if not kinds:
             return
@@ -124,10 +124,9 @@ def _check_size(treebank: Treebank) -> None:
     if treebank.trainable or treebank.route == Route.TRANSFER:
         return
     if treebank.files.train:
-        # A file in which no sentence was counted is more likely broken than small.
+        # No sentence was counted: reading the file says why.
         read_trees(treebank.files.train, treebank.files.encoding)
     raise ElmolexError(
-        f"{treebank.files.train or treebank.code}: {treebank.train_sentences} training "
-        f"sentence(s), but at least {FEWEST_TRAINING_SENTENCES} are needed; with fewer, name "
-        f"treebanks to transfer from as data.{treebank.code}.sources in a config"
+        f"{treebank.code} has no training data: name treebanks to transfer from, or mixed, "
+        f"as data.{treebank.code}.sources"
     )

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 MOST_SENTENCES_FOR_TRANSFER = 50
-FEWEST_TRAINING_SENTENCES = 12
+FEWEST_SENTENCES_TO_DIVIDE = 12
 """Enough to hold one out and still fill ten folds."""
 
 

@@ -171,7 +171,7 @@ class SystemPlan:
 
     def _parser_corpus(self, treebank: Treebank) -> Path:
         """With cross-fold tags, for a parser that reads tags."""
-        if self.system.joint:
+        if self.system.joint or not treebank.divisible:
             return self.corpus(treebank)
         by_udpipe = self.system.tags_from == "udpipe"
         train_fold = self._udpipe_tagger_fold if by_udpipe else self._tagger
@@ -191,7 +191,7 @@ class SystemPlan:
             fields["elmo"] = self._language_model(treebank, model)
         if model and self.system.lm_init:
             fields["start_from"] = self._language_model(treebank, _shaped_like(recipe, model))
-        if treebank.route == Route.FOLDS and self.system.epoch_folds:
+        if treebank.route == Route.FOLDS and self.system.epoch_folds and treebank.divisible:
             folds = tuple(
                 self._jobs.shared(networks.ParserFold(**fields, fold=fold), _label(treebank, fold))
                 for fold in _folds(self.system.epoch_folds)

@@ -1,6 +1,7 @@
 """Finding each treebank's files and resources: the config first, then folders and catalogue."""
 
 import glob
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiment.catalogue import MIXED, read_catalogue
 from elmolex.experiment.config import Config, TreebankConfig
 from elmolex.experiment.routes import (
-    FEWEST_TRAINING_SENTENCES,
+    FEWEST_SENTENCES_TO_DIVIDE,
     MOST_SENTENCES_FOR_TRANSFER,
     Route,
     choose_route,
@@ -37,8 +38,14 @@ class Treebank:
         return sum(line.partition("\t")[0].strip() == "1" for line in lines)
 
     @property
+    def divisible(self) -> bool:
+        """Whether there is enough training data to hold some out."""
+        return self.train_sentences >= FEWEST_SENTENCES_TO_DIVIDE
+
+    @property
     def trainable(self) -> bool:
-        return self.train_sentences >= FEWEST_TRAINING_SENTENCES
+        """A handful of sentences is trained on only when there is nothing to borrow."""
+        return self.divisible or (self.train_sentences > 0 and self.route != Route.TRANSFER)
 
     @property
     def route(self) -> Route:
@@ -109,6 +116,10 @@ class Treebanks:
         for key, path in files:
             if isinstance(path, Path) and not path.is_file():
                 raise ElmolexError(f"{path}: no such file (the {key} of {code})")
+            if isinstance(path, Path) and re.search(r"\{.*\}", str(path)):
+                raise ElmolexError(
+                    f"{path}: Snakemake cannot take a path with {{braces}}; rename it"
+                )
         split = "train" if entry and entry.train_sentences else "test"
         if not (files.train or getattr(files, split)):
             place = f"is not in {config.ud_root}" if config.ud_root else "needs ud_root"

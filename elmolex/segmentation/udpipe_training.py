@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 Component = Literal["tokenizer", "tagger", "parser"]
 _COMPONENTS: tuple[Component, ...] = ("tokenizer", "tagger", "parser")
 _LONGEST_WORD_BYTES = 250
+_LEAST_TEXT = 300
 
 
 def train_udpipe(
@@ -24,6 +25,13 @@ def train_udpipe(
     reuse: Mapping[Component, Path],
 ) -> bytes:
     """Train the components in `options`, copy those in `reuse`, and leave out the rest."""
+    sentences = _native(train)
+    if (
+        "tokenizer" in options
+        and sum(len(w.form) for s in sentences for w in s.words) < _LEAST_TEXT
+    ):
+        log.warning("too little text to train a tokenizer: using UDPipe's rule-based one")
+        options = {**options, "tokenizer": {"model": "generic"}}
     specs = dict.fromkeys(_COMPONENTS, "none")
     specs |= {name: f"from_model=file:{path}" for name, path in reuse.items()}
     specs |= {
@@ -31,7 +39,7 @@ def train_udpipe(
     }
     error = udpipe.ProcessingError()
     model = udpipe.Trainer.train(
-        "morphodita_parsito", _native(train), _native(dev), *specs.values(), error
+        "morphodita_parsito", sentences, _native(dev), *specs.values(), error
     )
     if error.occurred() or not model:
         raise ElmolexError(f"UDPipe could not be trained: {error.message}")

@@ -151,3 +151,8 @@ def test_the_schema_for_editors_is_current():
     assert stored["properties"].keys() == Config.model_fields.keys()
     for name, definition in Config.model_json_schema()["$defs"].items():
         assert stored["$defs"][name]["properties"].keys() == definition["properties"].keys()
+
+
+def test_a_path_that_snakemake_would_take_for_a_pattern_is_refused(tmp_path):
+    with pytest.raises(ElmolexError, match="braces"):
+        planned(data={"es_sample": {"lexicon": write(tmp_path / "{a}", "")}})

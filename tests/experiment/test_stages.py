@@ -111,3 +111,16 @@ def test_arabic_alone_gets_the_waw_split(rerun, model):
     run = rerun(data={"es_sample": {"language": "ar"}})
     assert read_json(run / "models/paper/es_sample/model.json")["split_waw"]
     assert not model._annotator.manifest.split_waw
+
+
+def test_a_single_sentence_is_enough_for_every_system(tmp_path):
+    train = write(
+        tmp_path / "one.conllu", conllu("1 Hola hola INTJ _ _ 0 root\n2 ! ! PUNCT _ _ 1 punct")
+    )
+    systems, udpipe = ["udpipe", "paper", "fast"], {"tokenizer": {"model": "gru"}}
+    plan = run_in_process(
+        tmp_path, treebanks=["one"], systems=systems, data={"one": {"train": train}}, udpipe=udpipe
+    )
+    assert plan.scores == []
+    for (model,) in plan.models.values():
+        assert_valid(elmolex.load(tmp_path / model).parse("Hola, mar. Sí").to_conllu(), tmp_path)

@@ -24,13 +24,12 @@ def rules_in(output):
     return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
 
 
-def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path, run, monkeypatch):
+def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path):
     folder = tmp_path / "it's a $folder é"
     folder.mkdir()
-    monkeypatch.chdir(folder)
-    lexicon = write(folder / "a 'b' $(touch pwned) {c};.conllul", "0\t1\tla\tel\tDET\t_\tA=B\t_\n")
+    lexicon = write(folder / "a 'b' $(touch pwned);.conllul", "0\t1\tla\tel\tDET\t_\tA=B\t_\n")
     data = {"es_sample": {"lexicon": lexicon}}
-    write_config(folder, ud_root=SPANISH["dev"].parent, data=data)
+    write_config(folder, data=data)
     status, output = snakemake(folder)
     assert status == 0, output
     assert re.search(r"\[language_model .*perplexity", output)
@@ -44,13 +43,11 @@ def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path, run, monkey
     assert recorded["metrics"]["LAS"] > 0
 
     changed = {"paper": {"parser": {"encoder": {"size": 9}}}}
-    write_config(folder, ud_root=SPANISH["dev"].parent, data=data, settings=changed)
+    write_config(folder, data=data, settings=changed)
     after_parser = {"assemble_model", "predict", "score", "summarise", "all"}
     assert rules_in(snakemake(folder, "--dry-run")[1]) == {"parser", *after_parser}
 
-    write_config(
-        folder, treebanks=["es_sample", "pt_sample"], ud_root=SPANISH["dev"].parents[1], data=data
-    )
+    write_config(folder, treebanks=["es_sample", "pt_sample"], data=data)
     status, output = snakemake(folder, "--dry-run")
     assert status == 0 and not re.search(r"output: .*es_sample", output)
 
@@ -64,9 +61,9 @@ def broken(tmp_path):
 
 def test_no_training_starts_while_any_input_is_bad(tmp_path, broken):
     data = {"zz": {"train": broken, "dev": SPANISH["dev"]}}
-    write_config(tmp_path, ud_root=SPANISH["dev"].parent, treebanks=["es_sample", "zz"], data=data)
+    write_config(tmp_path, treebanks=["es_sample", "zz"], data=data)
     status, output = snakemake(tmp_path, "--keep-going")
-    assert status != 0 and rules_in(output) == {"check_treebank"}
+    assert status != 0 and rules_in(output) == {"check_treebank", "compile_lexicon"}
     assert re.search(r"^error: .*bad.conllu, line \d+: 9 columns found", output, re.MULTILINE)
     assert "Traceback" not in output
 

@@ -9,6 +9,7 @@ from elmolex.corpus.folds import sample, split_fold
 from elmolex.corpus.lexicon import read_udlexicon
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.vectors import read_vec
+from elmolex.experiment.routes import FEWEST_SENTENCES_TO_DIVIDE
 from elmolex.experiment.stages.base import DEV, TEST, TRAIN, TrainingStage
 from elmolex.inference.folder import LEXICON, VECTORS
 
@@ -31,7 +32,10 @@ class CheckTreebank(TrainingStage):
                 check_labels(sentence)
             mend_feats(splits[TRAIN])
             restore_spacing(splits[TRAIN])
-            if DEV not in splits:
+            if DEV not in splits and len(splits[TRAIN]) < FEWEST_SENTENCES_TO_DIVIDE:
+                splits[DEV] = splits[TRAIN]
+                log.warning("too few sentences to hold any out: dev figures are on training data")
+            elif DEV not in splits:
                 splits[TRAIN], splits[DEV] = split_fold(splits[TRAIN], 0, 10, self.seed)
                 log.info("no dev set: a tenth of the training sentences stands in for one")
         for name, sentences in splits.items():
