@@ -13,7 +13,8 @@ udpipe:
 settings:
   paper:
     tag_folds: 2
-    transfer: {source_tags: gold, max_epochs: 3}
+    fold_max_epochs: 10
+    transfer: {source_tags: gold, max_epochs: 2}
     language_model:
       training: {max_epochs: 10, batch_size: 16, learning_rate: 0.003}
     tagger:

@@ -64,6 +64,9 @@ def train(
     ] = None,
     seed: Annotated[int, Option(min=0, help="Fixes the result on the same CPU.")] = 1,
     encoding: Encoding = "utf-8",
+    resource_encoding: Annotated[
+        str | None, Option(help="If that of the lexicon and vectors is not --encoding.")
+    ] = None,
     threads: Threads = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
 ) -> None:
@@ -79,6 +82,7 @@ def train(
         "udpipe_model": udpipe_model,
         "language": language,
         "encoding": encoding,
+        "resource_encoding": resource_encoding,
     }
     cores = threads or os.cpu_count() or 1
     with reported():
@@ -86,6 +90,8 @@ def train(
         if table := train_model(config, out, cores, overwrite).to_text():
             scored = "the dev set" if dev else "a held-out tenth of the treebank"
             print(f"\nF1 from the raw text of {scored}:\n\n{table}\n")
+        else:
+            print("No scores: no sentence is sure to be new to the model. Give --dev to get them.")
         print(f"The model is in {out}")
 
 
@@ -148,13 +154,14 @@ def evaluate(
     gold: Annotated[Path, Argument(help="The right annotation, in CoNLL-U.")],
     system: Annotated[Path, Argument(help="A parser's annotation of the same text.")],
     as_json: Annotated[bool, Option("--json", help="Print each metric's F1 as JSON.")] = False,
-    encoding: Annotated[str, Option(help="The encoding of both files.")] = "utf-8",
+    encoding: Encoding = "utf-8",
+    system_encoding: Annotated[str | None, Option(help="If SYSTEM's is not --encoding.")] = None,
 ) -> None:
     """Score a parse with the official CoNLL 2018 scorer."""
     from elmolex.experiment.scoring import Evaluation
 
     with reported():
-        evaluation = Evaluation(gold, system, encoding)
+        evaluation = Evaluation(gold, system, (encoding, system_encoding or encoding))
         print(json.dumps(evaluation.f1()) if as_json else evaluation.table(), flush=True)
 
 

@@ -21,7 +21,6 @@ def reported() -> Iterator[None]:
     handler.setFormatter(_Formatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    log.propagate = False
     try:
         yield
     except BrokenPipeError:

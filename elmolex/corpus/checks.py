@@ -12,6 +12,9 @@ from elmolex.errors import ElmolexError, unknown_name
 
 log = logging.getLogger(__name__)
 _DEPREL = re.compile(r"[a-z]+(:[a-z]+)?")
+_RELATIONS = """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
+    discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan
+    parataxis punct reparandum root vocative xcomp"""
 _FEATURE = re.compile(
     r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*"
 )
@@ -58,7 +61,7 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
 
 
 def check_labels(sentence: Sentence) -> None:
-    """Refuse the labels that would make a model trained on them write invalid UD."""
+    """Refuse missing or malformed labels, which a model trained on them would write too."""
     for word in sentence.words:
         if word.upos == "_":
             raise sentence.error("UPOS is missing", word)
@@ -94,6 +97,22 @@ def mend_feats(sentences: Iterable[Sentence]) -> None:
             word.feats = feats
     for fault, place in first_place.items():
         log.warning("%s: %s (%d in all)", place, fault, counts[fault])
+
+
+def warn_of_other_relations(sentences: Sequence[Sentence]) -> None:
+    found = {word.deprel.partition(":")[0] for sentence in sentences for word in sentence.words}
+    if others := sorted(found - set(_RELATIONS.split())):
+        cause = "these relations are not UD v2's, so the model's output will not be valid UD"
+        log.warning("%s: %s: %s", sentences[0].source, cause, ", ".join(others))
+
+
+def warn_of_overlap(train: Sequence[Sentence], other: Sequence[Sentence]) -> None:
+    """Real treebanks repeat a few short sentences; a larger share is a mistake."""
+    seen = {tuple(word.form for word in sentence.words) for sentence in train}
+    shared = [s for s in other if tuple(word.form for word in s.words) in seen]
+    if sum(len(s.words) for s in shared) > sum(len(s.words) for s in other) / 5:
+        cause = "sentences are also in the training set, so scores on it will be too high"
+        log.warning("%s: %d of its %d %s", other[0].source, len(shared), len(other), cause)
 
 
 def _listed(items: Sequence[object]) -> str:

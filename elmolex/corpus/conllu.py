@@ -11,6 +11,7 @@ from elmolex.errors import error_at
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
+_QUOTED_FORMS = ('""""', '","')
 # Other comments may validly end in a space, and keep it.
 _TRIMMED_COMMENT = re.compile(r"#\s*(sent_id|text|newdoc|newpar)(\s|=|$)")
 
@@ -58,7 +59,7 @@ def parse_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
 
 def _parse_row(line: str) -> Row:
     cells = [cell.strip() for cell in line.rstrip().split("\t")]
-    if line[0] == '"' or (cells[1:2] == ['""""']):
+    if line[0] == '"' or (len(cells) > 5 and (cells[1] in _QUOTED_FORMS or cells[5][:1] == '"')):
         raise ValueError("a spreadsheet has put cells in quotes; save the file without quoting")
     if len(cells) == 1:
         raise ValueError("not a CoNLL-U line: its 10 columns must be tab-separated")

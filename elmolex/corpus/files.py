@@ -18,16 +18,20 @@ from elmolex.errors import ElmolexError, error_at
 
 STANDARD_INPUT = Path("-")
 _CHUNK_BYTES = 1 << 16
-_ENCODING_HINT = "name its encoding with --encoding (in a config, `encoding`), or save it as UTF-8"
+_OPTION = "--encoding (in a config, `encoding`)"
+RESOURCE_OPTION = (
+    "--resource-encoding (in a config, `resource_encoding`; --encoding sets all files')"
+)
+_OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
 
 
 def display_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+def read_chunks(path: Path, encoding: str = "utf-8", option: str = _OPTION) -> Iterator[str]:
     """Yield a file's text in bounded pieces, decompressed, without BOM, line ends untouched."""
-    name = display_name(path)
+    name, hint = display_name(path), f"name its encoding with {option}, or save it as UTF-8"
     try:
         b"\n".decode(encoding, "ignore")
     except (LookupError, UnicodeError):
@@ -41,15 +45,15 @@ def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         except UnicodeDecodeError as error:
             line += error.object.count(b"\n", 0, error.start)
             byte = bytes_read - len(error.object) + error.start
-            cause = f"not {encoding.upper()}, at byte {byte}; {_ENCODING_HINT}"
+            cause = f"not {encoding.upper()}, at byte {byte}; {hint}"
             raise error_at(name, line, cause) from None
         except UnicodeError as error:
-            raise error_at(name, line, f"{error}; {_ENCODING_HINT}") from None
+            raise error_at(name, line, f"{error}; {hint}") from None
         before, nul, _ = text.partition("\0")
         line += before.count("\n")
         if nul:
             byte = bytes_read - len(data) + len(before.encode(encoding))
-            raise error_at(name, line, f"NUL at byte {byte}; if this is text, {_ENCODING_HINT}")
+            raise error_at(name, line, f"NUL at byte {byte}; if this is text, {hint}")
         if text:
             yield text.removeprefix("\ufeff") if at_start else text
             at_start = False
@@ -86,8 +90,8 @@ def split_lines(chunks: Iterable[str], keep_ends: bool = False) -> Iterator[str]
         yield "".join(pending)
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    return split_lines(read_chunks(path, encoding))
+def read_lines(path: Path, encoding: str = "utf-8", option: str = _OPTION) -> Iterator[str]:
+    return split_lines(read_chunks(path, encoding, option))
 
 
 def sha256(path: Path) -> str:
@@ -98,19 +102,21 @@ def sha256(path: Path) -> str:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a temporary path for a file or folder, which replaces `path` if the block succeeds."""
-    if path.exists() and not (path.is_file() or path.is_dir()):
+    special = path.exists() and not (path.is_file() or path.is_dir())
+    if special or str(path).startswith(_OPEN_STREAMS):
         # A pipe, or a device such as /dev/null, is written to and must never be replaced.
         yield path
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".elmolex-", dir=path.parent))
+    new = scratch / f"new{path.suffix}"
     try:
-        yield scratch / "new"
-        if path.is_dir() and (scratch / "new").is_dir():
+        yield new
+        if path.is_dir() and new.is_dir():
             path.rename(scratch / "old")
         elif path.is_file():
-            shutil.copymode(path, scratch / "new")
-        (scratch / "new").replace(path)
+            shutil.copymode(path, new)
+        new.replace(path)
     finally:
         shutil.rmtree(scratch)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from elmolex.corpus.files import read_lines
+from elmolex.corpus.files import RESOURCE_OPTION, read_lines
 from elmolex.corpus.sentence import split_items
 from elmolex.errors import ElmolexError, error_at
 
@@ -69,8 +69,10 @@ def read_udlexicon(path: Path, encoding: str = "utf-8") -> Lexicon:
 
 
 def _udlexicon_entries(path: Path, encoding: str) -> Iterator[tuple[str, Analysis]]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        cells = [cell.strip() for cell in line.strip().split("\t")]
+    for number, line in enumerate(read_lines(path, encoding, RESOURCE_OPTION), 1):
+        cells = [cell.strip() for cell in line.split("\t")]
+        while len(cells) > 8 and not cells[-1]:
+            cells.pop()
         first, is_range, last = cells[0].partition("-")
         if not any(cells) or line.lstrip().startswith("#") or (is_range and last.isdigit()):
             continue
@@ -80,5 +82,7 @@ def _udlexicon_entries(path: Path, encoding: str) -> Iterator[tuple[str, Analysi
                 "FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS and MISC"
             )
             raise error_at(path, number, cause)
-        # The parts of a multiword entry have no XPOS column.
-        yield cells[2], Analysis(cells[4], cells[-2] or "_")
+        # The parts of a multiword entry have no XPOS column. A spreadsheet pads such a row, and
+        # puts quotes round features that hold a comma.
+        short = len(cells) == 7 or (not cells[7] and "=" in cells[5])
+        yield cells[2], Analysis(cells[4], cells[5 if short else 6].strip('"') or "_")

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from elmolex.corpus.sentence import Sentence
 
+_OPENING, _CLOSING = set("([{¿¡„"), {*".,;:!?)]}…”،؛؟", "..."}
 _RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,15}):([0-9]{1,15})(?:\||$)")
 
 
@@ -29,11 +31,21 @@ def locate_tokens(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
 
 def restore_spacing(sentences: Sequence[Sentence]) -> None:
     """Mark `SpaceAfter=No` wherever the text comments show it: the tokenizer learns from that."""
+    if all(s.comment("text") is None and all(row.space_after for row in s.rows) for s in sentences):
+        _attach_punctuation(sentences)
     for _, text, sentence in _texts(sentences):
         rows = [token.row for token in sentence.tokens()]
         for row, (_, end) in zip(rows, find_spans(text, (row.form for row in rows)), strict=True):
             if row.space_after and text[end : end + 1].strip():
                 row.set_misc("SpaceAfter", "No")
+
+
+def _attach_punctuation(sentences: Sequence[Sentence]) -> None:
+    """With no spacing on record, a tokenizer would learn that punctuation always stands apart."""
+    for sentence in sentences:
+        for token, following in pairwise(sentence.tokens()):
+            if token.row.form in _OPENING or following.row.form in _CLOSING:
+                token.row.set_misc("SpaceAfter", "No")
 
 
 def find_spans(text: str, forms: Iterable[str], position: int = 0) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from elmolex.corpus.files import read_lines
+from elmolex.corpus.files import RESOURCE_OPTION, read_lines
 from elmolex.errors import ElmolexError, error_at
 
 
@@ -40,7 +40,7 @@ def read_vec(path: Path, limit: int, also: Container[str] = (), encoding: str = 
     """Keep the file's first `limit` words, which are its most frequent, and those in `also`."""
     kept: dict[str, NDArray[np.float16]] = {}
     size, announced, count = 0, None, 0
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_lines(path, encoding, RESOURCE_OPTION), 1):
         # Only a space or a tab ends the word: fastText's words may hold other blanks.
         word, _, rest = line.replace("\t", " ").strip(" ").partition(" ")
         if not word:

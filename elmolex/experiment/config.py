@@ -49,6 +49,8 @@ class TreebankConfig(Strict):
     test: Location | None = None
     language: Name | None = None
     encoding: str = "utf-8"
+    resource_encoding: str | None = None
+    """Of the lexicon and vectors named here, if it is not `encoding`."""
     lexicon: Location | None = None
     vectors: Location | None = None
     raw_text: Location | None = None

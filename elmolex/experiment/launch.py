@@ -42,7 +42,7 @@ def write_starter(folder: Path) -> Path:
         if path.exists():
             raise ElmolexError(f"{path} exists already; nothing was written")
     shutil.copytree(PROJECT / "sample", sample, copy_function=shutil.copyfile)
-    shutil.copyfile(PROJECT / "config" / "config.yaml", config)
+    shutil.copyfile(PROJECT / "config" / "starter.yaml", config)
     return config
 
 

@@ -4,13 +4,15 @@ import re
 import time
 from pathlib import Path
 
-from elmolex.corpus.checks import read_trees
-from elmolex.errors import ElmolexError
 from elmolex.experiment.config import PROJECT, Config
 from elmolex.experiment.jobs import Jobs
-from elmolex.experiment.routes import Route
 from elmolex.experiment.stages.base import TrainingStage
-from elmolex.experiment.stages.data import CheckTreebank, CompileLexicon, CompileVectors
+from elmolex.experiment.stages.data import (
+    CheckRawText,
+    CheckTreebank,
+    CompileLexicon,
+    CompileVectors,
+)
 from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
 from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
@@ -20,7 +22,7 @@ from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.treebanks import Treebank, Treebanks
 
 _ERROR = re.compile(r"^error: .*", re.MULTILINE | re.DOTALL)
-_CHECKS = (CheckTreebank, CompileLexicon, CompileVectors, CheckUDPipeModel)
+_CHECKS = (CheckTreebank, CheckRawText, CompileLexicon, CompileVectors, CheckUDPipeModel)
 
 
 class Plan:
@@ -44,7 +46,6 @@ class Plan:
             for name in config.systems
         ]
         for treebank in map(treebanks.get, config.treebanks):
-            _check_size(treebank)
             for system in systems:
                 self._add_scores(system, treebank)
         self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
@@ -118,15 +119,3 @@ class Plan:
         )
         texts = (log.read_text(encoding="utf-8", errors="replace") for log in sorted(logs))
         return "\n".join(found[0] for text in texts if (found := _ERROR.search(text))).rstrip()
-
-
-def _check_size(treebank: Treebank) -> None:
-    if treebank.trainable or treebank.route == Route.TRANSFER:
-        return
-    if treebank.files.train:
-        # No sentence was counted: reading the file says why.
-        read_trees(treebank.files.train, treebank.files.encoding)
-    raise ElmolexError(
-        f"{treebank.code} has no training data: name treebanks to transfer from, or mixed, "
-        f"as data.{treebank.code}.sources"
-    )

@@ -24,8 +24,10 @@ _CONTEXT = 25
 
 
 class Evaluation:
-    def __init__(self, gold: Path, system: Path, encoding: str = "utf-8") -> None:
-        files = read_trees(gold, encoding), read_trees(system, encoding)
+    def __init__(
+        self, gold: Path, system: Path, encodings: Sequence[str] = ("utf-8", "utf-8")
+    ) -> None:
+        files = list(map(read_trees, (gold, system), encodings))
         # The scorer recurses once for each level of a tree.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_SENTENCE_WORDS))
         loaded = [_load(sentences) for sentences in files]
@@ -33,6 +35,8 @@ class Evaluation:
         if texts[0] != texts[1]:
             at = len(os.path.commonprefix(texts))
             places = "\n".join(_place(*one, at) for one in zip(files, loaded, texts, strict=True))
+            if encodings[1] != "utf-8":
+                places += "\nIf the second file is ELMoLex's output, add --system-encoding utf-8."
             raise ElmolexError(
                 f"the two files do not hold the same text; it first differs at\n{places}"
             )

@@ -7,10 +7,11 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 import yaml
 
 from elmolex.corpus.files import written_whole
@@ -20,7 +21,7 @@ from elmolex.experiment.launch import read_yaml, snakemake_command
 from elmolex.experiment.plan import Plan
 from elmolex.experiment.summary import Summary
 from elmolex.experiment.systems import merged
-from elmolex.inference.folder import MANIFEST
+from elmolex.inference.folder import MANIFEST, read_manifest
 from elmolex.strict import validated
 
 log = logging.getLogger(__name__)
@@ -72,9 +73,14 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
     out = out.resolve()
     _check_target(out, overwrite)
     plan = Plan(config)
+    (files,) = config.data.values()
+    used = {path for stage in plan.jobs.by_output.values() for path in stage.inputs()}
+    for key, path in files:
+        if isinstance(path, Path) and path not in used:
+            raise ElmolexError(f"--{key.replace('_', '-')}: {config.systems[0]} has no use for it")
     work = out.with_name(f"{out.name}.work")
-    with _claimed(work, config):
-        if error := _run_workflow(work, cores):
+    with _claimed(work, config) as lock:
+        if error := _run_workflow(work, cores, lock):
             if not (work / plan.checked).exists():
                 shutil.rmtree(work)
                 raise ElmolexError(error)
@@ -95,10 +101,14 @@ def _check_target(out: Path, overwrite: bool) -> None:
         raise ElmolexError(f"{out} exists and is not a model; choose another --out")
     if not overwrite:
         raise ElmolexError(f"{out} holds a model already; choose another --out, or add --overwrite")
+    own = {MANIFEST, ".snakemake_timestamp", *read_manifest(out).files}
+    for path in sorted(out.rglob("*")):
+        if not path.is_dir() and path.relative_to(out).as_posix() not in own:
+            raise ElmolexError(f"{path} is not part of the model and would be lost; move it away")
 
 
 @contextmanager
-def _claimed(work: Path, config: Config) -> Iterator[None]:
+def _claimed(work: Path, config: Config) -> Iterator[int]:
     """Make the work folder, or take over the one that an interrupted run left."""
     if work.exists() and not (work / _CONFIG).exists():
         raise ElmolexError(f"{work} is in the way of the work folder; move it or change --out")
@@ -112,10 +122,10 @@ def _claimed(work: Path, config: Config) -> Iterator[None]:
         stream.truncate(0)
         json.dump(config.model_dump(mode="json", exclude_unset=True), stream)
         stream.flush()
-        yield
+        yield stream.fileno()
 
 
-def _run_workflow(work: Path, cores: int) -> str | None:
+def _run_workflow(work: Path, cores: int, lock: int) -> str | None:
     """Show the jobs' progress, keep Snakemake's own account in a file, and return any error."""
     options = ["--configfile", _CONFIG, "--cores", str(cores), "--nolock"]
     errors: list[str] = []
@@ -124,10 +134,12 @@ def _run_workflow(work: Path, cores: int) -> str | None:
         subprocess.Popen(
             snakemake_command(options),
             cwd=work,
+            pass_fds=[lock],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
         ) as process,
+        _stopped_on_exit(process.pid),
     ):
         for line in process.stdout or ():
             account.write(line)
@@ -143,3 +155,17 @@ def _run_workflow(work: Path, cores: int) -> str | None:
         return None
     last_lines = (work / _LOG).read_text(encoding="utf-8").splitlines()[-20:]
     return "\n".join(errors or ["the workflow failed:", *last_lines])
+
+
+@contextmanager
+def _stopped_on_exit(pid: int) -> Iterator[None]:
+    """Told to stop, Snakemake would wait for its running jobs, which can take hours."""
+    try:
+        yield
+    except BaseException:
+        with suppress(psutil.Error):
+            workflow = psutil.Process(pid)
+            for process in [workflow, *workflow.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    process.kill()
+        raise

@@ -61,7 +61,9 @@ class SystemPlan:
     def _lexicon(self, treebank: Treebank) -> Path | None:
         if not treebank.files.lexicon:
             return None
-        stage = data.CompileLexicon(source=treebank.files.lexicon, encoding=treebank.files.encoding)
+        stage = data.CompileLexicon(
+            source=treebank.files.lexicon, encoding=treebank.resource_encoding
+        )
         return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
 
     def _vectors(self, treebank: Treebank) -> Path | None:
@@ -69,7 +71,7 @@ class SystemPlan:
             return None
         stage = data.CompileVectors(
             source=treebank.files.vectors,
-            encoding=treebank.files.encoding,
+            encoding=treebank.resource_encoding,
             corpus=self.corpus(treebank),
             limit=self.system.max_vectors,
         )
@@ -140,6 +142,10 @@ class SystemPlan:
     def _language_model(self, treebank: Treebank, recipe: Recipe) -> Path:
         extra_text = None
         if treebank.files.raw_text:
+            check = data.CheckRawText(
+                source=treebank.files.raw_text, encoding=treebank.files.encoding
+            )
+            self._jobs.add(check, f"stages/{check.rule}/{treebank.code}")
             parts = self.udpipe(treebank)
             segment = udpipe.SegmentRawText(
                 source=treebank.files.raw_text,
@@ -192,6 +198,8 @@ class SystemPlan:
         if model and self.system.lm_init:
             fields["start_from"] = self._language_model(treebank, _shaped_like(recipe, model))
         if treebank.route == Route.FOLDS and self.system.epoch_folds and treebank.divisible:
+            if cap := self.system.fold_max_epochs:
+                fields["recipe"] = fields["recipe"].changed(training={"max_epochs": cap})
             folds = tuple(
                 self._jobs.shared(networks.ParserFold(**fields, fold=fold), _label(treebank, fold))
                 for fold in _folds(self.system.epoch_folds)

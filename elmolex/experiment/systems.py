@@ -23,7 +23,7 @@ class Recipe(NetworkSettings):
     training: TrainingSettings = TrainingSettings()
 
     def changed(self, **overrides: Any) -> "Recipe":
-        return Recipe.model_validate(merged(self.model_dump(), overrides))
+        return validated(Recipe, merged(self.model_dump(), overrides), f"parser with {overrides}")
 
 
 class TransferSettings(Strict):
@@ -46,6 +46,8 @@ class System(Strict):
     tag_folds: Folds = 5
     epoch_folds: Folds | None = 5
     """With no dev set; `None` skips the estimate and trains for `max_epochs`."""
+    fold_max_epochs: PositiveInt | None = None
+    """Replaces the parser's in those folds, which multiply the cost of an epoch."""
     lm_init: bool = False
     transfer: TransferSettings = TransferSettings()
     max_vectors: PositiveInt = 300_000
@@ -70,6 +72,8 @@ class System(Strict):
                 "elmo mixes the word vector with the states, so "
                 "language_model.features.word.size must be twice language_model.encoder.size"
             )
+        if model and model.features.lexicon:
+            raise ValueError("language_model cannot have features.lexicon")
         if any(recipe and recipe.features.elmo for recipe in (model, tagger)):
             raise ValueError("only the parser can use elmo")
         if self.lm_init and features.combine != "concatenate":

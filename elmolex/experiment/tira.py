@@ -17,6 +17,7 @@ from elmolex.strict import validated
 
 log = logging.getLogger(__name__)
 METADATA = "metadata.json"
+_INPUT_KEYS = ("rawfile", "psegmorfile", "goldfile")
 
 
 class Entry(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
@@ -111,8 +112,10 @@ def run_tira(
 ) -> list[str]:
     """Parse every test set that can be parsed, and return the names of the others."""
     failed: list[str] = []
-    taken: set[str] = set()
-    for number, given in enumerate(read_metadata(source), 1):
+    entries = read_metadata(source)
+    inputs = (e.get(key) for e in entries if isinstance(e, dict) for key in _INPUT_KEYS)
+    taken = {(source / str(name)).resolve() for name in (METADATA, *inputs) if name}
+    for number, given in enumerate(entries, 1):
         name = f"entry {number} of {source / METADATA}"
         try:
             entry = validated(Entry, given, "")
@@ -120,9 +123,9 @@ def run_tira(
             if getattr(entry, start) is None:
                 raise ElmolexError(f"its entry has no {start}")
             path, output = source / getattr(entry, start), target / entry.outfile
-            if entry.outfile in taken or output.resolve() == path.resolve():
+            if output.resolve() in taken:
                 raise ElmolexError(f"its outfile would overwrite {output}")
-            taken.add(entry.outfile)
+            taken.add(output.resolve())
             model = shelf.choose(entry)
             document = Source.of_file(path, "conllu" if presegmented else "text", encoding)
             annotated = annotate_documents(Annotator(model, device, threads), [document], Options())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from elmolex.corpus.checks import read_trees
 from elmolex.corpus.files import read_lines
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiment.catalogue import MIXED, read_catalogue
@@ -31,11 +32,19 @@ class Treebank:
     def language(self) -> str:
         return self.files.language or self.code.partition("_")[0]
 
+    @property
+    def resource_encoding(self) -> str:
+        return self.files.resource_encoding or "utf-8"
+
     @cached_property
     def train_sentences(self) -> int:
         """A quick count for planning. The data stage reads the file properly."""
-        lines = read_lines(self.files.train, self.files.encoding) if self.files.train else ()
-        return sum(line.partition("\t")[0].strip() == "1" for line in lines)
+        if not self.files.train:
+            return 0
+        lines = read_lines(self.files.train, self.files.encoding)
+        count = sum(line.partition("\t")[0].strip() == "1" for line in lines)
+        # If none was found, reading the file says why.
+        return count or len(read_trees(self.files.train, self.files.encoding))
 
     @property
     def divisible(self) -> bool:
@@ -113,6 +122,9 @@ class Treebanks:
             if entry.lexicon:
                 values["lexicon"] = _resource(config.lexicon_dir, f"{entry.lexicon}.conllul")
         files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
+        # What a folder supplies is as published, in UTF-8.
+        named = given.encoding if given.lexicon or given.vectors else "utf-8"
+        files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
         for key, path in files:
             if isinstance(path, Path) and not path.is_file():
                 raise ElmolexError(f"{path}: no such file (the {key} of {code})")
@@ -120,6 +132,8 @@ class Treebanks:
                 raise ElmolexError(
                     f"{path}: Snakemake cannot take a path with {{braces}}; rename it"
                 )
+        if not files.train and not files.sources:
+            files = files.model_copy(update={"sources": (MIXED,)})
         split = "train" if entry and entry.train_sentences else "test"
         if not (files.train or getattr(files, split)):
             place = f"is not in {config.ud_root}" if config.ud_root else "needs ud_root"

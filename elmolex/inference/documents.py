@@ -1,11 +1,14 @@
 """Documents in, annotated sentences out, in bounded memory."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
 from pathlib import Path
 from typing import Literal
+
+from xopen import xopen
 
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.epe import to_epe
@@ -25,6 +28,7 @@ InputKind = Literal["text", "lines", "tokens", "conllu"]
 OutputFormat = Literal["conllu", "epe"]
 
 _WORDS_AT_ONCE = 10_000
+_CONLLU_NAME = re.compile(r"\.conllu(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(\s|$)")
 _SENTENCE_ID = re.compile(r"#\s*sent_id\s*=")
 
@@ -46,9 +50,9 @@ class Source:
     def of_file(
         cls, path: Path, kind: InputKind | None = None, encoding: str = "utf-8"
     ) -> "Source":
-        kind = kind or ("conllu" if ".conllu" in path.name.lower() else "text")
+        kind = kind or ("conllu" if _CONLLU_NAME.search(path.name) else "text")
         printable = "".join(c if c.isprintable() and c != " " else "_" for c in path.name)
-        document_id = None if path == STANDARD_INPUT else printable
+        document_id = None if path == STANDARD_INPUT else unicodedata.normalize("NFC", printable)
         return cls(read_chunks(path, encoding), kind, display_name(path), document_id)
 
 
@@ -95,7 +99,7 @@ def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterat
 
 
 def write_documents(annotated: Iterable[Sentence | None], path: Path, output: OutputFormat) -> None:
-    with written_whole(path) as partial, partial.open("wb") as stream:
+    with written_whole(path) as partial, xopen(partial, "ab", threads=0) as stream:
         stream.writelines(text.encode() for text in render(annotated, output))
 
 

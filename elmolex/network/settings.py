@@ -54,6 +54,11 @@ class FeatureSettings(Strict):
     def _switch(cls, given: object) -> object:
         return None if str(given).lower() in ("none", "null", "false", "off") else given
 
+    @field_validator("elmo", mode="before")
+    @classmethod
+    def _none_is_off(cls, given: object) -> object:
+        return cls._switch(given) or False
+
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:
         if not (self.word or self.characters or self.tags or self.elmo):

@@ -1,11 +1,15 @@
+import gzip
 import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from elmolex.experiment.launch import with_defaults
+from elmolex.experiment.config import load_config
+from elmolex.experiment.launch import read_yaml, with_defaults
+from elmolex.experiment.plan import Plan
 from tests.support import SPANISH, assert_valid, conllu, sentences_of, write
 
 
@@ -114,3 +118,21 @@ def test_init_writes_a_config_that_run_uses_and_never_overwrites(cli, tmp_path, 
     assert with_defaults([])[:2] == ["--configfile", "config.yaml"]
     write(tmp_path / "config.yaml", "mine")
     assert cli("init").exit_code == 1 and (tmp_path / "config.yaml").read_text() == "mine"
+
+
+def test_the_starter_config_plans_at_full_size(cli, tmp_path, monkeypatch):
+    cli("init", tmp_path / "new")
+    monkeypatch.chdir(tmp_path / "new")
+    config = load_config(read_yaml(Path("config.yaml")), from_file=True)
+    assert not config.settings and len(Plan(config).scores) == 1
+
+
+def test_output_is_compressed_by_its_name_and_scored_against_another_encoding(cli, run, tmp_path):
+    gold = write(
+        tmp_path / "cafe\u0301.conllu", conllu("1 niño _ NOUN _ _ 0 root").encode("cp1252")
+    )
+    output, encoding = tmp_path / "out.conllu.gz", ["--encoding", "cp1252"]
+    cli("parse", run / "models/udpipe/es_sample", gold, "-", "-o", output, *encoding, input="")
+    assert gzip.decompress(output.read_bytes()).decode().startswith("# newdoc id = caf\xe9.conllu")
+    assert "--system-encoding utf-8" in cli("evaluate", gold, output, *encoding).stderr
+    assert cli("evaluate", gold, output, *encoding, "--system-encoding", "utf-8").exit_code == 0

@@ -3,7 +3,13 @@ import gzip
 
 import pytest
 
-from elmolex.corpus.checks import check_labels, mend_feats, read_trees
+from elmolex.corpus.checks import (
+    check_labels,
+    mend_feats,
+    read_trees,
+    warn_of_other_relations,
+    warn_of_overlap,
+)
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from tests.support import SAMPLE, conllu, sentences_of, write
@@ -85,6 +91,7 @@ def test_a_bad_byte_far_into_a_file_is_placed_exactly(tmp_path):
         ("2-3", "2-9", "line 7: word 5 is missing"),
         ("2-3", "02-Mar", "line 4: ID '02-Mar' is not"),
         ("1\tVe\t", '1\t""""\t', "line 3: a spreadsheet"),
+        ("1\tVe\t", '1\t","\t', "line 3: a spreadsheet"),
         ("\t0\troot", "\t_\troot", "line 3: sentence one: HEAD is missing"),
         ("\t1\tobl", "\t7\tobl", "line 7: sentence one: HEAD '7'"),
         ("\t1\tobl", "\t0\tobl", "line 3: sentence one: more than one root: words 1 and 4"),
@@ -114,3 +121,13 @@ def test_feats_are_learnt_sorted_and_without_repeats(caplog):
     mend_feats(sentences)
     assert sentences[0].words[0].feats == "Case=Acc,Nom|Number=Sing|NumType=Card"
     assert "line 1: FEATS are unsorted" in caplog.text
+
+
+def test_doubtful_training_data_gets_a_warning(caplog):
+    first, second = sentences_of(CLEAN)
+    warn_of_other_relations([first])
+    warn_of_overlap([first], [second])
+    assert not caplog.text
+    warn_of_other_relations(sentences_of(CLEAN.replace("obl", "dobj")))
+    warn_of_overlap([first], [first, second])
+    assert "valid UD: dobj" in caplog.text and "1 of its 2 sentences are also" in caplog.text

@@ -88,3 +88,9 @@ def test_bad_vectors_are_refused(tmp_path, content, message):
 def test_a_table_that_is_no_lexicon_is_refused(tmp_path):
     with pytest.raises(ElmolexError, match="line 10: not a UDLexicons row"):
         read_udlexicon(write(tmp_path / "l", LEXICON + "mar,NOUN\n"))
+
+
+def test_a_lexicon_from_a_spreadsheet(tmp_path):
+    rows = '0\t1\ta\t_\tVERB\tv\t"Mood=Ind,Sub"\t\t\t\n1\t2\tb\t_\tDET\tCase=Nom\t_\t\t\t\n'
+    lexicon = read_udlexicon(write(tmp_path / "l", rows))
+    assert [lexicon.features(form, "X") for form in "ab"] == [["Mood=Ind,Sub"], ["Case=Nom"]]

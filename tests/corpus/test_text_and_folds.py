@@ -67,3 +67,9 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         write(partial, "half")
         raise KeyboardInterrupt
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_with_no_spacing_on_record_punctuation_is_attached():
+    sentences = sentences_of(conllu("1 ¿\n2 Vienes\n3 ,\n4 Ana\n5 ?"))
+    restore_spacing(sentences)
+    assert sentences[0].spelled_text() == "¿Vienes, Ana?"

@@ -156,3 +156,14 @@ def test_the_schema_for_editors_is_current():
 def test_a_path_that_snakemake_would_take_for_a_pattern_is_refused(tmp_path):
     with pytest.raises(ElmolexError, match="braces"):
         planned(data={"es_sample": {"lexicon": write(tmp_path / "{a}", "")}})
+
+
+def test_a_named_model_needs_no_training_data(model_folder):
+    data = {"x": {"test": SPANISH["test"], "udpipe_model": model_folder / "model.udpipe"}}
+    jobs = rules(planned(treebanks=["x"], systems=["udpipe"], data=data))
+    assert jobs["score"] == 1 and not jobs["udpipe_tagger"]
+
+
+def test_extra_text_is_checked_before_training():
+    plan = Plan(quick_config(data={"es_sample": {"raw_text": SPANISH["dev"]}}))
+    assert "check_raw_text" in [path.parent.name for path in plan.checks]

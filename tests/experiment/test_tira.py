@@ -53,3 +53,13 @@ def test_one_failing_test_set_does_not_stop_the_rest(run, cli, tmp_path, options
     (output,) = (tmp_path / "out").iterdir()
     assert output.name == "gl_sample.conllu"
     assert_valid(output.read_text(), tmp_path)
+
+
+def test_no_output_replaces_a_file_that_the_metadata_names(run, cli, tmp_path):
+    for part in ("input", "gold"):
+        shutil.copytree(run / "tira/folders" / part, tmp_path, dirs_exist_ok=True)
+    gold = (tmp_path / "es_sample.conllu").read_bytes()
+    result = cli("tira", tmp_path, tmp_path, "--models", run / "models/udpipe")
+    assert (
+        "would overwrite" in result.stderr and (tmp_path / "es_sample.conllu").read_bytes() == gold
+    )

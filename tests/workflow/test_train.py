@@ -1,5 +1,8 @@
 import shutil
+import subprocess
+import sys
 
+import psutil
 import pytest
 import yaml
 
@@ -42,6 +45,7 @@ def test_a_bad_treebank_gets_one_line_and_leaves_nothing(tmp_path):
         (["--out", "new", "--set", "parser"], "KEY=VALUE"),
         (["--out", "new", "--system", "udpip"], "did you mean 'udpipe'"),
         (["--out", "new", "--lexicon", "gone"], "gone: no such file"),
+        (["--out", "new", "--raw-text", SPANISH["dev"]], "--raw-text: fast has no use for it"),
     ],
 )
 def test_train_refuses_before_it_writes(cli, model_folder, tmp_path, monkeypatch, options, message):
@@ -50,3 +54,21 @@ def test_train_refuses_before_it_writes(cli, model_folder, tmp_path, monkeypatch
     result = cli("train", "--train", SPANISH["train"], *options)
     assert result.exit_code == 1 and message in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_overwrite_spares_what_else_is_in_the_folder(cli, model_folder, tmp_path):
+    notes = write(shutil.copytree(model_folder, tmp_path / "m") / "parser/notes.txt", "mine")
+    result = cli("train", "--train", SPANISH["train"], "--out", tmp_path / "m", "--overwrite")
+    assert "notes.txt is not part of the model" in result.stderr and notes.read_text() == "mine"
+
+
+def test_a_stopped_training_leaves_no_process_and_no_model(tmp_path):
+    options = ["--train", SPANISH["train"], "--out", tmp_path / "m"]
+    command = [sys.executable, "-m", "elmolex", "train", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any("udpipe tokenizer" in line or "parser" in line for line in process.stderr)
+        jobs = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+    _, left = psutil.wait_procs(jobs, timeout=3)
+    assert jobs and all(job.status() == psutil.STATUS_ZOMBIE for job in left)
+    assert [path.name for path in tmp_path.iterdir()] == ["m.work"]

@@ -13,6 +13,21 @@ rule check_treebank:
     shell: RUN_JOB
 
 
+job = Files("check_raw_text")
+
+
+rule check_raw_text:
+    """Read through the language model's extra text."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: 1
+    resources: mem_mb=4000, runtime="30m"
+    shell: RUN_JOB
+
+
 job = Files("compile_lexicon")
 
 

@@ -3,8 +3,15 @@
 import logging
 from pathlib import Path
 
-from elmolex.corpus.checks import check_labels, mend_feats, read_trees
+from elmolex.corpus.checks import (
+    check_labels,
+    mend_feats,
+    read_trees,
+    warn_of_other_relations,
+    warn_of_overlap,
+)
 from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import sample, split_fold
 from elmolex.corpus.lexicon import read_udlexicon
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
@@ -31,7 +38,11 @@ class CheckTreebank(TrainingStage):
             for sentence in splits[TRAIN]:
                 check_labels(sentence)
             mend_feats(splits[TRAIN])
+            warn_of_other_relations(splits[TRAIN])
             restore_spacing(splits[TRAIN])
+            restore_spacing(splits.get(DEV, []))
+            for name in splits.keys() - {TRAIN}:
+                warn_of_overlap(splits[TRAIN], splits[name])
             if DEV not in splits and len(splits[TRAIN]) < FEWEST_SENTENCES_TO_DIVIDE:
                 splits[DEV] = splits[TRAIN]
                 log.warning("too few sentences to hold any out: dev figures are on training data")
@@ -45,6 +56,15 @@ class CheckTreebank(TrainingStage):
         log.info(
             ", ".join(f"{Path(name).stem} {len(s)}" for name, s in splits.items()) + " sentences"
         )
+
+
+class CheckRawText(TrainingStage):
+    rule = "check_raw_text"
+    source: Path
+    encoding: str
+
+    def run(self, output: Path, threads: int) -> None:
+        log.info("%d characters", sum(map(len, read_chunks(self.source, self.encoding))))
 
 
 class CompileLexicon(TrainingStage):
