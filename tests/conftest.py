@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
@@ -6,6 +8,8 @@ import elmolex
 from elmolex.cli.main import app
 from tests.support import run_in_process
 
+# On networks this small, threads only wait for each other. torch is not imported yet.
+os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

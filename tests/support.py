@@ -19,6 +19,7 @@ SAMPLE = PROJECT / "sample"
 SPANISH = {
     s: SAMPLE / f"UD_Spanish-Sample/es_sample-ud-{s}.conllu" for s in ("train", "dev", "test")
 }
+PORTUGUESE = SAMPLE / "UD_Portuguese-Sample/pt_sample-ud-train.conllu"
 REAL = Path(os.environ.get("ELMOLEX_TEST_DATA", "")).resolve()
 needs_real_data = pytest.mark.skipif(
     not os.environ.get("ELMOLEX_TEST_DATA"), reason="ELMOLEX_TEST_DATA is not set"
@@ -35,7 +36,7 @@ QUICK = {
         "fast": {
             "parser": {
                 **_BRIEF,
-                "features": {"word": {"size": 16}, "characters": {"size": 16}},
+                "features": {"word": {"size": 16}, "ngrams": {"size": 16}},
                 "encoder": {"size": 16},
                 "heads": {"tags": {"size": 16}, "tree": {"arc_size": 16, "label_size": 8}},
             }

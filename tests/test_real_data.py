@@ -8,7 +8,7 @@ import pytest
 
 from elmolex.corpus.checks import check_labels, read_trees
 from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.lexicon import read_udlexicon
+from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.experiment.scoring import Evaluation
 from tests.support import REAL, assert_valid, elmolex_process, needs_real_data, sentences_of
 
@@ -31,7 +31,7 @@ def test_every_training_file_passes_the_checks():
 
 
 def test_a_real_lexicon():
-    lexicon = read_udlexicon(DATA / "udlexicons/UDLex_French-Apertium-E1000-6.conllul.bz2")
+    lexicon = read_lexicon(DATA / "udlexicons/UDLex_French-Apertium-E1000-6.conllul.bz2")
     assert {"NOUN", "VERB"} <= set(lexicon.tags("Porte"))
 
 

@@ -15,7 +15,9 @@ from elmolex.cli.reporting import reported
 from elmolex.corpus.files import STANDARD_INPUT
 from elmolex.errors import ElmolexError
 from elmolex.inference import documents
-from elmolex.inference.annotator import Annotator
+from elmolex.inference.annotator import Annotator, Compute
+from elmolex.inference.workers import collect_garbage_seldom
+from elmolex.network.settings import Precision
 
 app = typer.Typer(
     help="Train Universal Dependencies parsers, parse text with them, and score the result.",
@@ -28,6 +30,14 @@ app = typer.Typer(
 Encoding = Annotated[str, Option(help="The encoding of the input files, such as cp1252 or utf-16.")]
 Threads = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
 Device = Annotated[str, Option(help="Where the networks run: cpu, cuda, cuda:1 or auto.")]
+PrecisionOption = Annotated[
+    Precision, Option(help="Of the LSTMs; auto is half on a GPU and fp32 on a CPU.")
+]
+
+
+def _all_cores() -> int:
+    """Those that a scheduler or `taskset` allows."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _show_version(asked: bool) -> None:
@@ -48,13 +58,16 @@ def _start(
 
 @app.command()
 def train(
-    train: Annotated[Path, Option(help="The treebank to train on, in CoNLL-U.")],
+    train: Annotated[list[Path], Option(help="A treebank in CoNLL-U; repeat it for several.")],
     out: Annotated[Path, Option(help="The model folder to write.")],
-    dev: Annotated[Path | None, Option(help="A dev set.  [default: a tenth of --train]")] = None,
+    dev: Annotated[list[Path] | None, Option(help="A dev set; repeat it for several.")] = None,
+    start_from: Annotated[
+        Path | None, Option("--from", metavar="MODEL", help="Go on training this model.")
+    ] = None,
     system: Annotated[
         str, Option(help="fast, paper, udpipe, or a YAML file that adapts one.")
     ] = "fast",
-    lexicon: Annotated[Path | None, Option(help="A UDLexicons file.")] = None,
+    lexicon: Annotated[Path | None, Option(help="A UDLexicons file or UniMorph table.")] = None,
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
     raw_text: Annotated[Path | None, Option(help="More text for the language model.")] = None,
     udpipe_model: Annotated[Path | None, Option(help="Use this UDPipe model; train none.")] = None,
@@ -68,6 +81,7 @@ def train(
         str | None, Option(help="If that of the lexicon and vectors is not --encoding.")
     ] = None,
     threads: Threads = None,
+    device: Device = "cpu",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
 ) -> None:
     """Train a model on your own treebank."""
@@ -76,6 +90,7 @@ def train(
     files = {
         "train": train,
         "dev": dev,
+        "start_from": start_from,
         "lexicon": lexicon,
         "vectors": vectors,
         "raw_text": raw_text,
@@ -84,14 +99,16 @@ def train(
         "encoding": encoding,
         "resource_encoding": resource_encoding,
     }
-    cores = threads or os.cpu_count() or 1
+    cores = threads or _all_cores()
     with reported():
-        config = single_treebank_config(files, system, assignments or (), seed, cores)
+        config = single_treebank_config(files, system, assignments or (), seed, cores, device)
         if table := train_model(config, out, cores, overwrite).to_text():
             scored = "the dev set" if dev else "a held-out tenth of the treebank"
             print(f"\nF1 from the raw text of {scored}:\n\n{table}\n")
         else:
-            print("No scores: no sentence is sure to be new to the model. Give --dev to get them.")
+            print("No scores: the model may have learnt from every sentence.")
+            hint = "" if udpipe_model else ", or hold out a tenth with --set hold_out=true"
+            print(f"To get some, give --dev{hint}.")
         print(f"The model is in {out}")
 
 
@@ -121,6 +138,7 @@ def parse(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "cpu",
+    precision: PrecisionOption = "auto",
 ) -> None:
     """Parse text or CoNLL-U."""
     paths = files or [STANDARD_INPUT]
@@ -128,8 +146,11 @@ def parse(
         _check_paths(paths, output)
         sources = (documents.Source.of_file(path, kind, encoding) for path in paths)
         options = documents.Options(keep_tags, offsets, confidence)
-        annotator = Annotator(model, device, threads)
-        annotated = documents.annotate_documents(annotator, sources, options, len(paths) > 1)
+        collect_garbage_seldom()
+        compute = Compute(device, threads or _all_cores(), precision)
+        annotated = documents.annotate_documents(
+            Annotator(model, compute), sources, options, len(paths) > 1, compute.workers
+        )
         if output and output != STANDARD_INPUT:
             documents.write_documents(annotated, output, output_format)
         else:
@@ -176,14 +197,16 @@ def tira(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "cpu",
+    precision: PrecisionOption = "auto",
 ) -> None:
     """Parse every test set of a shared-task input folder."""
     from elmolex.experiment.tira import ModelShelf, run_tira
 
     with reported():
         shelf = ModelShelf.in_folder(models)
-        failed = run_tira(input_dir, output_dir, shelf, presegmented, threads, device, encoding)
-        if failed:
+        collect_garbage_seldom()
+        compute = Compute(device, threads or _all_cores(), precision)
+        if failed := run_tira(input_dir, output_dir, shelf, presegmented, compute, encoding):
             raise ElmolexError(f"no output for {', '.join(failed)}")
 
 

@@ -2,22 +2,31 @@
 
 import gzip
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
-from elmolex.corpus.files import RESOURCE_OPTION, read_lines
 from elmolex.corpus.sentence import split_items
-from elmolex.errors import ElmolexError, error_at
 
 
 class Analysis(NamedTuple):
     upos: str
     feats: str
+    cut: int | None = None
+    """The lemma is the form less so many letters, plus `ending`. `None` if there is no lemma."""
+    ending: str = ""
+
+    @classmethod
+    def of(cls, form: str, lemma: str, upos: str, feats: str) -> "Analysis":
+        if lemma in ("", "_"):
+            return cls(upos, feats)
+        stem = len(commonprefix([form, lemma]))
+        return cls(upos, feats, len(form) - stem, lemma[stem:])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     """Forms share their sets of analyses, which keeps a million-form lexicon small."""
 
@@ -32,7 +41,10 @@ class Lexicon:
             if analysis not in (known := found.get(form, ())):
                 found[form] = (*known, shared.setdefault(analysis, analysis))
         sets: dict[tuple[Analysis, ...], int] = {}
-        forms = {form: sets.setdefault(tuple(sorted(a)), len(sets)) for form, a in found.items()}
+        forms = {
+            form: sets.setdefault(tuple(sorted(analyses, key=str)), len(sets))
+            for form, analyses in found.items()
+        }
         return cls(forms, list(sets))
 
     def lookup(self, form: str, upos: str | None = None) -> tuple[Analysis, ...]:
@@ -50,39 +62,42 @@ class Lexicon:
     def features(self, form: str, upos: str) -> list[str]:
         return sorted({item for hit in self.lookup(form, upos) for item in split_items(hit.feats)})
 
+    def possibilities(self, form: str) -> list[str]:
+        """What a form may be: its tags, alone and together, and each tag's features."""
+        if form in self.forms:
+            hits = self.analysis_sets[self.forms[form]]
+            lowered = self.lookup(form.lower()) if form != form.lower() else ()
+        else:
+            hits, lowered = (), self.lookup(form)
+        analyses = {*hits, *lowered}
+        tags = sorted({analysis.upos for analysis in analyses})
+        features = {f"{a.upos} {item}" for a in analyses for item in split_items(a.feats)}
+        return [f"only {' '.join(tags)}", *tags, *sorted(features)]
+
+    def lemmas(self, form: str) -> list[tuple[str, str]]:
+        """Each UPOS and lemma of the form, then those of its lower case."""
+        return [
+            (analysis.upos, spelling[: len(spelling) - analysis.cut] + analysis.ending)
+            for spelling in dict.fromkeys((form, form.lower()))
+            if spelling in self.forms
+            for analysis in self.analysis_sets[self.forms[spelling]]
+            if analysis.cut is not None
+        ]
+
     def save(self, path: Path) -> None:
-        stored = json.dumps({"forms": self.forms, "analysis_sets": self.analysis_sets})
-        path.write_bytes(gzip.compress(stored.encode(), compresslevel=6, mtime=0))
+        numbers: dict[Analysis, int] = {}
+        stored = {
+            "sets": [[numbers.setdefault(a, len(numbers)) for a in s] for s in self.analysis_sets],
+            "analyses": list(numbers),
+            # Parallel lists load in half the time of one large object.
+            "forms": list(self.forms),
+            "set_of_form": list(self.forms.values()),
+        }
+        path.write_bytes(gzip.compress(json.dumps(stored).encode(), compresslevel=6, mtime=0))
 
     @classmethod
     def load(cls, path: Path) -> "Lexicon":
         stored = json.loads(gzip.decompress(path.read_bytes()))
-        sets = [tuple(Analysis(*pair) for pair in pairs) for pairs in stored["analysis_sets"]]
-        return cls(stored["forms"], sets)
-
-
-def read_udlexicon(path: Path, encoding: str = "utf-8") -> Lexicon:
-    lexicon = Lexicon.from_entries(_udlexicon_entries(path, encoding))
-    if not lexicon.forms:
-        raise ElmolexError(f"{path}: holds no lexicon entry")
-    return lexicon
-
-
-def _udlexicon_entries(path: Path, encoding: str) -> Iterator[tuple[str, Analysis]]:
-    for number, line in enumerate(read_lines(path, encoding, RESOURCE_OPTION), 1):
-        cells = [cell.strip() for cell in line.split("\t")]
-        while len(cells) > 8 and not cells[-1]:
-            cells.pop()
-        first, is_range, last = cells[0].partition("-")
-        if not any(cells) or line.lstrip().startswith("#") or (is_range and last.isdigit()):
-            continue
-        if len(cells) not in (7, 8) or not (first.isdigit() and cells[1].isdigit()):
-            cause = (
-                "not a UDLexicons row, whose tab-separated columns are "
-                "FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS and MISC"
-            )
-            raise error_at(path, number, cause)
-        # The parts of a multiword entry have no XPOS column. A spreadsheet pads such a row, and
-        # puts quotes round features that hold a comma.
-        short = len(cells) == 7 or (not cells[7] and "=" in cells[5])
-        yield cells[2], Analysis(cells[4], cells[5 if short else 6].strip('"') or "_")
+        analyses = list(map(Analysis._make, stored["analyses"]))
+        sets = [tuple(map(analyses.__getitem__, numbers)) for numbers in stored["sets"]]
+        return cls(dict(zip(stored["forms"], stored["set_of_form"], strict=True)), sets)

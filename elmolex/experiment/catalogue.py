@@ -23,6 +23,7 @@ class Entry(Strict):
     train_sentences: NonNegativeInt
     dev_sentences: NonNegativeInt
     lexicon: str | None = None
+    unimorph: Name | None = None
     udpipe_from: Name | None = None
     sources: Names = ()
 

@@ -1,7 +1,7 @@
 """An experiment's configuration. config/README.md describes the keys for users."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,13 +39,18 @@ Names = Annotated[
     AfterValidator(lambda names: tuple(dict.fromkeys(names))),
 ]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
+Locations = Annotated[
+    tuple[Location, ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else given or ()),
+]
 
 
 class TreebankConfig(Strict):
     """What is given here replaces what the catalogue and the folders supply."""
 
-    train: Location | None = None
-    dev: Location | None = None
+    train: Locations = ()
+    """A file, or several to train on together."""
+    dev: Locations = ()
     test: Location | None = None
     language: Name | None = None
     encoding: str = "utf-8"
@@ -55,11 +60,18 @@ class TreebankConfig(Strict):
     vectors: Location | None = None
     raw_text: Location | None = None
     """More text for the language model."""
+    start_from: Location | None = None
+    """A model folder whose network goes on training."""
     udpipe_model: Location | None = None
     udpipe_from: Name | None = None
     """With no training data: the treebank whose UDPipe model is borrowed, or `mixed`."""
     sources: Names | None = None
     """With at most 50 training sentences: the treebanks to transfer from, or `mixed`."""
+
+    def paths(self) -> Iterator[tuple[str, Path]]:
+        for key, value in self:
+            values = value if isinstance(value, tuple) else [value]
+            yield from ((key, path) for path in values if isinstance(path, Path))
 
 
 class TiraConfig(Strict):
@@ -75,8 +87,11 @@ class Config(Strict):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     threads: PositiveInt = 1
     """For each job that trains or runs a network."""
+    device: Annotated[str, Field(pattern=r"^(cpu|auto|cuda(:\d+)?)$")] = "cpu"
+    """Where networks are trained."""
     ud_root: Location | None = None
     lexicon_dir: Location | None = None
+    unimorph_dir: Location | None = None
     vectors_dir: Location | None = None
     udpipe_dir: Location | None = None
     data: dict[Name, TreebankConfig] = {}

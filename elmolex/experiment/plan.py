@@ -9,6 +9,7 @@ from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.stages.base import TrainingStage
 from elmolex.experiment.stages.data import (
     CheckRawText,
+    CheckStartModel,
     CheckTreebank,
     CompileLexicon,
     CompileVectors,
@@ -22,7 +23,14 @@ from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.treebanks import Treebank, Treebanks
 
 _ERROR = re.compile(r"^error: .*", re.MULTILINE | re.DOTALL)
-_CHECKS = (CheckTreebank, CheckRawText, CompileLexicon, CompileVectors, CheckUDPipeModel)
+_CHECKS = (
+    CheckTreebank,
+    CheckStartModel,
+    CheckRawText,
+    CompileLexicon,
+    CompileVectors,
+    CheckUDPipeModel,
+)
 
 
 class Plan:
@@ -42,7 +50,7 @@ class Plan:
             for name in (*config.systems, *config.settings)
         }
         systems = [
-            SystemPlan(name, settings[name], treebanks, self.jobs, config.seed)
+            SystemPlan(name, settings[name], treebanks, self.jobs, config)
             for name in config.systems
         ]
         for treebank in map(treebanks.get, config.treebanks):
@@ -58,7 +66,9 @@ class Plan:
         self.models[system.name].append(model)
         kinds = ["test", "test-gold-segmentation"] if files.test else []
         # A named UDPipe model has probably been trained on the sentences that were held out.
-        if files.dev or (treebank.divisible and not files.udpipe_model):
+        if files.dev or (
+            treebank.divisible and not (files.udpipe_model or system.uses_all(treebank))
+        ):
             kinds.append("dev")
         if not kinds:
             return

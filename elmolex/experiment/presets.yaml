@@ -39,24 +39,25 @@ fast:
   udpipe:
     tokenizer: {epochs: 20}
   epoch_folds: null
+  hold_out: false
   parser:
     features:
-      word: {size: 100, dropout: 0.25}
-      characters: {kind: lstm, embedding_size: 48, size: 192}
-      lexicon: {kind: embedded, size: 32}
-      dropout: 0
+      word: {size: 64, dropout: 0.4}
+      ngrams: {size: 128, dropout: 0.25}
+      lexicon: {kind: analyses, size: 32}
+      dropout: 0.2
       unit_dropout: 0.25
-    encoder: {layers: 2, size: 256, residual: true, dropout: 0.4, recurrent_dropout: 0.1}
+    encoder: {layers: 3, size: 128, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
     heads:
-      tags: {size: 192, layer: first}
+      tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
       lemmas: true
-      tree: {arc_size: 256, label_size: 64}
-      dropout: 0.25
+      tree: {arc_size: 160, label_size: 64, labels: sum, distances: true, whole_tree: true}
+      dropout: 0.2
     training:
       schedule: linear
       max_epochs: null
       batch_words: 400
       min_batches: 4
-      learning_rate: 0.003
+      learning_rate: 0.008
       betas: [0.9, 0.98]
-      weight_decay: 0.01
+      weight_decay: 0.1

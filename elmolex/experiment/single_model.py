@@ -31,7 +31,12 @@ _STEPS_LINE = re.compile(r"\d+ of \d+ steps")
 
 
 def single_treebank_config(
-    files: dict[str, Any], system: str, assignments: Sequence[str], seed: int, cores: int
+    files: dict[str, Any],
+    system: str,
+    assignments: Sequence[str],
+    seed: int,
+    cores: int,
+    device: str,
 ) -> Config:
     """`system` is a preset's name, or a YAML file that names a preset and overrides it."""
     overrides: dict[str, Any] = {}
@@ -39,21 +44,35 @@ def single_treebank_config(
         overrides, system = read_yaml(Path(system)), "custom"
     for assignment in assignments:
         overrides = merged(overrides, _nested(assignment))
-    stem = re.split(r"-ud-|\.", files["train"].name)[0]
+    name = files["train"][0].name
+    if files["start_from"]:
+        changed = overrides.get("parser")
+        if isinstance(changed, dict) and changed.keys() - {"training"}:
+            raise ElmolexError("--from keeps the model's network: only parser.training can be set")
+        if not files["language"] and "-ud-" not in name:
+            files = files | {"language": read_manifest(files["start_from"]).language}
+    stem = re.split(r"-ud-|\.", name)[0]
     code = re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_")[:40]
     code = code if code not in ("", "mixed") else "treebank"
-    absolute = {k: v.absolute() if isinstance(v, Path) else v for k, v in files.items()}
+    absolute = {key: _absolute(value) for key, value in files.items()}
     given = {
         "experiment": "train",
         "treebanks": [code],
         "systems": [system],
         "seed": seed,
+        "device": device,
         # Folds and other stages fill the remaining cores.
         "threads": max(1, cores // 2),
         "data": {code: absolute | {"sources": []}},
         "settings": {system: overrides} if overrides else {},
     }
     return validated(Config, given, "")
+
+
+def _absolute(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_absolute, value))
+    return value.absolute() if isinstance(value, Path) else value
 
 
 def _nested(assignment: str) -> dict[str, Any]:
@@ -75,9 +94,10 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
     plan = Plan(config)
     (files,) = config.data.values()
     used = {path for stage in plan.jobs.by_output.values() for path in stage.inputs()}
-    for key, path in files:
-        if isinstance(path, Path) and path not in used:
-            raise ElmolexError(f"--{key.replace('_', '-')}: {config.systems[0]} has no use for it")
+    for key, path in files.paths():
+        if not used & {path, path / MANIFEST}:
+            option = key.removeprefix("start_").replace("_", "-")
+            raise ElmolexError(f"--{option}: {config.systems[0]} has no use for it")
     work = out.with_name(f"{out.name}.work")
     with _claimed(work, config) as lock:
         if error := _run_workflow(work, cores, lock):

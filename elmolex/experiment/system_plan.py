@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from elmolex.errors import ElmolexError
 from elmolex.experiment.catalogue import MIXED
+from elmolex.experiment.config import Config
 from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.routes import Route
 from elmolex.experiment.stages import data, networks, udpipe
@@ -12,7 +13,7 @@ from elmolex.experiment.stages.networks import Corpus, Fold
 from elmolex.experiment.stages.results import AssembleModel
 from elmolex.experiment.systems import Recipe, System
 from elmolex.experiment.treebanks import Treebank, Treebanks
-from elmolex.inference.folder import Manifest
+from elmolex.inference.folder import LEXICON, MANIFEST, VECTORS, Manifest
 
 
 class UDPipeParts(NamedTuple):
@@ -22,13 +23,15 @@ class UDPipeParts(NamedTuple):
 
 
 class SystemPlan:
-    def __init__(self, name: str, system: System, treebanks: Treebanks, jobs: Jobs, seed: int):
+    def __init__(self, name: str, system: System, treebanks: Treebanks, jobs: Jobs, config: Config):
         self.name, self.system = name, system
-        self._treebanks, self._jobs, self._seed = treebanks, jobs, seed
+        self._treebanks, self._jobs = treebanks, jobs
+        self._seed, self._device = config.seed, config.device
 
     def model(self, treebank: Treebank) -> Path:
         system, parts = self.system, self.udpipe(treebank)
         transfers = system.parser and treebank.route == Route.TRANSFER
+        inherited = treebank.inherited_sentences if system.joint else 0
         manifest = Manifest(
             system=self.name,
             treebank=treebank.code,
@@ -39,7 +42,7 @@ class SystemPlan:
             provenance={
                 "seed": self._seed,
                 "route": treebank.route.value,
-                "train_sentences": treebank.train_sentences,
+                "train_sentences": treebank.train_sentences + inherited,
                 "sources": [source.code for source in self._sources(treebank)] if transfers else [],
             },
         )
@@ -58,9 +61,16 @@ class SystemPlan:
         stage = data.CheckTreebank(**files, seed=self._seed)
         return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
 
+    def _start_model(self, treebank: Treebank, part: str | None = None) -> Path | None:
+        """The copy of the model that training starts from, if there is one and it holds `part`."""
+        folder, manifest = treebank.files.start_from, treebank.start_manifest
+        if not (folder and manifest and self.system.joint) or (part and not manifest.holds(part)):
+            return None
+        return self._jobs.shared(data.CheckStartModel(manifest=folder / MANIFEST), treebank.code)
+
     def _lexicon(self, treebank: Treebank) -> Path | None:
         if not treebank.files.lexicon:
-            return None
+            return self._start_model(treebank, LEXICON)
         stage = data.CompileLexicon(
             source=treebank.files.lexicon, encoding=treebank.resource_encoding
         )
@@ -68,7 +78,7 @@ class SystemPlan:
 
     def _vectors(self, treebank: Treebank) -> Path | None:
         if not treebank.files.vectors:
-            return None
+            return self._start_model(treebank, VECTORS)
         stage = data.CompileVectors(
             source=treebank.files.vectors,
             encoding=treebank.resource_encoding,
@@ -84,7 +94,10 @@ class SystemPlan:
             named = self._jobs.shared(check, treebank.code)
             return UDPipeParts(named, named, named if parses else None)
         if treebank.trainable:
-            return self._train_udpipe(self.corpus(treebank), treebank.code)
+            parts = self._train_udpipe(self.corpus(treebank), treebank.code)
+            better = treebank.inherited_sentences >= treebank.train_sentences
+            inherited = self._start_model(treebank) if better else None
+            return parts._replace(tokenizer=inherited or parts.tokenizer)
         lender = files.udpipe_from or MIXED
         lenders = self._treebanks.sources((lender,), f"data.{treebank.code}.udpipe_from")
         if lender != MIXED:
@@ -124,16 +137,28 @@ class SystemPlan:
             "vectors": next((stage.vectors for stage in trained if stage.vectors), None),
         }
 
+    def _has_lexicon(self, treebank: Treebank) -> bool:
+        return bool(treebank.files.lexicon or self._start_model(treebank, LEXICON))
+
+    def uses_all(self, treebank: Treebank) -> bool:
+        """Whether the parser also trains on the tenth that stands in for a dev set."""
+        return treebank.divisible and not (treebank.files.dev or self.system.hold_out)
+
     def _training(self, recipe: Recipe, *corpora: tuple[Treebank, Path]) -> dict[str, Any]:
         """The fields that every network's job has. With no lexicon, that feature is left out."""
-        if not any(treebank.files.lexicon for treebank, _ in corpora):
+        if not any(self._has_lexicon(treebank) for treebank, _ in corpora):
             recipe = recipe.changed(features={"lexicon": None})
         features = recipe.features
         return {
             "recipe": recipe,
             "seed": self._seed,
+            "device": self._device,
             "corpora": tuple(
-                Corpus(folder=folder, lexicon=self._lexicon(treebank) if features.lexicon else None)
+                Corpus(
+                    folder=folder,
+                    lexicon=self._lexicon(treebank) if features.lexicon else None,
+                    whole=self.uses_all(treebank) and bool(recipe.heads.tree),
+                )
                 for treebank, folder in corpora
             ),
             "vectors": self._vectors(corpora[0][0]) if features.word or features.elmo else None,
@@ -192,7 +217,8 @@ class SystemPlan:
 
     def _parser(self, treebank: Treebank, recipe: Recipe) -> Path:
         fields = self._training(recipe, (treebank, self._parser_corpus(treebank)))
-        model = self.system.language_model
+        fields["continue_from"] = self._start_model(treebank)
+        model = None if fields["continue_from"] else self.system.language_model
         if model and recipe.features.elmo:
             fields["elmo"] = self._language_model(treebank, model)
         if model and self.system.lm_init:

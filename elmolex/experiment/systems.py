@@ -46,6 +46,8 @@ class System(Strict):
     tag_folds: Folds = 5
     epoch_folds: Folds | None = 5
     """With no dev set; `None` skips the estimate and trains for `max_epochs`."""
+    hold_out: bool = True
+    """With no dev set: whether a tenth of the sentences selects and scores the parser."""
     fold_max_epochs: PositiveInt | None = None
     """Replaces the parser's in those folds, which multiply the cost of an epoch."""
     lm_init: bool = False
@@ -59,6 +61,12 @@ class System(Strict):
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
+        unselected = self.parser and self.joint and self.parser.training.schedule == "linear"
+        if not self.hold_out and (self.epoch_folds or not unselected):
+            raise ValueError(
+                "hold_out: false needs epoch_folds: null, and a parser that predicts its own "
+                "tags and has training.schedule: linear"
+            )
         if self.parser is None:
             return self
         features, model, tagger = self.parser.features, self.language_model, self.tagger
@@ -92,7 +100,7 @@ class System(Strict):
                     "tagger needs heads.tags, and neither features.tags nor heads.tree"
                 )
             if tagger.features.lexicon and tagger.features.lexicon.kind == "attention":
-                raise ValueError("tagger.features.lexicon.kind must be embedded or n-hot")
+                raise ValueError("tagger.features.lexicon.kind cannot be attention")
             read = {"upos", *(features.tags.columns if features.tags else ())}
             if missing := sorted(read - set(tagger.heads.tags.columns)):
                 raise ValueError(

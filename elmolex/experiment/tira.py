@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter, field_validator
 from elmolex.corpus.files import read_chunks
 from elmolex.errors import ElmolexError, error_at
 from elmolex.experiment.catalogue import MIXED
-from elmolex.inference.annotator import Annotator
+from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
 from elmolex.inference.folder import MANIFEST, Manifest, read_manifest
 from elmolex.strict import validated
@@ -106,8 +106,7 @@ def run_tira(
     target: Path,
     shelf: ModelShelf,
     presegmented: bool,
-    threads: int | None,
-    device: str = "cpu",
+    compute: Compute,
     encoding: str = "utf-8",
 ) -> list[str]:
     """Parse every test set that can be parsed, and return the names of the others."""
@@ -128,7 +127,8 @@ def run_tira(
             taken.add(output.resolve())
             model = shelf.choose(entry)
             document = Source.of_file(path, "conllu" if presegmented else "text", encoding)
-            annotated = annotate_documents(Annotator(model, device, threads), [document], Options())
+            annotator = Annotator(model, compute)
+            annotated = annotate_documents(annotator, [document], Options(), False, compute.workers)
             write_documents(annotated, output, "conllu")
             log.info("%s: parsed with %s", name, model)
         # Whatever goes wrong with one test set, the others still count.

@@ -17,6 +17,7 @@ from elmolex.experiment.routes import (
     Route,
     choose_route,
 )
+from elmolex.inference.folder import Manifest, read_manifest
 
 _SPLITS = ("train", "dev", "test")
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz")
@@ -39,12 +40,7 @@ class Treebank:
     @cached_property
     def train_sentences(self) -> int:
         """A quick count for planning. The data stage reads the file properly."""
-        if not self.files.train:
-            return 0
-        lines = read_lines(self.files.train, self.files.encoding)
-        count = sum(line.partition("\t")[0].strip() == "1" for line in lines)
-        # If none was found, reading the file says why.
-        return count or len(read_trees(self.files.train, self.files.encoding))
+        return sum(_count_sentences(path, self.files.encoding) for path in self.files.train)
 
     @property
     def divisible(self) -> bool:
@@ -55,6 +51,27 @@ class Treebank:
     def trainable(self) -> bool:
         """A handful of sentences is trained on only when there is nothing to borrow."""
         return self.divisible or (self.train_sentences > 0 and self.route != Route.TRANSFER)
+
+    @cached_property
+    def start_manifest(self) -> Manifest | None:
+        if not self.files.start_from:
+            return None
+        manifest = read_manifest(self.files.start_from)
+        if not (manifest.settings.get("parser") or {}).get("heads", {}).get("tags"):
+            raise ElmolexError(
+                f"{self.files.start_from}: a {manifest.system} model cannot be trained further; "
+                "only one like fast can, whose one network tags and parses"
+            )
+        if self.files.vectors:
+            raise ElmolexError("a model that is trained further keeps its vectors; name none")
+        return manifest
+
+    @property
+    def inherited_sentences(self) -> int:
+        """How many sentences of this language the start model has seen."""
+        start = self.start_manifest
+        same_language = start and start.language == self.language
+        return start.provenance.get("train_sentences", 0) if start and same_language else 0
 
     @property
     def route(self) -> Route:
@@ -67,7 +84,7 @@ class Treebanks:
         self._catalogue = read_catalogue()
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
-        for key in ("ud_root", "lexicon_dir", "vectors_dir", "udpipe_dir"):
+        for key in ("ud_root", "lexicon_dir", "unimorph_dir", "vectors_dir", "udpipe_dir"):
             if (folder := getattr(config, key)) and not folder.is_dir():
                 raise ElmolexError(f"{key}: {folder} is not a folder")
         self._released: dict[str, dict[str, Path]] = {}
@@ -119,16 +136,21 @@ class Treebanks:
             baseline = f"{entry.folder.removeprefix('UD_').lower()}-ud-*.udpipe"
             values["udpipe_model"] = _resource(config.udpipe_dir, baseline)
             values |= {"sources": entry.sources, "udpipe_from": entry.udpipe_from}
-            if entry.lexicon:
-                values["lexicon"] = _resource(config.lexicon_dir, f"{entry.lexicon}.conllul")
+            if name := entry.unimorph:
+                tables = name, f"{name}.tsv", f"{name}/{name}"
+                values["lexicon"] = _resource(config.unimorph_dir, *tables)
+            if entry.lexicon and (own := _resource(config.lexicon_dir, f"{entry.lexicon}.conllul")):
+                values["lexicon"] = own
+        if given.start_from:
+            values |= dict.fromkeys(("vectors", "udpipe_model")) | {"sources": ()}
         files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
         # What a folder supplies is as published, in UTF-8.
         named = given.encoding if given.lexicon or given.vectors else "utf-8"
         files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
-        for key, path in files:
-            if isinstance(path, Path) and not path.is_file():
+        for key, path in files.paths():
+            if key != "start_from" and not path.is_file():
                 raise ElmolexError(f"{path}: no such file (the {key} of {code})")
-            if isinstance(path, Path) and re.search(r"\{.*\}", str(path)):
+            if re.search(r"\{.*\}", str(path)):
                 raise ElmolexError(
                     f"{path}: Snakemake cannot take a path with {{braces}}; rename it"
                 )
@@ -144,9 +166,16 @@ class Treebanks:
         return files
 
 
+def _count_sentences(path: Path, encoding: str) -> int:
+    count = sum(line.partition("\t")[0].strip() == "1" for line in read_lines(path, encoding))
+    # If none was found, reading the file says why.
+    return count or len(read_trees(path, encoding))
+
+
 def _matches(folder: Path | None, *patterns: str) -> list[Path]:
     return [path for pattern in patterns for path in sorted(folder.glob(pattern))] if folder else []
 
 
 def _resource(folder: Path | None, *names: str) -> Path | None:
-    return next(iter(_matches(folder, *(n + c for n in names for c in _COMPRESSIONS))), None)
+    found = _matches(folder, *(name + ending for name in names for ending in _COMPRESSIONS))
+    return next(filter(Path.is_file, found), None)

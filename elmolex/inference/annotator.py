@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.corpus.sentence import Row
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference import folder
+from elmolex.network.settings import Precision
 from elmolex.segmentation.arabic import split_waw
 from elmolex.segmentation.udpipe import Segment, UDPipe
 
@@ -17,30 +20,54 @@ if TYPE_CHECKING:
     from elmolex.network.network import Network
 
 
+@dataclass(frozen=True)
+class Compute:
+    """Where and how the networks run."""
+
+    device: str = "cpu"
+    threads: int | None = None
+    precision: Precision = "auto"
+
+    @property
+    def workers(self) -> int:
+        """For a command. A library must not start processes behind its caller's back."""
+        return (self.threads or 1) if self.device == "cpu" else 1
+
+
 class Annotator:
-    def __init__(self, path: Path, device: str = "cpu", threads: int | None = None) -> None:
+    """The networks are loaded on first use: a process that only segments never imports torch."""
+
+    def __init__(self, path: Path, compute: Compute | None = None) -> None:
+        self.path, self.compute = path, compute or Compute()
         self.manifest = folder.read_manifest(path)
         folder.check_files(path, self.manifest)
         self._udpipe = UDPipe(path / folder.UDPIPE)
-        self._networks: dict[str, Network] = {}
-        self._lexicon = Lexicon()
-        if names := list(filter(self.manifest.holds, (folder.TAGGER, folder.PARSER))):
-            self._load_networks(path, names, device, threads)
 
-    def _load_networks(
-        self, path: Path, names: list[str], device: str, threads: int | None
-    ) -> None:
-        # A model that is UDPipe alone is spared the seconds that torch takes to import.
+    def load(self) -> Self:
+        """Fail now if the device is missing, and need the folder no longer."""
+        _ = self._networks, self._lexicon
+        return self
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        held = self.manifest.holds(folder.LEXICON)
+        return Lexicon.load(self.path / folder.LEXICON) if held else Lexicon()
+
+    @cached_property
+    def _networks(self) -> "dict[str, Network]":
+        names = list(filter(self.manifest.holds, (folder.TAGGER, folder.PARSER)))
+        if not names:
+            return {}
         from elmolex.inference.stored_network import load_network
-        from elmolex.network.runtime import prepare_for_inference
+        from elmolex.network.runtime import encoder_type, prepare_for_inference
 
-        target = prepare_for_inference(device, threads)
-        if self.manifest.holds(folder.LEXICON):
-            self._lexicon = Lexicon.load(path / folder.LEXICON)
-        vectors = (
-            Vectors.load(path / folder.VECTORS) if self.manifest.holds(folder.VECTORS) else None
-        )
-        self._networks = {name: load_network(path / name, vectors).to(target) for name in names}
+        device = prepare_for_inference(self.compute.device, self.compute.threads)
+        held = self.manifest.holds(folder.VECTORS)
+        vectors = Vectors.load(self.path / folder.VECTORS) if held else None
+        networks = {name: load_network(self.path / name, vectors).to(device) for name in names}
+        for network in networks.values():
+            network.encoder.to(encoder_type(self.compute.precision, device))
+        return networks
 
     def segment(self, text: str) -> list[list[Segment]]:
         sentences = self._udpipe.segment(text)
@@ -49,13 +76,10 @@ class Annotator:
         return sentences
 
     def annotate(
-        self, sentences: Sequence[Sentence], keep_tags: bool = False, confidence: bool = False
+        self, word_lists: Sequence[list[Row]], keep_tags: bool = False, confidence: bool = False
     ) -> None:
         if confidence and folder.PARSER not in self._networks:
             raise ElmolexError("UDPipe's parser gives no arc confidence; use a neural model")
-        for sentence in sentences:
-            _drop_enhanced_graph(sentence)
-        word_lists = [sentence.words for sentence in sentences]
         given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
         parser = self._networks.get(folder.PARSER)
         joint = parser is not None and "upos" in parser.heads
@@ -74,18 +98,11 @@ class Annotator:
         elif not joint:
             self._apply(folder.PARSER, word_lists, confidence)
 
-    def _apply(self, name: str, word_lists: list[list[Row]], confidence: bool = False) -> None:
+    def _apply(self, name: str, word_lists: Sequence[list[Row]], confidence: bool = False) -> None:
         from elmolex.network.batch import Example
 
         examples = [Example(words, self._lexicon) for words in word_lists]
         self._networks[name].annotate(examples, confidence)
-
-
-def _drop_enhanced_graph(sentence: Sentence) -> None:
-    """It would contradict the new tree."""
-    sentence.rows = [row for row in sentence.rows if "." not in row.id]
-    for row in sentence.rows:
-        row.deps = "_"
 
 
 def _restore_tags(word: Row, given: Row) -> None:

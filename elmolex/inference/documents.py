@@ -22,6 +22,7 @@ from elmolex.corpus.files import (
 from elmolex.corpus.rawtext import locate_tokens
 from elmolex.corpus.sentence import Sentence, split_items
 from elmolex.inference.annotator import Annotator
+from elmolex.inference.workers import Block, annotate_blocks
 from elmolex.segmentation.text import segment_lines, segment_text
 
 InputKind = Literal["text", "lines", "tokens", "conllu"]
@@ -64,29 +65,35 @@ class Options:
 
 
 def annotate_documents(
-    annotator: Annotator, sources: Iterable[Source], options: Options, joined: bool = False
+    annotator: Annotator,
+    sources: Iterable[Source],
+    options: Options,
+    joined: bool = False,
+    workers: int = 1,
 ) -> Iterator[Sentence | None]:
     """Yield each document's sentences, then `None`. Batches run across documents.
 
     `joined` says that several documents go into one file, where each needs its `newdoc` comment
     and no sentence id may come twice.
     """
-    pending: list[Sentence | None] = []
+    blocks = _blocks(annotator, sources, options, _Identifier(joined))
+    for block in annotate_blocks(annotator, blocks, options.keep_tags, options.confidence, workers):
+        yield from block
+
+
+def _blocks(
+    annotator: Annotator, sources: Iterable[Source], options: Options, identify: "_Identifier"
+) -> Iterator[Block]:
+    block: Block = []
     size = 0
-    identify = _Identifier(joined)
-
-    def annotated() -> list[Sentence | None]:
-        annotator.annotate(list(filter(None, pending)), options.keep_tags, options.confidence)
-        return pending
-
     for source in sources:
         for sentence in chain(identify(source, _read(annotator, source, options)), [None]):
-            pending.append(sentence)
+            block.append(sentence)
             size += len(sentence.rows) if sentence else 1
             if size >= _WORDS_AT_ONCE:
-                yield from annotated()
-                pending, size = [], 0
-    yield from annotated()
+                yield block
+                block, size = [], 0
+    yield block
 
 
 def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:
@@ -106,6 +113,7 @@ def write_documents(annotated: Iterable[Sentence | None], path: Path, output: Ou
 def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Sentence]:
     if source.kind == "conllu":
         sentences = locate_tokens(parse_conllu(split_lines(source.chunks), source.name))
+        sentences = map(_without_enhanced_graph, sentences)
     elif source.kind == "text":
         sentences = segment_text(source.chunks, annotator.segment)
     else:
@@ -118,6 +126,14 @@ def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Se
             for token, (start, end) in zip(sentence.tokens(), sentence.spans or (), strict=True):
                 token.row.set_misc("TokenRange", f"{start}:{end}")
         yield sentence
+
+
+def _without_enhanced_graph(sentence: Sentence) -> Sentence:
+    """It would contradict the new tree."""
+    sentence.rows = [row for row in sentence.rows if "." not in row.id]
+    for row in sentence.rows:
+        row.deps = "_"
+    return sentence
 
 
 class _Identifier:

@@ -11,8 +11,9 @@ from conllu.parser import parse_id_value
 
 from elmolex.corpus.sentence import Row, Sentence, split_items
 from elmolex.errors import ElmolexError, error_at, unknown_name
-from elmolex.inference.annotator import Annotator
+from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import InputKind, Options, Source, annotate_documents, render
+from elmolex.network.settings import Precision
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -81,9 +82,17 @@ class Model:
             yield document
 
 
-def load(path: str | os.PathLike[str], *, device: str = "cpu", threads: int | None = None) -> Model:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    device: str = "cpu",
+    threads: int | None = None,
+    precision: Precision = "auto",
+) -> Model:
     """Load a model folder. `threads` sets torch's thread count for the whole process."""
-    return Model(Annotator(Path(path).expanduser(), device, threads))
+    if precision not in get_args(Precision):
+        raise ElmolexError(unknown_name("precision", precision, get_args(Precision)))
+    return Model(Annotator(Path(path).expanduser(), Compute(device, threads, precision)).load())
 
 
 def _source(text: str, kind: InputKind, name: str) -> Source:

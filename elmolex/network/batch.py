@@ -1,8 +1,11 @@
 """Sentences grouped for one pass through a network."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -22,6 +25,8 @@ class Example(NamedTuple):
 class Batch:
     """Values are flat, `[words, ...]`, except where a layer needs `[sentences, longest, ...]`."""
 
+    wants_confidence = False
+
     def __init__(self, examples: Sequence[Example], device: torch.device) -> None:
         self.examples = examples
         self.device = device
@@ -31,11 +36,25 @@ class Batch:
         steps = torch.arange(max(self.lengths), device=device)
         self.mask = steps < lengths
         self._places = self.mask.flatten().nonzero().squeeze(1)
+        self.sentence_of_word, self.position = self.mask.nonzero().unbind(1)
         starts = torch.arange(len(examples), device=device)[:, None] * len(steps)
         self._mirror = (starts + torch.where(self.mask, lengths - 1 - steps, steps)).flatten()
 
     def tensor(self, indices: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
-        return torch.tensor(indices, dtype=torch.long, device=self.device)
+        # NumPy reads a list several times as fast as torch does.
+        return torch.from_numpy(np.array(indices, dtype=np.int64)).to(self.device)
+
+    @cached_property
+    def types(self) -> tuple[list[str], Tensor]:
+        """The distinct forms, and each word's place among them."""
+        places: dict[str, int] = {}
+        of_words = [places.setdefault(word.form, len(places)) for word in self.words]
+        return list(places), self.tensor(of_words)
+
+    def bags(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """The input and offsets of an `EmbeddingBag`."""
+        offsets = list(accumulate(map(len, rows[:-1]), initial=0))
+        return self.tensor(list(chain.from_iterable(rows))), self.tensor(offsets)
 
     def ragged(self, rows: Sequence[list[int]], padding: int) -> Tensor:
         width = max(1, *map(len, rows))

@@ -1,9 +1,27 @@
 """The best tree with exactly one root word: Chu-Liu-Edmonds, in quadratic time, not recursive."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from elmolex.corpus.checks import find_cycle
+
+
+def best_trees(scores: NDArray[np.floating], lengths: Sequence[int]) -> list[int]:
+    """The heads of a batch's words. Only sentences whose best heads make no tree are searched."""
+    starts = np.cumsum([0, *lengths[:-1]])
+    heads = scores.argmax(1)
+    # Follow the heads, twice as far each time, until only words in a cycle miss the root.
+    root = len(heads)
+    above = np.append(np.where(heads > 0, np.repeat(starts, lengths) + heads - 1, root), root)
+    for _ in range(max(lengths).bit_length()):
+        above = above[above]
+    cyclic = np.logical_or.reduceat(above[:-1] != root, starts)
+    for index in np.flatnonzero(cyclic | (np.add.reduceat(heads == 0, starts) != 1)).tolist():
+        words = slice(starts[index], starts[index] + lengths[index])
+        heads[words] = best_tree(scores[words, : lengths[index] + 1])
+    return heads.tolist()
 
 
 def best_tree(scores: NDArray[np.floating]) -> list[int]:

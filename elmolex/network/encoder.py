@@ -69,9 +69,10 @@ class Encoder(nn.Module):
 
     def forward(self, padded: Tensor, batch: Batch) -> list[Tensor]:
         """Each layer's `[sentences, longest, size]`, the rightward half first."""
+        padded = padded.to(next(self.parameters()).dtype)
         outputs = [self.layers[0](padded, padded, batch)]
         for layer in self.layers[1:]:
             below = shared_dropout(outputs[-1], self.settings.dropout, self.training)
             output = layer(*(below.chunk(2, dim=2) if self.separate else (below, below)), batch)
             outputs.append(output + outputs[-1] if self.settings.residual else output)
-        return outputs
+        return [output.float() for output in outputs]

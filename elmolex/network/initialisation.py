@@ -1,4 +1,4 @@
-"""Start a network from a language model of the same size ("NLM init", section 3.2)."""
+"""Starting a network from the weights of another."""
 
 import torch
 
@@ -7,7 +7,7 @@ from elmolex.network.network import Network
 
 @torch.no_grad()
 def start_from_language_model(network: Network, language_model: Network) -> None:
-    """Copy the shared features and the LSTMs, so that both encoders compute the same states.
+    """Copy the features and LSTMs, so that both encoders compute the same states (3.2).
 
     The networks must have the same vocabularies for those features. Weights with no counterpart,
     which read another feature or the other direction, start at zero.
@@ -22,3 +22,15 @@ def start_from_language_model(network: Network, language_model: Network) -> None
             target[..., -source.shape[-1] :] = source
         else:
             target[..., : source.shape[-1]] = source
+
+
+@torch.no_grad()
+def start_from_model(network: Network, model: Network) -> None:
+    """Copy a network of the same shape, but for smaller vocabularies or a missing last feature.
+
+    New items keep their random rows. The columns that read a new feature start at zero.
+    """
+    targets = network.state_dict()
+    for name, source in model.state_dict().items():
+        rows = targets[name][: len(source)].zero_()
+        rows[..., : source.shape[-1]] = source

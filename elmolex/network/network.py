@@ -12,15 +12,19 @@ from elmolex.network.encoder import Encoder, shared_dropout
 from elmolex.network.features.base import Feature
 from elmolex.network.features.characters import CharacterFeature
 from elmolex.network.features.elmo import ElmoFeature
-from elmolex.network.features.lexicon import LexiconAttention, LexiconTags
+from elmolex.network.features.lexicon import LexiconAnalyses, LexiconAttention, LexiconTags
+from elmolex.network.features.ngrams import NgramFeature
 from elmolex.network.features.tags import TagFeature
 from elmolex.network.features.word import WordFeature
 from elmolex.network.heads.base import Head
+from elmolex.network.heads.lemmas import LemmaHead
 from elmolex.network.heads.next_word import NextWordHead
-from elmolex.network.heads.tags import LemmaHead, TagHead
+from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead
 from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
+
+_SEEN_BY_TAG_HEADS = ("characters", "ngrams", "lexicon")
 
 
 class Network(nn.Module):
@@ -39,7 +43,9 @@ class Network(nn.Module):
         input_size = sum(set(sizes) if settings.features.combine == "sum" else sizes)
         next_word = settings.heads.next_word
         self.encoder = Encoder(input_size, settings.encoder, next_word.bptt if next_word else None)
-        spelling = settings.features.characters.size if settings.features.characters else 0
+        spelling = sum(
+            one.size for name, one in self.features.items() if name in _SEEN_BY_TAG_HEADS
+        )
         widths = {"last": self.encoder.size, "first": self.encoder.size + spelling}
         self.heads = _build_heads(settings.heads, widths, vocabularies)
         self.feature_modules = nn.ModuleDict(self.features)
@@ -50,8 +56,12 @@ class Network(nn.Module):
         elmo = self.features.get("elmo")
         return elmo.language_model if isinstance(elmo, ElmoFeature) else None
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
     def batch(self, examples: Sequence[Example]) -> Batch:
-        return Batch(examples, next(self.parameters()).device)
+        return Batch(examples, self.device)
 
     def encode(self, batch: Batch) -> list[Tensor]:
         """The states of each encoder layer, `[sentences, longest, size]`."""
@@ -83,12 +93,21 @@ class Network(nn.Module):
     def _head_inputs(self, batch: Batch) -> dict[str, Tensor]:
         embedded = self._embed(batch)
         layers = self._encode(embedded, batch)
-        inputs = {"last": layers[-1]}
+        inputs = {"last": batch.flatten(layers[-1])}
         if any(head.reads == "first" for head in self.heads.values()):
-            spelling = [batch.pad(embedded["characters"])] if "characters" in embedded else []
-            inputs["first"] = torch.cat([layers[0], *spelling], dim=2)
+            spelling = [one for name, one in embedded.items() if name in _SEEN_BY_TAG_HEADS]
+            inputs["first"] = torch.cat([batch.flatten(layers[0]), *spelling], dim=1)
+        if not self.training:
+            return inputs
+        # The same units are dropped at every word of a sentence.
+        ones = {
+            name: one.new_ones(len(batch.lengths), one.shape[1]) for name, one in inputs.items()
+        }
         rate = self.settings.heads.dropout
-        return {name: shared_dropout(one, rate, self.training) for name, one in inputs.items()}
+        return {
+            name: one * nn.functional.dropout(ones[name], rate)[batch.sentence_of_word]
+            for name, one in inputs.items()
+        }
 
     def loss(self, batch: Batch) -> Tensor:
         """Summed over the heads and the batch's words."""
@@ -100,13 +119,14 @@ class Network(nn.Module):
     def annotate(self, examples: Sequence[Example], confidence: bool = False) -> None:
         """Write the predicted columns into the examples' words."""
         for batch, states in self._encode_all(examples):
+            batch.wants_confidence = confidence
             for head in self.heads.values():
-                for column, values in head.predict(states[head.reads], batch).items():
+                predicted = head.predict(states[head.reads], batch)
+                for word, value in zip(batch.words, predicted.pop("confidence", ()), strict=False):
+                    word.set_misc("ArcConfidence", value)
+                for column, values in predicted.items():
                     for word, value in zip(batch.words, values, strict=True):
-                        if column != "confidence":
-                            setattr(word, column, value)
-                        elif confidence:
-                            word.set_misc("ArcConfidence", value)
+                        setattr(word, column, value)
 
     @torch.no_grad()
     def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
@@ -136,10 +156,14 @@ def _build_features(
         features["word"] = WordFeature(settings.word, vocabularies, vectors)
     if settings.characters:
         features["characters"] = CharacterFeature(settings.characters, vocabularies)
+    if settings.ngrams:
+        features["ngrams"] = NgramFeature(settings.ngrams, vocabularies)
     if settings.tags:
         features["tags"] = TagFeature(settings.tags, vocabularies)
     if settings.lexicon and settings.lexicon.kind == "attention":
         features["lexicon"] = LexiconAttention(settings.lexicon, vocabularies)
+    elif settings.lexicon and settings.lexicon.kind == "analyses":
+        features["lexicon"] = LexiconAnalyses(settings.lexicon, vocabularies)
     elif settings.lexicon:
         features["lexicon"] = LexiconTags(settings.lexicon)
     if settings.elmo:

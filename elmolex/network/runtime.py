@@ -6,22 +6,38 @@ import ctypes
 import torch
 
 from elmolex.errors import ElmolexError
+from elmolex.network.settings import Precision
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def prepare_for_training(threads: int, seed: int) -> None:
-    torch.set_num_threads(threads)
+def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.device:
     torch.manual_seed(seed)
     # Adam's moments for rarely seen words decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
-    # glibc hands each freed gradient back to the kernel; faulting it in again costs a tenth.
+    _keep_freed_memory(1 << 30)
+    return _choose_device(device, threads)
+
+
+def prepare_for_inference(device: str, threads: int | None) -> torch.device:
+    return _choose_device(device, threads)
+
+
+def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
+    """The type that the LSTMs, which do most of the work, compute in when parsing."""
+    if precision == "auto":
+        return torch.float16 if device.type == "cuda" else torch.float32
+    return torch.bfloat16 if precision == "bf16" else torch.float32
+
+
+def _keep_freed_memory(size: int) -> None:
+    """glibc hands each freed tensor back to the kernel; faulting it in again costs a tenth."""
     with contextlib.suppress(AttributeError, OSError, TypeError):
         for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 1 << 30)
+            ctypes.CDLL(None).mallopt(option, size)
 
 
-def prepare_for_inference(name: str, threads: int | None) -> torch.device:
+def _choose_device(name: str, threads: int | None) -> torch.device:
     if threads:
         torch.set_num_threads(threads)
     if name == "auto":

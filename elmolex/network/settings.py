@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 from elmolex.strict import Strict
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
+Precision = Literal["auto", "fp32", "bf16"]
 TagColumn = Literal["upos", "xpos", "feats"]
 
 
@@ -26,20 +27,32 @@ class CharacterSettings(Strict):
     window: PositiveInt = 3
 
 
+class NgramSettings(Strict):
+    size: PositiveInt = 128
+    longest: PositiveInt = 5
+    """Of a word's prefixes and suffixes."""
+    inner: tuple[PositiveInt, ...] = (3,)
+    """The lengths of the n-grams inside it."""
+    vocabulary_size: PositiveInt = 30_000
+    dropout: Dropout = 0.2
+    """Of each n-gram."""
+
+
 class TagSettings(Strict):
     columns: Annotated[tuple[TagColumn, ...], Field(min_length=1)] = ("upos", "xpos")
     size: PositiveInt = 100
 
 
 class LexiconSettings(Strict):
-    kind: Literal["attention", "embedded", "n-hot"] = "attention"
-    """Attention over the features of form + UPOS, or the form's possible UPOS tags."""
+    kind: Literal["attention", "embedded", "n-hot", "analyses"] = "attention"
+    """Attention over the features of form + UPOS; the form's UPOS tags; all that it may be."""
     size: PositiveInt = 100
 
 
 class FeatureSettings(Strict):
     word: WordSettings | None = None
     characters: CharacterSettings | None = None
+    ngrams: NgramSettings | None = None
     tags: TagSettings | None = None
     lexicon: LexiconSettings | None = None
     elmo: bool = False
@@ -49,7 +62,7 @@ class FeatureSettings(Strict):
     """Of a word's whole vector, for each feature."""
     unit_dropout: Dropout = 0.0
 
-    @field_validator("word", "characters", "tags", "lexicon", mode="before")
+    @field_validator("word", "characters", "ngrams", "tags", "lexicon", mode="before")
     @classmethod
     def _switch(cls, given: object) -> object:
         return None if str(given).lower() in ("none", "null", "false", "off") else given
@@ -61,8 +74,8 @@ class FeatureSettings(Strict):
 
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:
-        if not (self.word or self.characters or self.tags or self.elmo):
-            raise ValueError("one of word, characters, tags and elmo must be on")
+        if not (self.word or self.characters or self.ngrams or self.tags or self.elmo):
+            raise ValueError("one of word, characters, ngrams, tags and elmo must be on")
         return self
 
 
@@ -79,12 +92,20 @@ class TagHeadSettings(Strict):
     columns: Annotated[tuple[TagColumn, ...], Field(min_length=1)] = ("upos", "xpos", "feats")
     size: PositiveInt = 400
     layer: Literal["last", "first"] = "last"
-    """`first` adds the character vector, and leaves the upper layers to the tree."""
+    """`first` adds the word's spelling and analyses, and leaves the upper layers to the tree."""
+    factored: bool = False
+    """Classes share the weights of their parts, such as `Case=Nom`, which helps the rare ones."""
+    smoothing: Dropout = 0.0
 
 
 class TreeHeadSettings(Strict):
     arc_size: PositiveInt = 512
     label_size: PositiveInt = 128
+    labels: Literal["biaffine", "sum"] = "biaffine"
+    """`sum` is a hidden layer over dependent, head and distance, at a tenth of the cost."""
+    distances: bool = False
+    """Each word also scores how far away, and on which side, its head is."""
+    whole_tree: bool = False
 
 
 class NextWordSettings(Strict):

@@ -21,9 +21,12 @@ class Vocabulary:
     def numbers(self, items: Iterable[str]) -> list[int]:
         return [self._numbers.get(item, UNKNOWN) for item in items]
 
+    def known(self, items: Iterable[str]) -> list[int]:
+        return list(filter(None, map(self._numbers.get, items)))
+
 
 class Vocabularies:
-    """A network's vocabularies: stored ones, or else counted in the training examples."""
+    """A network's vocabularies: the stored ones, extended by what the training examples hold."""
 
     def __init__(self, stored: dict[str, list[str]], examples: Sequence[Example] = ()) -> None:
         self.stored = stored
@@ -35,10 +38,14 @@ class Vocabularies:
         items_of: Callable[[Example], Iterable[str]],
         min_count: int = 1,
         limit: int | None = None,
+        new_first: bool = False,
     ) -> Vocabulary:
-        if self._examples and name not in self.stored:
+        """The commonest come first. Stored items keep their numbers, unless `new_first`."""
+        if self._examples:
             counts = Counter(item for example in self._examples for item in items_of(example))
-            self.stored[name] = [item for item, n in counts.most_common(limit) if n >= min_count]
+            new = [item for item, n in counts.most_common(limit) if n >= min_count]
+            old = self.stored.get(name, [])
+            self.stored[name] = list(dict.fromkeys(new + old if new_first else old + new))
         return Vocabulary(self.stored[name])
 
     def column(self, name: str, column: str) -> Vocabulary:

@@ -14,6 +14,7 @@ from elmolex.network.batch import Example
 from elmolex.network.network import Network
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.batching import epoch_batches
+from elmolex.training.grafting import Grafter
 from elmolex.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
@@ -42,34 +43,39 @@ def train(
     settings: TrainingSettings,
     seed: int,
 ) -> History:
-    """Leave `network` with the weights that did best on `dev`."""
+    """Leave `network` with the weights that did best on `dev`, or with no `dev` the last."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     rate = settings.learning_rate
     optimizer = _adam(weights, settings)
     average = WeightAverage(weights, settings.averaging)
+    scaler = torch.amp.GradScaler(enabled=network.device.type == "cuda")
     generator = random.Random(seed)
+    grafter = Grafter(examples, settings.grafting)
     last = settings.epochs_for(len(examples), sum(len(example.words) for example in examples))
     epochs: list[Epoch] = []
     best_merit, best_epoch, best_weights = -math.inf, 0, {}
     stalled = decays = 0
     while len(epochs) < last and decays < settings.max_decays:
         started, number = time.monotonic(), len(epochs) + 1
-        batches = epoch_batches(examples, settings, generator)
+        batches = epoch_batches(grafter.examples(generator), settings, generator)
         progress = ((number - (i - 0.5) / len(batches)) / last for i in range(len(batches), 0, -1))
         rates = [rate * settings.rate_factor(point) for point in progress]
-        loss = _run_epoch(network, batches, rates, optimizer, average, settings.clip)
-        with average.applied():
-            merit, figures = network.evaluate(dev)
-            stalled += 1
-            if merit > best_merit:
-                best_merit, best_epoch, stalled = merit, number, 0
-                best_weights = {name: value.clone() for name, value in network.state_dict().items()}
+        loss = _run_epoch(network, batches, rates, optimizer, scaler, average, settings.clip)
+        figures: dict[str, float] = {}
+        if dev and settings.evaluates_after(number, last):
+            with average.applied():
+                merit, figures = network.evaluate(dev)
+                stalled += 1
+                if merit > best_merit:
+                    best_merit, best_epoch, stalled = merit, number, 0
+                    best_weights = _copied(network)
+        elif number == last:
+            with average.applied():
+                best_epoch, best_weights = number, _copied(network)
         epochs.append(Epoch(number, loss, figures, rates[-1], time.monotonic() - started))
-        log.info(
-            "epoch %d/%d: loss %.3f, dev %s (best: epoch %d), %.0f s",
-            number, last, loss, ", ".join(f"{name} {value:.2f}" for name, value in figures.items()),
-            best_epoch, epochs[-1].seconds,
-        )  # fmt: skip
+        scores = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
+        scores = scores and f", dev {scores} (best: epoch {best_epoch})"
+        log.info("epoch %d/%d: loss %.3f%s, %.0f s", number, last, loss, scores, epochs[-1].seconds)
         if stalled == settings.patience and settings.schedule == "plateau":
             network.load_state_dict(best_weights)
             average.restart()
@@ -78,6 +84,10 @@ def train(
     network.load_state_dict(best_weights)
     network.eval()
     return History(best_epoch, epochs)
+
+
+def _copied(network: Network) -> dict[str, torch.Tensor]:
+    return {name: value.clone() for name, value in network.state_dict().items()}
 
 
 def _adam(weights: list[torch.nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:
@@ -91,6 +101,7 @@ def _run_epoch(
     batches: Sequence[Sequence[Example]],
     rates: Sequence[float],
     optimizer: torch.optim.Optimizer,
+    scaler: torch.amp.GradScaler,
     average: WeightAverage,
     clip: float,
 ) -> float:
@@ -100,13 +111,16 @@ def _run_epoch(
     mean_words = sum(len(example.words) for batch in batches for example in batch) / len(batches)
     for done, (examples, rate) in enumerate(zip(batches, rates, strict=True), 1):
         optimizer.param_groups[0]["lr"] = rate
-        loss = network.loss(network.batch(examples)) / mean_words
+        with torch.autocast(network.device.type, torch.float16, enabled=scaler.is_enabled()):
+            loss = network.loss(network.batch(examples)) / mean_words
         total += loss.item()
         if not math.isfinite(total):
             raise ElmolexError("training diverged: lower training.learning_rate")
-        loss.backward()
+        scaler.scale(loss).backward()
+        scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(network.parameters(), clip)
-        optimizer.step()
+        scaler.step(optimizer)
+        scaler.update()
         optimizer.zero_grad()
         average.update()
         if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:

@@ -10,7 +10,7 @@ from elmolex.strict import Strict
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 _SIZE_CLASSES = (2_500, 5_000, 10_000, 40_000)
 _BATCH_SIZES = (8, 16, 32, 64, 128)
-_WARM_UP = 0.06
+_WARM_UP, _LOOKS = 0.06, 4
 _EPOCHS = (80, 60, 40, 20, 15)
 
 
@@ -24,6 +24,8 @@ class TrainingSettings(Strict):
     min_batches: PositiveInt = 1
     """An epoch repeats a tiny training set until it has this many batches."""
     learning_rate: PositiveFloat = 0.001
+    continued_learning_rate: PositiveFloat = 0.001
+    """Replaces `learning_rate` when training starts from a model."""
     betas: tuple[Fraction, Fraction] = (0.9, 0.9)
     clip: PositiveFloat = 5.0
     weight_decay: Fraction = 0.0
@@ -33,6 +35,8 @@ class TrainingSettings(Strict):
     """Epochs without gain before the best weights are reloaded and the rate decays."""
     decay: Annotated[float, Field(gt=0, le=1)] = 0.75
     max_decays: PositiveInt = 9
+    grafting: Fraction = 0.0
+    """How often, in each epoch, a phrase gives way to another with the same role."""
     averaging: Fraction = 0.0
     """Select and keep a moving average of the weights, with this decay per batch."""
 
@@ -46,6 +50,10 @@ class TrainingSettings(Strict):
             return _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
         # 40 epochs for 20,000 words; four times the data gets twice the time.
         return min(100, max(5, round(40 * (20_000 / words) ** 0.5)))
+
+    def evaluates_after(self, epoch: int, last: int) -> bool:
+        """A linear schedule is at its best near its end, so a few looks are enough."""
+        return self.schedule == "plateau" or (last - epoch) % max(1, last // _LOOKS) == 0
 
     def rate_factor(self, progress: float) -> float:
         """For a step that comes at `progress`, from 0 to 1, of the longest possible run."""

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from elmolex.corpus.checks import check_labels, mend_feats, read_trees
-from elmolex.corpus.lexicon import read_udlexicon
+from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.rawtext import locate_tokens, rebuild_text, restore_spacing
 from elmolex.corpus.vectors import read_vec
 from elmolex.errors import ElmolexError
@@ -33,8 +33,8 @@ def use_treebank(path):
 
 READERS = {
     "treebank": (use_treebank, CLEAN.encode()),
-    "lexicon": (read_udlexicon, LEXICON.encode()),
-    "packed lexicon": (read_udlexicon, gzip.compress(LEXICON.encode(), mtime=0)),
+    "lexicon": (read_lexicon, LEXICON.encode()),
+    "packed lexicon": (read_lexicon, gzip.compress(LEXICON.encode(), mtime=0)),
     "vectors": (lambda path: read_vec(path, 9), VECTORS.encode()),
     "catalogue": (read_catalogue, b"\n".join(CATALOGUE.read_bytes().split(b"\n")[:5])),
     "yaml": (read_yaml, (PROJECT / "config/conll18.yaml").read_bytes()[:500]),

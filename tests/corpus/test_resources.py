@@ -4,7 +4,8 @@ import lzma
 
 import pytest
 
-from elmolex.corpus.lexicon import Lexicon, read_udlexicon
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.vectors import Vectors, read_vec
 from elmolex.errors import ElmolexError
 from tests.support import write
@@ -20,6 +21,14 @@ LEXICON = (
     "1\t2\tel\tel\tDET\td\tDefinite=Def\t_\n"
     "0\t1\ta veces\t_\tADV\t_\t_\t_\n"
 )
+UNIMORPH = (
+    "ir\tfue\tV;IND;PST;3;SG\n"
+    "ser\tfue\tV;IND;PST;3;SG\tfu|e\n"
+    "ir\t\tV;IMP;1;SG\n"
+    "\n"
+    "ir\tido\tV.PTCP;PST\n"
+    'mar\tmares\t"PL;N"\n'
+)
 VECTORS = "4 2\nel 1 2 \nmar 0.5 -1e-1 \nn\u00a0b 3 3 \nola 4 4 \n"
 
 
@@ -29,7 +38,7 @@ def as_on_windows(text):
 
 @pytest.fixture
 def lexicon(tmp_path):
-    return read_udlexicon(write(tmp_path / "es.conllul", LEXICON))
+    return read_lexicon(write(tmp_path / "es.conllul", LEXICON))
 
 
 @pytest.mark.parametrize(
@@ -48,14 +57,34 @@ def test_look_up_backs_off(lexicon, form, upos, features):
     assert lexicon.features(form, upos) == features
 
 
+def test_lemmas_and_possibilities_go_by_the_form_in_either_case(lexicon):
+    assert set(lexicon.lemmas("Sobre")) == {("ADP", "sobre"), ("NOUN", "sobre"), ("VERB", "sobrar")}
+    assert {"PROPN", "VERB", "VERB Person=3"} < set(lexicon.possibilities("Sobre"))
+    assert lexicon.possibilities("EL") == ["only DET", "DET", "DET Definite=Def"]
+
+
+def test_a_unimorph_table_is_a_lexicon(tmp_path):
+    lexicon = read_lexicon(write(tmp_path / "spa", UNIMORPH))
+    assert {form: sorted(lexicon.lemmas(form)) for form in lexicon.forms} == {
+        "fue": [("VERB", "ir"), ("VERB", "ser")],
+        "ido": [("VERB", "ir")],
+        "mares": [("NOUN", "mar")],
+    }
+    assert lexicon.features("ido", "VERB") == ["PST", "V.PTCP"]
+    with pytest.raises(ElmolexError, match="line 7: not a UniMorph row"):
+        read_lexicon(write(tmp_path / "spa", UNIMORPH + "mar mar N;SG\n"))
+
+
 def test_allowed_tags(lexicon):
     assert lexicon.tags("sobre") == ["ADP", "NOUN", "VERB"]
     assert lexicon.tags("a veces") == ["ADV"]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
-def test_resources_read_alike_however_saved(tmp_path, lexicon, pack):
-    assert read_udlexicon(write(tmp_path / "l", pack(as_on_windows(LEXICON).encode()))) == lexicon
+def test_resources_read_alike_however_saved(tmp_path, pack):
+    for text in (LEXICON, UNIMORPH):
+        saved = read_lexicon(write(tmp_path / "l", pack(as_on_windows(text).encode())))
+        assert vars(saved) == vars(read_lexicon(write(tmp_path / "clean", text)))
     vectors = read_vec(write(tmp_path / "v", pack(as_on_windows(VECTORS).encode())), 9)
     assert list(vectors.rows) == ["el", "mar", "n\u00a0b", "ola"]
     assert vectors.table[vectors.find("Mar")].tolist() == pytest.approx([0.5, -0.1], abs=1e-3)
@@ -63,7 +92,7 @@ def test_resources_read_alike_however_saved(tmp_path, lexicon, pack):
 
 def test_stored_resources_come_back_equal(tmp_path, lexicon):
     lexicon.save(tmp_path / "l")
-    assert Lexicon.load(tmp_path / "l") == lexicon
+    assert vars(Lexicon.load(tmp_path / "l")) == vars(lexicon)
     read_vec(write(tmp_path / "v", VECTORS), limit=1, also={"ola"}).save(tmp_path / "stored")
     vectors = Vectors.load(tmp_path / "stored")
     assert (vectors.rows, vectors.table.tolist()) == ({"el": 0, "ola": 1}, [[1, 2], [4, 4]])
@@ -87,10 +116,10 @@ def test_bad_vectors_are_refused(tmp_path, content, message):
 
 def test_a_table_that_is_no_lexicon_is_refused(tmp_path):
     with pytest.raises(ElmolexError, match="line 10: not a UDLexicons row"):
-        read_udlexicon(write(tmp_path / "l", LEXICON + "mar,NOUN\n"))
+        read_lexicon(write(tmp_path / "l", LEXICON + "mar,NOUN\n"))
 
 
 def test_a_lexicon_from_a_spreadsheet(tmp_path):
     rows = '0\t1\ta\t_\tVERB\tv\t"Mood=Ind,Sub"\t\t\t\n1\t2\tb\t_\tDET\tCase=Nom\t_\t\t\t\n'
-    lexicon = read_udlexicon(write(tmp_path / "l", rows))
+    lexicon = read_lexicon(write(tmp_path / "l", rows))
     assert [lexicon.features(form, "X") for form in "ab"] == [["Mood=Ind,Sub"], ["Case=Nom"]]

@@ -3,12 +3,14 @@ import shutil
 from unittest.mock import ANY
 
 import pytest
+import torch
+from safetensors.torch import load_file
 
 import elmolex
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import sha256
 from elmolex.experiment.scoring import METRICS, validation_errors
-from tests.support import SPANISH, assert_valid, conllu, run_in_process, write
+from tests.support import PORTUGUESE, SPANISH, assert_valid, conllu, run_in_process, write
 
 
 def stage(run, pattern):
@@ -42,7 +44,7 @@ def test_every_route_gives_valid_scored_output(run):
     record = read_json(run / "scores/paper/es_sample.json")
     assert record["data_checksums"][SPANISH["test"].name] == sha256(SPANISH["test"])
     assert list(record["outside_resources"]) == ["es.conllul"]
-    assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 9 * 3
+    assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 9 * 3 - 2
 
 
 def test_the_validator_can_fail(tmp_path):
@@ -77,6 +79,43 @@ def test_the_folds_cap_a_final_run_on_nine_tenths(run):
         for name in ("train.conllu", "dev.conllu")
     )
     assert (len(train), len(dev), train & dev) == (72, 8, set())
+
+
+def dictionary_forms(model):
+    entries = read_json(model / "parser/network.json")["vocabularies"]["head.dictionary"]
+    return {entry.partition("\t")[0] for entry in entries}
+
+
+def forms_in(*paths):
+    return {word.form for path in paths for s in read_conllu(path) for word in s.words}
+
+
+def test_fast_trains_on_every_sentence_and_on_no_dev_set(run):
+    assert dictionary_forms(run / "models/fast/pt_sample") == forms_in(PORTUGUESE)
+    assert read_json(run / "scores/fast/pt_sample.json")["dev_metrics"] is None
+    assert dictionary_forms(run / "models/fast/es_sample") == forms_in(SPANISH["train"])
+
+
+def test_several_treebanks_train_one_model(rerun):
+    data = {"both": {"train": [SPANISH["train"], PORTUGUESE], "dev": SPANISH["dev"]}}
+    run = rerun(systems=["fast"], treebanks=["both"], data=data)
+    assert dictionary_forms(run / "models/fast/both") == forms_in(SPANISH["train"], PORTUGUESE)
+
+
+@pytest.mark.parametrize("language", ["es", "pt"])
+def test_training_goes_on_from_a_model(run, rerun, language):
+    start = run / "models/fast/es_sample"
+    data = {"more": {"train": PORTUGUESE, "start_from": start, "language": language}}
+    crawl = {"fast": {"parser": {"training": {"continued_learning_rate": 1e-6}}}}
+    new = rerun(systems=["fast"], treebanks=["more"], data=data, settings=crawl)
+    model = new / "models/fast/more"
+    assert dictionary_forms(model) == forms_in(SPANISH["train"], PORTUGUESE)
+    assert sha256(model / "lexicon.json.gz") == sha256(start / "lexicon.json.gz")
+    before, after = (load_file(m / "parser/weights.safetensors") for m in (start, model))
+    for name, weights in before.items():
+        torch.testing.assert_close(after[name][: len(weights)], weights, atol=1e-3, rtol=0)
+    rules = read_json(model / "model.json")["provenance"]["training_cpu_seconds_by_rule"]
+    assert ("udpipe_tokenizer" in rules) == (language == "pt")
 
 
 def test_the_seed_fixes_the_weights(run, rerun, tmp_path):

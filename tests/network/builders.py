@@ -3,14 +3,14 @@
 import torch
 
 from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.lexicon import read_udlexicon
+from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
 from tests.support import SAMPLE, SPANISH
 
-LEXICON = read_udlexicon(SAMPLE / "lexicons/es.conllul")
+LEXICON = read_lexicon(SAMPLE / "lexicons/es.conllul")
 WORD, TAGS = {"size": 12}, {"size": 6}
 CNN = {"embedding_size": 5, "size": 12}
 LSTM = {**CNN, "kind": "lstm"}
@@ -22,12 +22,15 @@ def examples(split="dev"):
     return [Example(sentence.words, LEXICON) for sentence in read_conllu(SPANISH[split])]
 
 
-def build(features, heads, vectors=None, language_model=None, randomise=True, **encoder):
+def build(
+    features, heads, vectors=None, language_model=None, randomise=True, vocabularies=None, **encoder
+):
     torch.manual_seed(0)
     settings = NetworkSettings(
         features=features, encoder={"layers": 2, "size": 6, **encoder}, heads=heads
     )
-    network = Network(settings, Vocabularies({}, examples("train")), vectors, language_model)
+    vocabularies = vocabularies or Vocabularies({}, examples("train"))
+    network = Network(settings, vocabularies, vectors, language_model)
     if randomise:
         # Some weights start at zero, which would hide what they multiply.
         with torch.no_grad():
@@ -51,6 +54,12 @@ def tagger(kind="embedded", **options):
     return build({**features, "combine": "sum"}, TAG_HEADS, **options)
 
 
-def joint(**options):
-    heads = {"tags": {"size": 16, "layer": "first"}, "lemmas": True, **TREE}
-    return build({"word": WORD, "characters": LSTM}, heads, **options)
+def joint(lexicon=True, **options):
+    features = {"word": WORD, "characters": LSTM, "ngrams": WORD}
+    features["lexicon"] = {**TAGS, "kind": "analyses"} if lexicon else None
+    heads = {
+        "tags": {"size": 16, "layer": "first", "factored": True},
+        "lemmas": True,
+        "tree": {**TREE["tree"], "labels": "sum", "distances": True},
+    }
+    return build(features, heads, **options)

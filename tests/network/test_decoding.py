@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from elmolex.network.decoding import best_tree
+from elmolex.network.decoding import best_tree, best_trees
 
 
 @cache
@@ -41,3 +41,17 @@ def test_deeply_nested_cycles_need_no_recursion():
     scores[np.arange(size), np.arange(size)] = 1
     scores[0, 2] = 2
     assert best_tree(scores) == list(range(size))
+
+
+def test_a_batch_gets_the_trees_that_its_sentences_get_alone():
+    generator = np.random.default_rng(0)
+    lengths = generator.integers(1, 10, size=400).tolist()
+    padded = np.full((sum(lengths), 10), -np.inf)
+    expected = []
+    for size in lengths:
+        scores = generator.normal(size=(size, size + 1))
+        # Many should be trees already, and deep ones.
+        np.fill_diagonal(scores, generator.choice([0, 3]))
+        padded[len(expected) : len(expected) + size, : size + 1] = scores
+        expected += best_tree(scores)
+    assert best_trees(padded, lengths) == expected

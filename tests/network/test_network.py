@@ -3,12 +3,13 @@ import pytest
 import torch
 
 from elmolex.corpus.lemma_rules import find_rule
-from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.lexicon import Analysis, Lexicon
 from elmolex.corpus.sentence import Row
 from elmolex.corpus.vectors import Vectors
 from elmolex.inference.stored_network import load_network, save_network
 from elmolex.network.batch import Example, group_by_padded_size
-from elmolex.network.initialisation import start_from_language_model
+from elmolex.network.initialisation import start_from_language_model, start_from_model
+from elmolex.network.vocabulary import Vocabularies
 from tests.network import builders
 from tests.network.builders import CNN, LEXICON, TAGS, TREE, WORD, build, examples
 
@@ -60,7 +61,7 @@ def test_the_language_model_cannot_see_the_word_that_it_predicts(residual):
 
     def scores():
         batch = network.batch(group)
-        return network.heads["next_word"].scores(network.encode(batch)[-1], batch)
+        return network.heads["next_word"].scores(states(network, group), batch)
 
     words = group[0].words
     for index, word in enumerate(words):
@@ -145,5 +146,48 @@ def test_a_lemma_comes_from_the_dictionary_or_else_from_a_rule_that_fits():
     with torch.no_grad():
         head.output.bias[head.vocabulary.items.index(find_rule("olas", "ola"))] = 1000
     head.dictionary["casas", "NOUN"] = "hogar"
-    lemmas = head.predict(torch.zeros(1, 3, head.dense[0].in_features), batch)["lemma"]
+    lemmas = head.predict(torch.zeros(3, head.dense[0].in_features), batch)["lemma"]
     assert lemmas[:2] == ["hogar", "nutria"] and lemmas[2]
+
+
+def test_the_lexicon_chooses_among_likely_rules_and_supplies_irregular_lemmas():
+    network = builders.joint()
+    head = network.heads["lemma"]
+    with torch.no_grad():
+        for weights in head.parameters():
+            weights.zero_()
+        for score, edit in ((21, ("olas", "ola")), (20, ("mares", "mar"))):
+            head.output.bias[head.vocabulary.items.index(find_rule(*edit))] = score
+    pairs = [("zorzales", "zorzal"), ("xyz", "casa")]
+    lexicon = Lexicon.from_entries((f, Analysis.of(f, lemma, "NOUN", "_")) for f, lemma in pairs)
+    batch = network.batch([sentence("zorzales", "xyz", "nutries", lexicon=lexicon)])
+    lemmas = head.predict(torch.zeros(3, head.dense[0].in_features), batch)["lemma"]
+    assert lemmas == ["zorzal", "casa", "nutrie"]
+
+
+def test_a_network_started_from_a_model_computes_its_states_and_can_learn_more():
+    model = builders.joint(lexicon=False, vocabularies=Vocabularies({}, examples()))
+    network = builders.joint(vocabularies=Vocabularies(dict(model.vocabularies), examples("train")))
+    start_from_model(network, model)
+    known = [sentence("la", "de", "el")]
+    assert set(network.vocabularies["word"]) > set(model.vocabularies["word"]) > {"la", "de", "el"}
+    # The n-grams that are new to the vocabulary would add their random vectors.
+    network.features["ngrams"].embedding.weight.data[len(model.features["ngrams"].vocabulary) :] = 0
+    torch.testing.assert_close(states(network, known), states(model, known))
+
+
+def test_bf16_lstms_stay_close_to_fp32():
+    network = builders.joint()
+    exact = states(network, examples())
+    network.encoder.bfloat16()
+    assert 0 < (states(network, examples()) - exact).abs().mean() < 0.01
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_the_loss_survives_mixed_precision(name):
+    """A CPU's autocast stands in for the one that training uses on a GPU."""
+    network = NETWORKS[name]()
+    exact = network.loss(network.batch(examples()))
+    with torch.backends.mkldnn.flags(enabled=False), torch.autocast("cpu", torch.float16):
+        mixed = network.loss(network.batch(examples()))
+    torch.testing.assert_close(mixed, exact, rtol=0.02, atol=0)

@@ -20,7 +20,16 @@ def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
     write_conllu(treebank := tmp_path / "mi corpus (año 1).conllu", sentences)
     write(tmp_path / "small.yaml", yaml.safe_dump({"preset": "fast", **QUICK["settings"]["fast"]}))
     generic = "udpipe.tokenizer.model=generic"
-    options = ["--out", "my model", "--system", "small.yaml", "--set", generic]
+    options = [
+        "--out",
+        "my model",
+        "--system",
+        "small.yaml",
+        "--set",
+        generic,
+        "--set",
+        "hold_out=true",
+    ]
     result = elmolex_process("train", "--train", treebank.name, *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "parser: epoch 1/" in result.stderr and "LAS" in result.stdout
@@ -45,6 +54,9 @@ def test_a_bad_treebank_gets_one_line_and_leaves_nothing(tmp_path):
         (["--out", "new", "--set", "parser"], "KEY=VALUE"),
         (["--out", "new", "--system", "udpip"], "did you mean 'udpipe'"),
         (["--out", "new", "--lexicon", "gone"], "gone: no such file"),
+        (["--out", "new", "--from", "model"], "a paper model cannot be trained further"),
+        (["--out", "new", "--from", "gone"], "gone: not a model folder"),
+        (["--out", "new", "--from", "model", "--set", "parser.encoder.size=8"], "keeps the model"),
         (["--out", "new", "--raw-text", SPANISH["dev"]], "--raw-text: fast has no use for it"),
     ],
 )

@@ -13,6 +13,21 @@ rule check_treebank:
     shell: RUN_JOB
 
 
+job = Files("check_start_model")
+
+
+rule check_start_model:
+    """Check and copy the model that training starts from."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: 1
+    resources: mem_mb=500, runtime="10m"
+    shell: RUN_JOB
+
+
 job = Files("check_raw_text")
 
 
@@ -32,7 +47,7 @@ job = Files("compile_lexicon")
 
 
 rule compile_lexicon:
-    """Read a UDLexicons file."""
+    """Read a UDLexicons file or a UniMorph table."""
     input: job.input
     output: directory(job.output)
     params: fields=job.fields

@@ -13,6 +13,7 @@ from elmolex.strict import Strict
 
 TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
 """A corpus folder. If the treebank has no dev set, `DEV` is a tenth held out of `TRAIN`."""
+NETWORK = "network"
 
 
 class Stage(Strict):
@@ -45,9 +46,15 @@ class TrainingStage(Stage):
                 processor=provenance.processor(),
                 threads=threads,
                 cpu_seconds=time.process_time(),
-                checksums={path.name: sha256(path) for path in self.inputs() if path.is_file()},
+                checksums=_checksums([path for path in self.inputs() if path.is_file()]),
             )
             (partial / provenance.JOB_RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+
+
+def _checksums(files: list[Path]) -> dict[str, str]:
+    """By name, and by folder too where files share one."""
+    names = [path.name for path in files]
+    return {"/".join(p.parts[-2:]) if names.count(p.name) > 1 else p.name: sha256(p) for p in files}
 
 
 def _paths(value: object) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """Checking the user's files, and turning them into clean ones for the later stages."""
 
 import logging
+import shutil
 from pathlib import Path
 
 from elmolex.corpus.checks import (
@@ -13,34 +14,33 @@ from elmolex.corpus.checks import (
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import sample, split_fold
-from elmolex.corpus.lexicon import read_udlexicon
+from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
+from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.vectors import read_vec
 from elmolex.experiment.routes import FEWEST_SENTENCES_TO_DIVIDE
-from elmolex.experiment.stages.base import DEV, TEST, TRAIN, TrainingStage
-from elmolex.inference.folder import LEXICON, VECTORS
+from elmolex.experiment.stages.base import DEV, NETWORK, TEST, TRAIN, TrainingStage
+from elmolex.inference.folder import LEXICON, PARSER, UDPIPE, VECTORS, check_files, read_manifest
 
 log = logging.getLogger(__name__)
 
 
 class CheckTreebank(TrainingStage):
     rule = "check_treebank"
-    train: Path | None
-    dev: Path | None
+    train: tuple[Path, ...]
+    dev: tuple[Path, ...]
     test: Path | None
     encoding: str
     seed: int
 
     def run(self, output: Path, threads: int) -> None:
-        given = {TRAIN: self.train, DEV: self.dev, TEST: self.test}
-        splits = {name: read_trees(path, self.encoding) for name, path in given.items() if path}
+        given = {TRAIN: self.train, DEV: self.dev, TEST: (self.test,) if self.test else ()}
+        splits = {name: self._read(paths, name) for name, paths in given.items() if paths}
         if TRAIN in splits:
             for sentence in splits[TRAIN]:
                 check_labels(sentence)
             mend_feats(splits[TRAIN])
             warn_of_other_relations(splits[TRAIN])
-            restore_spacing(splits[TRAIN])
-            restore_spacing(splits.get(DEV, []))
             for name in splits.keys() - {TRAIN}:
                 warn_of_overlap(splits[TRAIN], splits[name])
             if DEV not in splits and len(splits[TRAIN]) < FEWEST_SENTENCES_TO_DIVIDE:
@@ -48,7 +48,7 @@ class CheckTreebank(TrainingStage):
                 log.warning("too few sentences to hold any out: dev figures are on training data")
             elif DEV not in splits:
                 splits[TRAIN], splits[DEV] = split_fold(splits[TRAIN], 0, 10, self.seed)
-                log.info("no dev set: a tenth of the training sentences stands in for one")
+                log.info("no dev set: a tenth of the sentences stands in where one is needed")
         for name, sentences in splits.items():
             write_conllu(output / name, sentences)
             if name != TRAIN:
@@ -56,6 +56,26 @@ class CheckTreebank(TrainingStage):
         log.info(
             ", ".join(f"{Path(name).stem} {len(s)}" for name, s in splits.items()) + " sentences"
         )
+
+    def _read(self, paths: tuple[Path, ...], name: str) -> list[Sentence]:
+        files = [read_trees(path, self.encoding) for path in paths]
+        for sentences in files if name != TEST else ():
+            restore_spacing(sentences)
+        return [sentence for sentences in files for sentence in sentences]
+
+
+class CheckStartModel(TrainingStage):
+    """Copies a model's parts under the names that the stages which make such parts give them."""
+
+    rule = "check_start_model"
+    manifest: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        model = self.manifest.parent
+        check_files(model, manifest := read_manifest(model))
+        shutil.copytree(model / PARSER, output / NETWORK)
+        for name in filter(manifest.holds, (UDPIPE, LEXICON, VECTORS)):
+            shutil.copyfile(model / name, output / name)
 
 
 class CheckRawText(TrainingStage):
@@ -73,7 +93,7 @@ class CompileLexicon(TrainingStage):
     encoding: str
 
     def run(self, output: Path, threads: int) -> None:
-        lexicon = read_udlexicon(self.source, self.encoding)
+        lexicon = read_lexicon(self.source, self.encoding)
         lexicon.save(output / LEXICON)
         log.info("%d forms", len(lexicon.forms))
 

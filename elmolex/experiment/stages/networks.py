@@ -6,7 +6,8 @@ Planning imports this module, so torch is imported only once a job runs.
 import json
 import logging
 import shutil
-from dataclasses import asdict
+import sys
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import mean
 from typing import TYPE_CHECKING, ClassVar
@@ -14,9 +15,10 @@ from typing import TYPE_CHECKING, ClassVar
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.folds import join_folds, sample, split_fold
 from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.vectors import Vectors
-from elmolex.experiment.stages.base import DEV, TRAIN, TrainingStage
+from elmolex.errors import ElmolexError
+from elmolex.experiment.stages.base import DEV, NETWORK, TRAIN, TrainingStage
 from elmolex.experiment.stages.data import dev_share
 from elmolex.experiment.stages.udpipe import write_tagged
 from elmolex.experiment.systems import Recipe
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from elmolex.network.network import Network
 
 log = logging.getLogger(__name__)
-NETWORK, HISTORY, ESTIMATE = "network", "history.json", "epochs.json"
+HISTORY, ESTIMATE = "history.json", "epochs.json"
 _Pairs = list[tuple[Sentence, Lexicon]]
 
 
@@ -38,6 +40,8 @@ class Corpus(Strict):
     lexicon: Path | None = None
     limit: int | None = None
     """At most so many training sentences."""
+    whole: bool = False
+    """Train on the held-out tenth too."""
 
 
 class Fold(Strict):
@@ -54,6 +58,10 @@ class TrainNetwork(TrainingStage):
     extra_text: Path | None = None
     elmo: Path | None = None
     start_from: Path | None = None
+    """A language model."""
+    continue_from: Path | None = None
+    """A network of this job's kind, whose settings replace the recipe's."""
+    device: str = "cpu"
     epoch_estimate: Path | None = None
     fold: Fold | None = None
 
@@ -63,16 +71,20 @@ class TrainNetwork(TrainingStage):
         from elmolex.network.runtime import prepare_for_training
         from elmolex.training.loop import train
 
-        prepare_for_training(threads, self.seed)
+        device = prepare_for_training(threads, self.seed, self.device)
         pairs = self._read()
         examples, dev = ([Example(s.words, lexicon) for s, lexicon in part] for part in pairs)
         schedule = self.recipe.training
         if self.epoch_estimate:
             cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
             schedule = schedule.model_copy(update={"max_epochs": cap})
-        network = self._build(examples)
+        if self.continue_from:
+            rate = schedule.continued_learning_rate
+            schedule = schedule.model_copy(update={"learning_rate": rate})
+        network = self._build(examples).to(device)
         log.info("training on %d sentences, selecting on %d", len(examples), len(dev))
         history = train(network, examples, dev, schedule, self.seed)
+        network.cpu()
         (output / HISTORY).write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
         if not self.fold:
             save_network(network, output / NETWORK)
@@ -86,12 +98,14 @@ class TrainNetwork(TrainingStage):
         dev: _Pairs = []
         for corpus in self.corpora:
             lexicon = Lexicon.load(corpus.lexicon / LEXICON) if corpus.lexicon else Lexicon()
+            own, held_out = (_read_compactly(corpus.folder / name) for name in (TRAIN, DEV))
+            if corpus.whole:
+                own, held_out = own + held_out, []
             dev_limit = corpus.limit and dev_share(corpus.limit)
-            for part, name, limit in ((train, TRAIN, corpus.limit), (dev, DEV, dev_limit)):
-                sentences = sample(list(read_conllu(corpus.folder / name)), limit, self.seed)
-                part += [(sentence, lexicon) for sentence in sentences]
+            train += [(sentence, lexicon) for sentence in sample(own, corpus.limit, self.seed)]
+            dev += [(sentence, lexicon) for sentence in sample(held_out, dev_limit, self.seed)]
         if self.extra_text:
-            train += [(sentence, lexicon) for sentence in read_conllu(self.extra_text / TRAIN)]
+            train += [(sentence, lexicon) for sentence in _read_compactly(self.extra_text / TRAIN)]
         if not self.fold:
             return train, dev
         whole = train + dev if self.folds_include_dev else train
@@ -99,11 +113,17 @@ class TrainNetwork(TrainingStage):
 
     def _build(self, examples: "list[Example]") -> "Network":
         from elmolex.inference.stored_network import load_network
-        from elmolex.network.initialisation import start_from_language_model
+        from elmolex.network.initialisation import start_from_language_model, start_from_model
         from elmolex.network.network import Network
         from elmolex.network.vocabulary import Vocabularies
 
         vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
+        if self.continue_from:
+            model = load_network(self.continue_from / NETWORK, vectors)
+            grown = Vocabularies(dict(model.vocabularies), examples)
+            network = Network(self._continued(model.settings), grown, vectors, model.language_model)
+            start_from_model(network, model)
+            return network
         elmo, start = (
             load_network(folder / NETWORK, vectors) if folder else None
             for folder in (self.elmo, self.start_from)
@@ -114,6 +134,24 @@ class TrainNetwork(TrainingStage):
         if start:
             start_from_language_model(network, start)
         return network
+
+    def _continued(self, settings: NetworkSettings) -> NetworkSettings:
+        """A model that had no lexicon can take one, as its last input."""
+        features, lexicon = settings.features, self.recipe.features.lexicon
+        if features.lexicon or not lexicon:
+            return settings
+        if features.elmo or features.combine == "sum":
+            raise ElmolexError("a lexicon cannot be added to a model with elmo or combine: sum")
+        added = features.model_copy(update={"lexicon": lexicon})
+        return settings.model_copy(update={"features": added})
+
+
+def _read_compactly(path: Path) -> list[Sentence]:
+    """With one copy of each string, a treebank takes a third of the memory."""
+    return [
+        replace(sentence, rows=[Row(*map(sys.intern, row.columns)) for row in sentence.rows])
+        for sentence in read_conllu(path)
+    ]
 
 
 class LanguageModel(TrainNetwork):

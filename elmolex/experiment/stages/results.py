@@ -9,11 +9,10 @@ from typing import Any
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import written_whole
 from elmolex.experiment import provenance
-from elmolex.experiment.stages.base import DEV, TEST, Stage
-from elmolex.experiment.stages.networks import NETWORK
+from elmolex.experiment.stages.base import DEV, NETWORK, TEST, Stage
 from elmolex.experiment.summary import Summary
 from elmolex.inference import folder
-from elmolex.inference.annotator import Annotator
+from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 
@@ -67,7 +66,7 @@ class Predict(Stage):
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        annotator = Annotator(self.model, threads=threads)
+        annotator = Annotator(self.model, Compute(threads=threads, precision="fp32"))
         for kind in self.kinds:
             gold = self.corpus / PREDICTIONS[kind]
             if kind.endswith("gold-segmentation"):

@@ -11,6 +11,7 @@ from elmolex.errors import ElmolexError
 from elmolex.experiment.stages.base import TEST, Stage
 from elmolex.experiment.stages.udpipe import write_tagged
 from elmolex.experiment.tira import Entry, ModelShelf, read_metadata, run_tira, write_metadata
+from elmolex.inference.annotator import Compute
 from elmolex.inference.folder import UDPIPE
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
@@ -64,7 +65,8 @@ class TiraRun(Stage):
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        run_tira(self.folders / _INPUT, output, ModelShelf(self.models), self.presegmented, threads)
+        shelf, compute = ModelShelf(self.models), Compute(threads=threads, precision="fp32")
+        run_tira(self.folders / _INPUT, output, shelf, self.presegmented, compute)
 
 
 class TiraScore(Stage):

@@ -5,11 +5,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from elmolex.network.batch import Batch
-from elmolex.network.features.base import Feature
+from elmolex.network.features.base import Feature, shortened
 from elmolex.network.settings import CharacterSettings
-from elmolex.network.vocabulary import UNKNOWN, Vocabularies
+from elmolex.network.vocabulary import Vocabularies
 
-_AFFIX_LENGTH = 16
+_BOUNDARY = 0
 
 
 class CharacterFeature(Feature):
@@ -23,18 +23,12 @@ class CharacterFeature(Feature):
         self.reader = _Convolution(settings) if settings.kind == "cnn" else _Recurrence(settings)
 
     def forward(self, batch: Batch) -> Tensor:
-        types: dict[str, int] = {}
-        type_of_word = [types.setdefault(_shortened(w.form), len(types)) for w in batch.words]
-        boundary = len(self.vocabulary)
-        spellings = [[boundary, *self.vocabulary.numbers(form), boundary] for form in types]
-        embedded = self.embedding(batch.ragged(spellings, UNKNOWN))
+        forms, of_words = batch.types
+        numbered = (self.vocabulary.numbers(shortened(form)) for form in forms)
+        spellings = [[_BOUNDARY, *(n + 1 for n in numbers), _BOUNDARY] for numbers in numbered]
+        embedded = self.embedding(batch.ragged(spellings, _BOUNDARY))
         read = self.reader(embedded, batch.tensor([len(spelling) for spelling in spellings]))
-        return read.index_select(0, batch.tensor(type_of_word))
-
-
-def _shortened(form: str) -> str:
-    """Keep the two ends of a long form, so that it does not inflate its batch."""
-    return form if len(form) <= 2 * _AFFIX_LENGTH else form[:_AFFIX_LENGTH] + form[-_AFFIX_LENGTH:]
+        return read.index_select(0, of_words)
 
 
 class _Convolution(nn.Module):

@@ -1,11 +1,15 @@
 """What the lexicon says of a word (sections 2.3 and 2.6). A word without hits gets zeros."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+
 import torch
 from torch import Tensor, nn
 
+from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import UPOS_TAGS
 from elmolex.network.batch import Batch, Example
-from elmolex.network.features.base import Feature
+from elmolex.network.features.base import CACHED_FORMS, Feature
 from elmolex.network.settings import LexiconSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies, Vocabulary
 
@@ -58,3 +62,26 @@ class LexiconTags(Feature):
         if self.table is None:
             return n_hot
         return n_hot / n_hot.sum(1, keepdim=True).clamp(min=1) @ self.table
+
+
+class LexiconAnalyses(Feature):
+    """Every tag, and every feature of a tag, that the lexicon allows for the form."""
+
+    def __init__(self, settings: LexiconSettings, vocabularies: Vocabularies) -> None:
+        super().__init__()
+        self.size = settings.size
+        self.vocabulary = vocabularies.get("lexicon.analyses", _possibilities, min_count=3)
+        self.embedding = nn.EmbeddingBag(len(self.vocabulary), self.size, mode="sum")
+        nn.init.normal_(self.embedding.weight, std=0.1)
+        self._numbers = lru_cache(CACHED_FORMS)(self._numbers_of)
+
+    def _numbers_of(self, lexicon: Lexicon, form: str) -> list[int]:
+        return self.vocabulary.known(lexicon.possibilities(form))
+
+    def forward(self, batch: Batch) -> Tensor:
+        rows = [self._numbers(e.lexicon, word.form) for e in batch.examples for word in e.words]
+        return self.embedding(*batch.bags(rows))
+
+
+def _possibilities(example: Example) -> Iterator[str]:
+    return (item for word in example.words for item in example.lexicon.possibilities(word.form))

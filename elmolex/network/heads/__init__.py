@@ -1,1 +1,1 @@
-"""What a network predicts from its encoder's states, `[sentences, longest, size]`."""
+"""What a network predicts from its encoder's states, `[words, size]`."""

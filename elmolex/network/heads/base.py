@@ -29,3 +29,8 @@ class Head(nn.Module):
 
 def dense(input_size: int, size: int, dropout: float) -> nn.Module:
     return nn.Sequential(nn.Linear(input_size, size), nn.ReLU(), nn.Dropout(dropout))
+
+
+def best_classes(scores: Tensor) -> list[int]:
+    """NumPy's argmax is vectorised on a CPU, and torch's is not."""
+    return scores.float().cpu().numpy().argmax(1).tolist()

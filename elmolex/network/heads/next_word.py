@@ -27,7 +27,7 @@ class NextWordHead(Head):
 
     def scores(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """`[words, vocabulary]` from the words before each word, and from those after it."""
-        rightward, leftward = (states * batch.mask[..., None]).chunk(2, dim=2)
+        rightward, leftward = batch.pad(states).chunk(2, dim=2)
         before = nn.functional.pad(rightward, (0, 0, 1, 0))[:, :-1]
         after = nn.functional.pad(leftward, (0, 0, 0, 1))[:, 1:]
         return self.rightward(batch.flatten(before)), self.leftward(batch.flatten(after))

@@ -1,19 +1,23 @@
-"""One class for each word: a tag, or the rule that makes its lemma."""
+"""One class for each word: its UPOS, XPOS or FEATS."""
 
+from itertools import accumulate, chain
+
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, linear
 
-from elmolex.corpus.lemma_rules import apply_rule, find_rule
-from elmolex.corpus.sentence import Row
-from elmolex.network.batch import Batch
-from elmolex.network.heads.base import Head, Prediction, dense
+from elmolex.corpus.sentence import Row, split_items
+from elmolex.network.batch import Batch, Example
+from elmolex.network.heads.base import Head, Prediction, best_classes, dense
 from elmolex.network.settings import TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies
 
-_RULES_TRIED = 5
+_UNKNOWN_CLASS = -1
 
 
 class TagHead(Head):
+    most_classes: int | None = None
+
     def __init__(
         self,
         input_size: int,
@@ -24,53 +28,66 @@ class TagHead(Head):
     ) -> None:
         super().__init__()
         self.column, self.metric, self.reads = column, column.upper(), settings.layer
-        self.vocabulary = vocabularies.get(f"head.{column}", lambda e: map(self._class_of, e.words))
+        self.smoothing = settings.smoothing
+        self.vocabulary = vocabularies.get(f"head.{column}", self._classes, limit=self.most_classes)
         self.dense = dense(input_size, settings.size, dropout)
         self.output = nn.Linear(settings.size, len(self.vocabulary.items))
+        self.parts = None
+        if settings.factored and column != "upos":
+            self.parts = _Parts(list(map(self._parts_of, self.vocabulary.items)), settings.size)
 
     def _class_of(self, word: Row) -> str:
         return getattr(word, self.column)
 
+    def _classes(self, example: Example) -> list[str]:
+        return list(map(self._class_of, example.words))
+
+    def _parts_of(self, tag: str) -> list[str]:
+        """Features, or else the letters of a positional tag."""
+        if self.column == "feats" or "|" in tag:
+            return split_items(tag)
+        return [f"{place} {letter}" for place, letter in enumerate(tag) if letter != "-"]
+
     def _scores(self, states: Tensor, batch: Batch) -> Tensor:
-        return self.output(self.dense(batch.flatten(states)))
+        if len(self.vocabulary.items) == 1:
+            return states.new_zeros(len(states), 1)
+        weight = self.output.weight + self.parts() if self.parts else self.output.weight
+        return linear(self.dense(states), weight, self.output.bias)
 
     def _gold(self, batch: Batch) -> Tensor:
         return batch.tensor(self.vocabulary.numbers(map(self._class_of, batch.words))) - 1
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        return cross_entropy(self._scores(states, batch), self._gold(batch), reduction="sum")
+        return cross_entropy(
+            self._scores(states, batch),
+            self._gold(batch),
+            ignore_index=_UNKNOWN_CLASS,
+            reduction="sum",
+            label_smoothing=self.smoothing,
+        )
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        best = self._scores(states, batch).argmax(1).tolist()
+        best = best_classes(self._scores(states, batch))
         return {self.column: [self.vocabulary.items[index] for index in best]}
 
     def merit(self, states: Tensor, batch: Batch) -> float:
         return float((self._scores(states, batch).argmax(1) == self._gold(batch)).sum())
 
 
-class LemmaHead(TagHead):
-    """A form and UPOS seen in training get their commonest lemma; others, the best rule's."""
+class _Parts(nn.Module):
+    """For each class, the sum of the weights of its parts."""
 
-    def __init__(
-        self, input_size: int, settings: TagHeadSettings, dropout: float, vocabularies: Vocabularies
-    ) -> None:
-        super().__init__(input_size, "lemma", settings, dropout, vocabularies)
-        self.metric = "lemma rules"
-        seen = vocabularies.get(
-            "head.dictionary", lambda e: (f"{w.form}\t{w.upos}\t{w.lemma}" for w in e.words)
-        )
-        rarest_first = (entry.split("\t") for entry in reversed(seen.items))
-        self.dictionary = {(form, upos): lemma for form, upos, lemma in rarest_first}
+    numbers: Tensor
+    offsets: Tensor
 
-    def _class_of(self, word: Row) -> str:
-        return find_rule(word.form, word.lemma)
+    def __init__(self, classes: list[list[str]], size: int) -> None:
+        super().__init__()
+        known: dict[str, int] = {}
+        numbers = [known.setdefault(part, len(known)) for part in chain.from_iterable(classes)]
+        offsets = list(accumulate(map(len, classes[:-1]), initial=0))
+        for name, values in (("numbers", numbers), ("offsets", offsets)):
+            self.register_buffer(name, torch.tensor(values, dtype=torch.long), persistent=False)
+        self.weights = nn.Parameter(torch.zeros(len(known) + 1, size))
 
-    def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        """The words must already have their predicted UPOS."""
-        scores = self._scores(states, batch)
-        ranked = scores.topk(min(_RULES_TRIED, scores.shape[1])).indices.tolist()
-        return {"lemma": list(map(self._lemma, batch.words, ranked))}
-
-    def _lemma(self, word: Row, rules: list[int]) -> str:
-        edited = (apply_rule(self.vocabulary.items[rule], word.form) for rule in rules)
-        return self.dictionary.get((word.form, word.upos)) or next(filter(None, edited), word.form)
+    def forward(self) -> Tensor:
+        return nn.functional.embedding_bag(self.numbers, self.weights, self.offsets, mode="sum")

@@ -1,0 +1,110 @@
+"""Annotating in several processes, while the main one reads, segments and writes.
+
+Half of the work is Python's, which threads cannot share out.
+"""
+
+import gc
+import multiprocessing
+import multiprocessing.forkserver
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+
+from elmolex.corpus.sentence import Row, Sentence
+from elmolex.errors import ElmolexError
+from elmolex.inference.annotator import Annotator, Compute
+from elmolex.inference.folder import PARSER
+
+Block = list[Sentence | None]
+"""Sentences that are batched together. `None` ends a document."""
+_Columns = list[list[tuple[str, ...]]]
+_BLOCKS_AHEAD = 8
+
+
+def annotate_blocks(
+    annotator: Annotator, blocks: Iterator[Block], keep_tags: bool, confidence: bool, workers: int
+) -> Iterator[Block]:
+    """Yield the blocks in order. The result does not depend on the number of workers."""
+    first = list(islice(blocks, 2 if workers > 1 else 0))
+    blocks = chain(first, blocks)
+    if len(first) == 2:
+        yield from _in_workers(annotator, blocks, keep_tags, confidence, workers)
+        return
+    for block in blocks:
+        annotator.annotate([s.words for s in block if s], keep_tags, confidence)
+        yield block
+
+
+def _in_workers(
+    annotator: Annotator, blocks: Iterable[Block], keep_tags: bool, confidence: bool, workers: int
+) -> Iterator[Block]:
+    # torch is imported once, by the process that forks the workers, while this one segments.
+    context = multiprocessing.get_context("forkserver")
+    neural = annotator.manifest.holds(PARSER)
+    context.set_forkserver_preload([__name__, *["elmolex.inference.stored_network"] * neural])
+    multiprocessing.forkserver.ensure_running()
+    blocks = chain(list(islice(blocks, _BLOCKS_AHEAD)), blocks)
+    model = annotator.path, replace(annotator.compute, threads=1)
+    pending: deque[tuple[Block, Future[_Columns]]] = deque()
+    pool = ProcessPoolExecutor(workers, context, _start_worker)
+    try:
+        for block in blocks:
+            columns = _columns(s.words for s in block if s)
+            pending.append((block, pool.submit(_annotate, model, columns, keep_tags, confidence)))
+            while pending and (len(pending) > _BLOCKS_AHEAD + workers or pending[0][1].done()):
+                yield _filled(*pending.popleft())
+        while pending:
+            yield _filled(*pending.popleft())
+    except BrokenProcessPool:
+        cause = "a parsing process was killed, perhaps for lack of memory; try fewer --threads"
+        raise ElmolexError(cause) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _columns(word_lists: Iterable[list[Row]]) -> _Columns:
+    """Tuples travel between processes several times as fast as objects."""
+    return [[word.columns for word in words] for words in word_lists]
+
+
+def _filled(block: Block, annotated: Future[_Columns]) -> Block:
+    for sentence, columns in zip(filter(None, block), annotated.result(), strict=True):
+        words = iter(columns)
+        sentence.rows = [Row(*next(words)) if row.id.isdigit() else row for row in sentence.rows]
+    return block
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_garbage_seldom()
+
+
+def collect_garbage_seldom() -> None:
+    """Parsing makes millions of objects and no cycles; looking for some takes a fifth of it."""
+    gc.set_threshold(1_000_000)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+_loaded = cache(Annotator)
+
+
+def _annotate(
+    model: tuple[Path, Compute], columns: _Columns, keep_tags: bool, confidence: bool
+) -> _Columns:
+    word_lists = [[Row(*word) for word in words] for words in columns]
+    _loaded(*model).annotate(word_lists, keep_tags, confidence)
+    return _columns(word_lists)

@@ -1,0 +1,68 @@
+"""Lemmas: from the training set, from the lexicon, or by the edit rule that scores best."""
+
+from torch import Tensor
+
+from elmolex.corpus.lemma_rules import apply_rule, find_rule
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.sentence import Row
+from elmolex.network.batch import Batch, Example
+from elmolex.network.heads.base import Prediction
+from elmolex.network.heads.tags import TagHead
+from elmolex.network.settings import TagHeadSettings
+from elmolex.network.vocabulary import Vocabularies
+
+_RULES_TRIED = 8
+# What is added to a rule's log-probability if its lemma is known.
+_IN_LEXICON, _IN_TRAINING = 4.0, 2.0
+
+
+class LemmaHead(TagHead):
+    most_classes = 2000
+
+    def __init__(
+        self, input_size: int, settings: TagHeadSettings, dropout: float, vocabularies: Vocabularies
+    ) -> None:
+        super().__init__(input_size, "lemma", settings, dropout, vocabularies)
+        self.metric = "lemma rules"
+        seen = vocabularies.get("head.dictionary", _entries, new_first=True)
+        rarest_first = [entry.split("\t") for entry in reversed(seen.items)]
+        self.dictionary = {(form, upos): lemma for form, upos, lemma in rarest_first}
+        self.lemmas = {(upos, lemma) for _, upos, lemma in rarest_first}
+
+    def _class_of(self, word: Row) -> str:
+        return find_rule(word.form, word.lemma)
+
+    def _parts_of(self, tag: str) -> list[str]:
+        return [f"{place} {edit}" for place, edit in enumerate(tag.split("\t"))]
+
+    def predict(self, states: Tensor, batch: Batch) -> Prediction:
+        """The words must already have their predicted UPOS."""
+        lemmas = [self.dictionary.get((word.form, word.upos), "") for word in batch.words]
+        if unseen := [place for place, lemma in enumerate(lemmas) if not lemma]:
+            lexicons = [example.lexicon for example in batch.examples for _ in example.words]
+            scores = self._scores(states[batch.tensor(unseen)], batch).float()
+            values, rules = scores.topk(min(_RULES_TRIED, scores.shape[1]))
+            for place, *ranked in zip(unseen, rules.tolist(), values.tolist(), strict=True):
+                lemmas[place] = self._guess(batch.words[place], lexicons[place], *ranked)
+        return {"lemma": lemmas}
+
+    def _guess(self, word: Row, lexicon: Lexicon, rules: list[int], scores: list[float]) -> str:
+        listed = [lemma for upos, lemma in lexicon.lemmas(word.form) if upos == word.upos]
+        most_gain = _IN_TRAINING + _IN_LEXICON * bool(listed)
+        best, best_score = word.form, -float("inf")
+        for rule, score in zip(rules, scores, strict=True):
+            if score + most_gain <= best_score:
+                break
+            if lemma := apply_rule(self.vocabulary.items[rule], word.form):
+                score += _IN_LEXICON * (lemma in listed)
+                score += _IN_TRAINING * ((word.upos, lemma) in self.lemmas)
+                if score > best_score:
+                    best, best_score = lemma, score
+        if (word.upos, best) in self.lemmas or best in listed:
+            return best
+        # An irregular form of a lemma that the treebank has.
+        return next((lemma for lemma in listed if (word.upos, lemma) in self.lemmas), best)
+
+
+def _entries(example: Example) -> list[str]:
+    return [f"{word.form}\t{word.upos}\t{word.lemma}" for word in example.words]
