@@ -42,8 +42,9 @@ fast:
   hold_out: false
   parser:
     features:
-      word: {size: 64, dropout: 0.4}
-      ngrams: {size: 128, dropout: 0.25}
+      word: {size: 48, dropout: 0.4}
+      characters: {kind: lstm, embedding_size: 32, size: 128}
+      ngrams: {size: 48, dropout: 0.25}
       lexicon: {kind: analyses, size: 32}
       dropout: 0.2
       unit_dropout: 0.25

@@ -46,10 +46,10 @@ class Batch:
 
     @cached_property
     def types(self) -> tuple[list[str], Tensor]:
-        """The distinct forms, and each word's place among them."""
-        places: dict[str, int] = {}
-        of_words = [places.setdefault(word.form, len(places)) for word in self.words]
-        return list(places), self.tensor(of_words)
+        """The distinct forms, shortest first, and each word's place among them."""
+        forms = sorted(dict.fromkeys(word.form for word in self.words), key=len)
+        places = {form: place for place, form in enumerate(forms)}
+        return forms, self.tensor([places[word.form] for word in self.words])
 
     def bags(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """The input and offsets of an `EmbeddingBag`."""

@@ -14,7 +14,6 @@ from elmolex.network.batch import Example
 from elmolex.network.network import Network
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.batching import epoch_batches
-from elmolex.training.grafting import Grafter
 from elmolex.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
@@ -50,14 +49,13 @@ def train(
     average = WeightAverage(weights, settings.averaging)
     scaler = torch.amp.GradScaler(enabled=network.device.type == "cuda")
     generator = random.Random(seed)
-    grafter = Grafter(examples, settings.grafting)
     last = settings.epochs_for(len(examples), sum(len(example.words) for example in examples))
     epochs: list[Epoch] = []
     best_merit, best_epoch, best_weights = -math.inf, 0, {}
     stalled = decays = 0
     while len(epochs) < last and decays < settings.max_decays:
         started, number = time.monotonic(), len(epochs) + 1
-        batches = epoch_batches(grafter.examples(generator), settings, generator)
+        batches = epoch_batches(examples, settings, generator)
         progress = ((number - (i - 0.5) / len(batches)) / last for i in range(len(batches), 0, -1))
         rates = [rate * settings.rate_factor(point) for point in progress]
         loss = _run_epoch(network, batches, rates, optimizer, scaler, average, settings.clip)

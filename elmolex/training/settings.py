@@ -35,8 +35,6 @@ class TrainingSettings(Strict):
     """Epochs without gain before the best weights are reloaded and the rate decays."""
     decay: Annotated[float, Field(gt=0, le=1)] = 0.75
     max_decays: PositiveInt = 9
-    grafting: Fraction = 0.0
-    """How often, in each epoch, a phrase gives way to another with the same role."""
     averaging: Fraction = 0.0
     """Select and keep a moving average of the weights, with this decay per batch."""
 

@@ -1,15 +1,20 @@
 """A word's spelling, read by a CNN or a BiLSTM. Each distinct form in a batch is read once."""
 
+from bisect import bisect_left
+from functools import lru_cache
+from itertools import groupby
+
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence
 
 from elmolex.network.batch import Batch
-from elmolex.network.features.base import Feature, shortened
+from elmolex.network.features.base import CACHED_FORMS, Feature, shortened
 from elmolex.network.settings import CharacterSettings
 from elmolex.network.vocabulary import Vocabularies
 
 _BOUNDARY = 0
+# Forms are padded in groups, up to these lengths.
+_LENGTH_CLASSES = (4, 7, 10, 14)
 
 
 class CharacterFeature(Feature):
@@ -19,16 +24,21 @@ class CharacterFeature(Feature):
         self.vocabulary = vocabularies.get(
             "characters", lambda example: "".join(word.form for word in example.words), min_count=2
         )
+        self._spelling = lru_cache(CACHED_FORMS)(self._spell)
         self.embedding = nn.Embedding(len(self.vocabulary) + 1, settings.embedding_size)
         self.reader = _Convolution(settings) if settings.kind == "cnn" else _Recurrence(settings)
 
+    def _spell(self, form: str) -> list[int]:
+        return [_BOUNDARY, *(n + 1 for n in self.vocabulary.numbers(shortened(form))), _BOUNDARY]
+
     def forward(self, batch: Batch) -> Tensor:
         forms, of_words = batch.types
-        numbered = (self.vocabulary.numbers(shortened(form)) for form in forms)
-        spellings = [[_BOUNDARY, *(n + 1 for n in numbers), _BOUNDARY] for numbers in numbered]
-        embedded = self.embedding(batch.ragged(spellings, _BOUNDARY))
-        read = self.reader(embedded, batch.tensor([len(spelling) for spelling in spellings]))
-        return read.index_select(0, of_words)
+        read = []
+        for _, group in groupby(forms, lambda form: bisect_left(_LENGTH_CLASSES, len(form))):
+            spellings = list(map(self._spelling, group))
+            embedded = self.embedding(batch.ragged(spellings, _BOUNDARY))
+            read.append(self.reader(embedded, batch.tensor(list(map(len, spellings)))))
+        return torch.cat(read).index_select(0, of_words)
 
 
 class _Convolution(nn.Module):
@@ -39,21 +49,30 @@ class _Convolution(nn.Module):
 
     def forward(self, embedded: Tensor, lengths: Tensor) -> Tensor:
         """`[forms, characters, embedding]` to `[forms, size]`"""
-        padding = (torch.arange(embedded.shape[1], device=lengths.device) >= lengths[:, None])[
-            :, None
-        ]
+        padding = torch.arange(embedded.shape[1], device=lengths.device) >= lengths[:, None, None]
         letters = embedded.transpose(1, 2).masked_fill(padding, 0)
         windows = self.filters(nn.functional.pad(letters, (0, self.window - 1)))
         return windows.masked_fill(padding, -torch.inf).amax(2).tanh()
 
 
 class _Recurrence(nn.Module):
+    """Two LSTMs on padded tensors, which take the fused kernel where packed ones do not."""
+
     def __init__(self, settings: CharacterSettings) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(settings.embedding_size, settings.size // 2, bidirectional=True)
+        self.rightward = nn.LSTM(settings.embedding_size, settings.size // 2)
+        self.leftward = nn.LSTM(settings.embedding_size, settings.size // 2)
 
     def forward(self, embedded: Tensor, lengths: Tensor) -> Tensor:
         """`[forms, characters, embedding]` to `[forms, size]`"""
-        packed = pack_padded_sequence(embedded, lengths.cpu(), True, enforce_sorted=False)
-        _, (last_states, _) = self.lstm(packed)
-        return torch.cat(last_states.unbind(), dim=1)
+        count, width, _ = embedded.shape
+        forms = torch.arange(count, device=lengths.device)
+        steps = torch.arange(width, device=lengths.device)[:, None]
+        last = (lengths - 1) * count + forms
+        states = []
+        for lstm, order in ((self.rightward, steps), (self.leftward, (lengths - 1 - steps).abs())):
+            letters = embedded.flatten(0, 1).index_select(0, (forms * width + order).flatten())
+            states.append(
+                lstm(letters.view(width, count, -1))[0].flatten(0, 1).index_select(0, last)
+            )
+        return torch.cat(states, dim=1)
