@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from elmolex.cli.reporting import reported
-from elmolex.experiment.stages import results, tira  # noqa: F401  (these import every stage)
+from elmolex.experiment.stages import data, networks, results, tira, udpipe  # noqa: F401
 from elmolex.experiment.stages.base import Stage
 
 
 def _stages(base: type[Stage]) -> Iterator[type[Stage]]:
+    """Those of the modules imported above."""
     for stage in base.__subclasses__():
         yield from [stage] * hasattr(stage, "rule")
         yield from _stages(stage)
