@@ -3,7 +3,7 @@
 experiment: sample
 ud_root: sample
 treebanks: [es_sample, pt_sample, gl_sample]
-systems: [udpipe, paper]
+systems: [udpipe, paper, fast]
 
 data:
   es_sample: {lexicon: sample/lexicons/es.conllul}
@@ -44,3 +44,7 @@ settings:
       encoder: {layers: 1, size: 48, recurrent_dropout: 0.1}
       heads: {tree: {arc_size: 48, label_size: 24}, dropout: 0.1}
       training: {max_epochs: 16, batch_size: 12, learning_rate: 0.015}
+  fast:
+    parser:
+      encoder: {layers: 2, size: 64}
+      training: {max_epochs: 30, batch_words: 200}

@@ -59,9 +59,9 @@ class Annotator:
         if not names:
             return {}
         from elmolex.inference.stored_network import load_network
-        from elmolex.network.runtime import encoder_type, prepare_for_inference
+        from elmolex.network.runtime import choose_device, encoder_type
 
-        device = prepare_for_inference(self.compute.device, self.compute.threads)
+        device = choose_device(self.compute.device, self.compute.threads)
         held = self.manifest.holds(folder.VECTORS)
         vectors = Vectors.load(self.path / folder.VECTORS) if held else None
         networks = {name: load_network(self.path / name, vectors).to(device) for name in names}

@@ -15,12 +15,8 @@ def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.
     torch.manual_seed(seed)
     # Adam's moments for rarely seen words decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
-    _keep_freed_memory(1 << 30)
-    return _choose_device(device, threads)
-
-
-def prepare_for_inference(device: str, threads: int | None) -> torch.device:
-    return _choose_device(device, threads)
+    _keep_freed_memory()
+    return choose_device(device, threads)
 
 
 def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
@@ -30,14 +26,14 @@ def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if precision == "bf16" else torch.float32
 
 
-def _keep_freed_memory(size: int) -> None:
+def _keep_freed_memory() -> None:
     """glibc hands each freed tensor back to the kernel; faulting it in again costs a tenth."""
     with contextlib.suppress(AttributeError, OSError, TypeError):
         for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, size)
+            ctypes.CDLL(None).mallopt(option, 1 << 30)
 
 
-def _choose_device(name: str, threads: int | None) -> torch.device:
+def choose_device(name: str, threads: int | None) -> torch.device:
     if threads:
         torch.set_num_threads(threads)
     if name == "auto":

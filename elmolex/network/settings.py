@@ -106,6 +106,7 @@ class TreeHeadSettings(Strict):
     distances: bool = False
     """Each word also scores how far away, and on which side, its head is."""
     whole_tree: bool = False
+    """The loss spares wrong heads that the search for a tree would rule out anyway."""
 
 
 class NextWordSettings(Strict):

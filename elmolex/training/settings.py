@@ -46,8 +46,8 @@ class TrainingSettings(Strict):
             return self.max_epochs
         if self.schedule == "plateau":
             return _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
-        # 40 epochs for 20,000 words; four times the data gets twice the time.
-        return min(100, max(5, round(40 * (20_000 / words) ** 0.5)))
+        # 30 epochs for 20,000 words; four times the data gets twice the time.
+        return min(100, max(5, round(30 * (20_000 / words) ** 0.5)))
 
     def evaluates_after(self, epoch: int, last: int) -> bool:
         """A linear schedule is at its best near its end, so a few looks are enough."""

@@ -60,6 +60,6 @@ def joint(lexicon=True, **options):
     heads = {
         "tags": {"size": 16, "layer": "first", "factored": True},
         "lemmas": True,
-        "tree": {**TREE["tree"], "labels": "sum", "distances": True},
+        "tree": {**TREE["tree"], "labels": "sum", "distances": True, "whole_tree": True},
     }
     return build(features, heads, **options)

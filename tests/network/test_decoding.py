@@ -3,8 +3,10 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 
 from elmolex.network.decoding import best_tree, best_trees
+from elmolex.network.heads.tree import log_chance_of_tree
 
 
 @cache
@@ -33,6 +35,17 @@ def test_the_decoder_equals_brute_force(size):
         heads = best_tree(scores)
         assert tuple(heads) in trees
         assert scores[words, heads].sum() == pytest.approx(scores[words, table].sum(1).max())
+
+
+def test_the_chance_of_a_tree_equals_brute_force_in_a_padded_batch():
+    sizes = range(1, 6)
+    choices = np.random.default_rng(0).dirichlet(np.ones(6), size=(5, 5))
+    mask = torch.arange(5) < torch.tensor(sizes)[:, None]
+    expected = [
+        one[np.arange(size), np.array(all_trees(size))].prod(1).sum()
+        for size, one in zip(sizes, choices, strict=True)
+    ]
+    assert log_chance_of_tree(torch.tensor(choices), mask).exp().tolist() == pytest.approx(expected)
 
 
 def test_deeply_nested_cycles_need_no_recursion():

@@ -188,6 +188,7 @@ def test_the_loss_survives_mixed_precision(name):
     """A CPU's autocast stands in for the one that training uses on a GPU."""
     network = NETWORKS[name]()
     exact = network.loss(network.batch(examples()))
-    with torch.backends.mkldnn.flags(enabled=False), torch.autocast("cpu", torch.float16):
+    plain_kernels = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None)
+    with plain_kernels, torch.autocast("cpu", torch.float16):
         mixed = network.loss(network.batch(examples()))
     torch.testing.assert_close(mixed, exact, rtol=0.02, atol=0)

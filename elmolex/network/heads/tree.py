@@ -14,6 +14,9 @@ from elmolex.network.vocabulary import UNKNOWN, Vocabularies
 
 _STEPS = (0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 35)
 _DISTANCES = 2 * len(_STEPS) + 3
+# At 1 the loss is that of a CRF over trees, whose scores for one word are no probabilities.
+_TREE_SHARE = 0.7
+_LEAST_PROBABILITY = 1e-12
 
 
 class TreeHead(Head):
@@ -73,13 +76,8 @@ class TreeHead(Head):
         label_loss = cross_entropy(scores, labels, ignore_index=UNKNOWN - 1, reduction="sum")
         loss = cross_entropy(arcs, heads, reduction="sum") + label_loss
         if self.whole_tree:
-            p = batch.pad(arcs.double().softmax(1) + 1e-12)
-            n = p.shape[1]
-            eye = torch.eye(n, dtype=p.dtype)
-            a = p[:, :, 1:] * (1 - eye) * batch.mask[:, None]
-            lap = torch.diag_embed(a.sum(2) + ~batch.mask) - a
-            lap = torch.cat([p[:, :, :1], lap[:, :, 1:]], 2)
-            loss = loss + 0.7 * torch.linalg.slogdet(lap)[1].sum().float()
+            choices = batch.pad(arcs.double().softmax(1) + _LEAST_PROBABILITY)
+            loss = loss + _TREE_SHARE * log_chance_of_tree(choices, batch.mask).sum().float()
         return loss
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
@@ -105,6 +103,17 @@ class TreeHead(Head):
                 batch.words, predicted["head"], predicted["deprel"], strict=True
             )
         )
+
+
+def log_chance_of_tree(choices: Tensor, mask: Tensor) -> Tensor:
+    """For each sentence: that heads drawn independently make a tree with one root word.
+
+    `choices` is `[sentences, longest, 1 + longest]`. This is the matrix-tree theorem.
+    """
+    others = ~torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
+    arcs = choices[:, :, 1:] * others * mask[:, None]
+    laplacian = torch.diag_embed(arcs.sum(2) + ~mask) - arcs
+    return torch.linalg.slogdet(torch.cat([choices[:, :, :1], laplacian[:, :, 1:]], dim=2))[1]
 
 
 class _BiaffineLabels(nn.Module):
