@@ -45,7 +45,8 @@ def test_the_chance_of_a_tree_equals_brute_force_in_a_padded_batch():
         one[np.arange(size), np.array(all_trees(size))].prod(1).sum()
         for size, one in zip(sizes, choices, strict=True)
     ]
-    assert log_chance_of_tree(torch.tensor(choices), mask).exp().tolist() == pytest.approx(expected)
+    chances = log_chance_of_tree(torch.tensor(choices) * mask[..., None], mask).exp()
+    assert chances.tolist() == pytest.approx(expected)
 
 
 def test_deeply_nested_cycles_need_no_recursion():
