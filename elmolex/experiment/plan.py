@@ -103,7 +103,8 @@ class Plan:
 
     def waits_for_checks(self, output: Path) -> bool:
         stage = self.jobs.by_output[output]
-        return isinstance(stage, TrainingStage) and not isinstance(stage, _CHECKS)
+        # With no scores to wait for, the summary would be the first job.
+        return isinstance(stage, TrainingStage | Summarise) and not isinstance(stage, _CHECKS)
 
     def closing_message(self) -> str:
         if not self.scores or not all(path.exists() for path in self.scores):

@@ -108,7 +108,8 @@ class TreeHead(Head):
 def log_chance_of_tree(choices: Tensor, mask: Tensor) -> Tensor:
     """For each sentence: that heads drawn independently make a tree with one root word.
 
-    `choices` is `[sentences, longest, 1 + longest]`, padded with zeros. This is the matrix-tree theorem.
+    `choices` is `[sentences, longest, 1 + longest]`, padded with zeros.
+    This is the matrix-tree theorem.
     """
     others = ~torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
     arcs = choices[:, :, 1:] * others * mask[:, None]
