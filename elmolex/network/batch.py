@@ -1,7 +1,6 @@
 """Sentences grouped for one pass through a network."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -22,13 +21,26 @@ class Example(NamedTuple):
     lexicon: Lexicon
 
 
+class Forms:
+    """The distinct forms of some sentences, shortest first, and the vectors made of them so far."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        distinct = dict.fromkeys(word.form for example in examples for word in example.words)
+        self.places = {form: place for place, form in enumerate(sorted(distinct, key=len))}
+        self.vectors: dict[object, Tensor] = {}
+
+
 class Batch:
     """Values are flat, `[words, ...]`, except where a layer needs `[sentences, longest, ...]`."""
 
     wants_confidence = False
 
-    def __init__(self, examples: Sequence[Example], device: torch.device) -> None:
+    def __init__(
+        self, examples: Sequence[Example], device: torch.device, forms: Forms | None = None
+    ) -> None:
+        """Batches may share `forms` as long as the weights stay the same."""
         self.examples = examples
+        self._forms = forms
         self.device = device
         self.words = [word for example in examples for word in example.words]
         self.lengths = [len(example.words) for example in examples]
@@ -44,12 +56,13 @@ class Batch:
         # NumPy reads a list several times as fast as torch does.
         return torch.from_numpy(np.array(indices, dtype=np.int64)).to(self.device)
 
-    @cached_property
-    def types(self) -> tuple[list[str], Tensor]:
-        """The distinct forms, shortest first, and each word's place among them."""
-        forms = sorted(dict.fromkeys(word.form for word in self.words), key=len)
-        places = {form: place for place, form in enumerate(forms)}
-        return forms, self.tensor([places[word.form] for word in self.words])
+    def by_form(self, read: "Callable[[list[str], Batch], Tensor]") -> Tensor:
+        """Each word's vector, with every distinct form given to `read` only once."""
+        forms = self._forms or Forms(self.examples)
+        if read not in forms.vectors:
+            forms.vectors[read] = read(list(forms.places), self)
+        places = self.tensor([forms.places[word.form] for word in self.words])
+        return forms.vectors[read].index_select(0, places)
 
     def bags(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """The input and offsets of an `EmbeddingBag`."""

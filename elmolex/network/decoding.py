@@ -62,10 +62,10 @@ def _contract(arcs: NDArray[np.float64]) -> tuple[dict[int, tuple[int, int]], di
         start = path.index(source)
         cycle, newest = path[start:], newest + 1
         path[start:] = [newest]
-        swaps = np.stack([gains[member] - gains[member][entry[member][1]] for member in cycle])
+        swaps = np.array([gains[member] - gains[member][entry[member][1]] for member in cycle])
         best = swaps.argmax(0)
         gains[newest] = swaps[best, columns]
-        entered[newest] = np.stack([entered[member] for member in cycle])[best, columns]
+        entered[newest] = np.array([entered[member] for member in cycle])[best, columns]
         for member in cycle:
             group_of[group_of == member] = parent[member] = newest
             del gains[member], entered[member]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from elmolex.corpus.vectors import Vectors
-from elmolex.network.batch import Batch, Example, group_by_padded_size
+from elmolex.network.batch import Batch, Example, Forms, group_by_padded_size
 from elmolex.network.encoder import Encoder, shared_dropout
 from elmolex.network.features.base import Feature
 from elmolex.network.features.characters import CharacterFeature
@@ -140,8 +140,9 @@ class Network(nn.Module):
 
     def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, dict[str, Tensor]]]:
         self.eval()
+        forms = Forms(examples)
         for group in group_by_padded_size(sorted(examples, key=lambda e: len(e.words)), 64):
-            batch = self.batch(group)
+            batch = Batch(group, self.device, forms)
             yield batch, self._head_inputs(batch)
 
 

@@ -1,8 +1,8 @@
-"""A word's spelling, read by a CNN or a BiLSTM. Each distinct form in a batch is read once."""
+"""A word's spelling, read by a CNN or a BiLSTM. Each distinct form is read once."""
 
 from bisect import bisect_left
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,7 @@ from elmolex.network.vocabulary import Vocabularies
 _BOUNDARY = 0
 # Forms are padded in groups, up to these lengths.
 _LENGTH_CLASSES = (4, 7, 10, 14)
+_FORMS_AT_ONCE = 256
 
 
 class CharacterFeature(Feature):
@@ -32,13 +33,15 @@ class CharacterFeature(Feature):
         return [_BOUNDARY, *(n + 1 for n in self.vocabulary.numbers(shortened(form))), _BOUNDARY]
 
     def forward(self, batch: Batch) -> Tensor:
-        forms, of_words = batch.types
+        return batch.by_form(self._read)
+
+    def _read(self, forms: list[str], batch: Batch) -> Tensor:
         read = []
         for _, group in groupby(forms, lambda form: bisect_left(_LENGTH_CLASSES, len(form))):
-            spellings = list(map(self._spelling, group))
-            embedded = self.embedding(batch.ragged(spellings, _BOUNDARY))
-            read.append(self.reader(embedded, batch.tensor(list(map(len, spellings)))))
-        return torch.cat(read).index_select(0, of_words)
+            while spellings := list(map(self._spelling, islice(group, _FORMS_AT_ONCE))):  # noqa: B031
+                embedded = self.embedding(batch.ragged(spellings, _BOUNDARY))
+                read.append(self.reader(embedded, batch.tensor(list(map(len, spellings)))))
+        return torch.cat(read)
 
 
 class _Convolution(nn.Module):

@@ -46,10 +46,12 @@ class NgramFeature(Feature):
     def _numbers_of(self, form: str) -> list[int]:
         return self.vocabulary.known(self._items_of(form))
 
+    def _read(self, forms: list[str], batch: Batch) -> Tensor:
+        return self.embedding(*batch.bags(list(map(self._numbers, forms))))
+
     def forward(self, batch: Batch) -> Tensor:
         if not self.training:
-            forms, of_words = batch.types
-            return self.embedding(*batch.bags(list(map(self._numbers, forms))))[of_words]
+            return batch.by_form(self._read)
         numbers, offsets = batch.bags([self._numbers(word.form) for word in batch.words])
         ones = self.embedding.weight.new_ones(len(numbers))
         return self.embedding(numbers, offsets, nn.functional.dropout(ones, self.settings.dropout))
