@@ -1,5 +1,6 @@
 """Reading UDLexicons files and UniMorph tables."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -9,6 +10,7 @@ from elmolex.corpus.lexicon import Analysis, Lexicon
 from elmolex.errors import ElmolexError, error_at
 
 _Entry = tuple[str, Analysis]
+_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 _UPOS_OF_UNIMORPH = {
     "N": "NOUN", "PROPN": "PROPN", "ADJ": "ADJ", "PRO": "PRON", "CLF": "NOUN", "ART": "DET",
     "DET": "DET", "V": "VERB", "V.PTCP": "VERB", "V.MSDR": "VERB", "V.CVB": "VERB", "ADV": "ADV",
@@ -21,13 +23,23 @@ def read_lexicon(path: Path, encoding: str = "utf-8") -> Lexicon:
     lexicon = Lexicon.from_entries(_entries(path, encoding))
     if not lexicon.forms:
         raise ElmolexError(f"{path}: holds no lexicon entry")
+    if all(analysis.upos == "X" for analyses in lexicon.analysis_sets for analysis in analyses):
+        raise ElmolexError(
+            f"{path}: no row has a word class; a UniMorph row is lemma, form and tags such as N;PL"
+        )
     return lexicon
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets quote cells. A CSV reader would choke on the entry for the quotation mark."""
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _entries(path: Path, encoding: str) -> Iterator[_Entry]:
     """The first row tells the format: UDLexicons has seven columns or more."""
     rows = (
-        (number, [cell.strip() for cell in line.split("\t")])
+        (number, [_unquoted(cell.strip()) for cell in line.split("\t")])
         for number, line in enumerate(read_lines(path, encoding, RESOURCE_OPTION), 1)
         if line.strip() and not line.lstrip().startswith("#")
     )
@@ -52,11 +64,10 @@ def _udlexicons_entry(cells: list[str]) -> _Entry | None:
             "not a UDLexicons row, whose tab-separated columns are "
             "FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS and MISC"
         )
-    # The parts of a multiword entry have no XPOS column. A spreadsheet pads such a row, and
-    # puts quotes round features that hold a comma.
+    # The parts of a multiword entry have no XPOS column. A spreadsheet pads such a row.
     short = len(cells) == 7 or (not cells[7] and "=" in cells[5])
     form, lemma, upos = cells[2:5]
-    return form, Analysis.of(form, lemma, upos, cells[5 if short else 6].strip('"') or "_")
+    return form, Analysis.of(form, lemma, upos, cells[5 if short else 6] or "_")
 
 
 def _unimorph_entry(cells: list[str]) -> _Entry | None:
@@ -66,7 +77,7 @@ def _unimorph_entry(cells: list[str]) -> _Entry | None:
             "not a UniMorph row, whose tab-separated columns are lemma, form and tags; "
             "a UDLexicons file has FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS and MISC in every row"
         )
-    lemma, form, tags = cells[0], cells[1], cells[2].strip('"').split(";")
+    lemma, form, tags = cells[0], cells[1], cells[2].split(";")
     upos = next(filter(None, map(_UPOS_OF_UNIMORPH.get, tags)), "X")
     # The network embeds features whatever their names, so they need no mapping to UD's.
     feats = "|".join(sorted(tag for tag in tags if "." in tag or tag not in _UPOS_OF_UNIMORPH))

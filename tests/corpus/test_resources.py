@@ -1,4 +1,5 @@
 import bz2
+import csv
 import gzip
 import lzma
 
@@ -73,6 +74,21 @@ def test_a_unimorph_table_is_a_lexicon(tmp_path):
     assert lexicon.features("ido", "VERB") == ["PST", "V.PTCP"]
     with pytest.raises(ElmolexError, match="line 7: not a UniMorph row"):
         read_lexicon(write(tmp_path / "spa", UNIMORPH + "mar mar N;SG\n"))
+
+
+def test_a_lexicon_with_every_cell_quoted_reads_as_the_plain_one(tmp_path):
+    text = LEXICON + '0\t1\t"\t"\tPUNCT\t_\t_\t_\n'
+    with (tmp_path / "quoted").open("w", newline="") as stream:
+        writer = csv.writer(stream, delimiter="\t", quoting=csv.QUOTE_ALL)
+        writer.writerows(line.split("\t") for line in text.splitlines())
+    plain, quoted = read_lexicon(write(tmp_path / "plain", text)), read_lexicon(tmp_path / "quoted")
+    assert (quoted.forms, quoted.analysis_sets) == (plain.forms, plain.analysis_sets)
+    assert quoted.lemmas('"') == [("PUNCT", '"')]
+
+
+def test_a_table_with_its_columns_in_another_order_is_refused(tmp_path):
+    with pytest.raises(ElmolexError, match="no row has a word class"):
+        read_lexicon(write(tmp_path / "spa", "mares\tN;PL\tmar\n"))
 
 
 def test_allowed_tags(lexicon):
