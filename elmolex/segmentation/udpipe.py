@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +40,8 @@ class UDPipe:
         native, sentences = udpipe.Sentence(), []
         while tokenizer.nextSentence(native):
             tokens = Sentence(self._rows(native)).tokens()
-            sentences.append([_segment(t.row.form, [w.form for w in t.words]) for t in tokens])
+            split = (segments_of(t.row.form, [w.form for w in t.words]) for t in tokens)
+            sentences.append(list(chain.from_iterable(split)))
         return sentences
 
     def tag(self, words: list[Row]) -> None:
@@ -79,12 +81,13 @@ class UDPipe:
         return [Row(*line.split("\t")) for line in lines if line and line[0] != "#"]
 
 
-def _segment(form: str, words: list[str]) -> Segment:
-    # UD allows no space in a multiword token.
-    splits = (
-        len(words) > 1 and " " not in form and all(word.strip() == word != "" for word in words)
-    )
-    return Segment(form, tuple(words) if splits else ())
+def segments_of(form: str, words: list[str]) -> list[Segment]:
+    """UD allows no space in a multiword token, though older treebanks have some."""
+    if len(words) == 1 or not all(word.strip() == word != "" for word in words):
+        return [Segment(form)]
+    if " " not in form:
+        return [Segment(form, tuple(words))]
+    return list(map(Segment, words if " ".join(words) == form else [form]))
 
 
 @lru_cache(maxsize=10_000)

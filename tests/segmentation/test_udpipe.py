@@ -2,7 +2,7 @@ import pytest
 
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
-from elmolex.segmentation.udpipe import Segment, UDPipe
+from elmolex.segmentation.udpipe import Segment, UDPipe, segments_of
 from elmolex.segmentation.udpipe_training import train_udpipe
 from tests.support import SPANISH, write
 
@@ -23,6 +23,18 @@ def test_a_long_word_is_left_out_of_training_and_kept_whole_in_tagging(tmp_path,
 def test_multiword_tokens_are_split(model_folder):
     (sentence,) = UDPipe(model_folder / "model.udpipe").segment("Voy al mar")
     assert sentence == [Segment("Voy"), Segment("al", ("a", "el")), Segment("mar")]
+
+
+@pytest.mark.parametrize(
+    ("form", "words", "tokens"),
+    [
+        ("por qué", ["por", "qué"], ["por", "qué"]),
+        ("junto al", ["junto", "a", "el"], ["junto al"]),
+        ("10 000", ["10 000"], ["10 000"]),
+    ],
+)
+def test_no_multiword_token_holds_a_space(form, words, tokens):
+    assert segments_of(form, words) == list(map(Segment, tokens))
 
 
 def test_silent_failures_become_errors(tmp_path):
