@@ -9,6 +9,7 @@ include: "workflow/rules/udpipe.smk"
 include: "workflow/rules/language_model.smk"
 include: "workflow/rules/tagger.smk"
 include: "workflow/rules/parser.smk"
+include: "workflow/rules/transformer.smk"
 include: "workflow/rules/scoring.smk"
 include: "workflow/rules/tira.smk"
 

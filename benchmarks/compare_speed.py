@@ -1,16 +1,19 @@
-"""`fast` beside UDPipe 1, and spaCy and Stanza where installed. For an idle Linux machine.
+"""ELMoLex beside UDPipe 1, and spaCy and Stanza where installed. For an idle Linux machine.
 
-MODELS holds the model folders `fast` and `udpipe`; a missing one is first trained on --train, with
-default options. Every parser is a new process that turns the same raw text into full annotation.
+MODELS holds the model folders `fast`, `udpipe` and, for --best, `best`; a missing one is first
+trained on --train, with default options. Every parser is a new process that turns the same raw text
+into full annotation, and its words per second include its start-up.
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from tabulate import tabulate
 from timed import measure, write_text
@@ -26,7 +29,7 @@ def training_rows(arguments: argparse.Namespace) -> Iterator[list[object]]:
     """From the CPU time that each model records of the jobs that made it."""
     words = sum(len(sentence.words) for sentence in read_conllu(arguments.train))
     files = ["--train", arguments.train, *(["--dev", arguments.dev] if arguments.dev else [])]
-    for system in ("fast", "udpipe"):
+    for system in ("fast", "udpipe", *["best"] * bool(arguments.best)):
         if not (model := arguments.models / system).exists():
             measure(["-m", "elmolex", "train", *files, "--system", system, "--out", model], 1)
         record = read_manifest(model).provenance
@@ -35,31 +38,46 @@ def training_rows(arguments: argparse.Namespace) -> Iterator[list[object]]:
         yield [system, seconds, segmenter, words / seconds]
 
 
-def parsing_rows(arguments: argparse.Namespace, text: Path) -> Iterator[list[object]]:
-    short, output = text.with_name("short.txt"), text.with_name("output")
-    write_text(short, arguments.text[:1], 1, paragraphs=True)
-    fast = ["-m", "elmolex", "parse", "--precision", arguments.precision, "-o", output]
-    others = {
-        "udpipe": arguments.models / "udpipe" / UDPIPE,
-        "spacy": find_spec("spacy") and arguments.spacy,
-        "stanza": find_spec("stanza") and arguments.stanza,
-    }
+class Contender(NamedTuple):
+    name: str
+    command: list[object]
+    """The input and output files follow it."""
+    words: int
+    paragraph: int = 20
+    cores: Sequence[int] = (1,)
 
-    def command(name: str, path: Path) -> list[object]:
-        if name == "fast":
-            return [*fast, arguments.models / "fast", path]
-        return [_OTHERS, name, others[name], path, output]
 
-    for name in ("fast", *filter(others.get, others)):
-        try:
-            # The first start reads the libraries from disk.
-            start_up = min(measure(command(name, short), 1).seconds for _ in range(2))
-        except subprocess.CalledProcessError:
-            print(f"{name} does not start, and is left out", file=sys.stderr)
-            continue
-        for cores in arguments.cores if name == "fast" else [1]:
-            seconds, megabytes = measure(command(name, text), cores)
-            yield [name, cores, round(arguments.words / seconds), start_up, round(megabytes)]
+def contenders(arguments: argparse.Namespace) -> Iterator[Contender]:
+    models, words = arguments.models, arguments.words
+    parse: list[object] = ["-m", "elmolex", "parse", "--precision", arguments.precision]
+    yield Contender("fast", [*parse, models / "fast"], words, cores=arguments.cores)
+    yield Contender("udpipe", [_OTHERS, "udpipe", models / "udpipe" / UDPIPE], words)
+    for name in filter(find_spec, ("spacy", "stanza")):
+        yield Contender(name, [_OTHERS, name, getattr(arguments, name)], words)
+    if words := arguments.best:
+        best = [*parse, models / "best"]
+        transformer = read_manifest(models / "best").transformer
+        assert transformer
+        yield Contender("best", best, words)
+        yield Contender("best, given sentences", [*best, "--input", "lines"], words, 1)
+        yield Contender("its whole encoder", [_OTHERS, "encoder", transformer.model], words, 1)
+
+
+def parsing_rows(one: Contender, treebanks: list[Path], scratch: Path) -> Iterator[list[object]]:
+    text = scratch / "text.txt"
+    command = [*one.command, text, *["-o"] * (one.command[0] != _OTHERS), scratch / "output"]
+    write_text(text, treebanks[:1], 1, one.paragraph)
+    try:
+        # The first start reads the libraries from disk.
+        start_up = min(measure(command, 1).seconds for _ in range(2))
+    except subprocess.CalledProcessError:
+        print(f"{one.name} does not start, and is left out", file=sys.stderr)
+        return
+    distinct = write_text(text, treebanks, one.words, one.paragraph)
+    for cores in one.cores:
+        seconds, megabytes = measure(command, cores)
+        speed = round(one.words / seconds)
+        yield [one.name, cores, one.words, one.words - distinct, speed, start_up, round(megabytes)]
 
 
 def main() -> None:
@@ -70,7 +88,8 @@ def main() -> None:
     parser.add_argument("--text", type=Path, nargs="+", help="CoNLL-U files whose text is parsed")
     parser.add_argument("--words", type=int, default=200_000)
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2], help="for fast")
-    parser.add_argument("--precision", default="auto", help="for fast")
+    parser.add_argument("--best", type=int, metavar="WORDS", help="add best, on so many words")
+    parser.add_argument("--precision", default="auto", help="for fast and best")
     parser.add_argument("--spacy", default="en_core_web_sm", help="an installed spaCy model")
     parser.add_argument("--stanza", default="en", help="a language that Stanza has downloaded")
     arguments = parser.parse_args()
@@ -79,12 +98,12 @@ def main() -> None:
         header = ["training", "CPU seconds", "of which tokenizer", "treebank words/s"]
         print(tabulate(training_rows(arguments), header, floatfmt=".1f"), flush=True)
     if arguments.text:
+        header = ["parsing", "cores", "words", "repeated", "words/s", "start-up s", "peak MB"]
         with tempfile.TemporaryDirectory() as scratch:
-            text = Path(scratch, "text.txt")
-            distinct = write_text(text, arguments.text, arguments.words, paragraphs=True)
-            print(f"\n{arguments.words:,} words, of which the first {distinct:,} repeat nothing")
-            header = ["parsing", "cores", "words/s with start-up", "start-up s", "peak MB"]
-            print(tabulate(parsing_rows(arguments, text), header, floatfmt=".1f"))
+            runs = (
+                parsing_rows(one, arguments.text, Path(scratch)) for one in contenders(arguments)
+            )
+            print(tabulate(chain.from_iterable(runs), header, floatfmt=".1f"))
 
 
 if __name__ == "__main__":

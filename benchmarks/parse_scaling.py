@@ -25,7 +25,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         text = Path(scratch, "input.txt")
         for count in arguments.words:
-            write_text(text, arguments.conllu, count, paragraphs=False)
+            write_text(text, arguments.conllu, count, paragraph=None)
             command = ["-m", "elmolex", "parse", arguments.model, text, "-o", os.devnull]
             seconds, megabytes = measure(command, arguments.cores)
             print(f"{count}\t{seconds:.1f}\t{count / seconds:.0f}\t{megabytes:.0f}", flush=True)

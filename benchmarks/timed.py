@@ -24,10 +24,10 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def write_text(path: Path, treebanks: Sequence[Path], words: int, paragraphs: bool) -> int:
+def write_text(path: Path, treebanks: Sequence[Path], words: int, paragraph: int | None) -> int:
     """Write the treebanks' text, again if need be, up to `words`. Returns how many are distinct.
 
-    Words are counted as the treebanks count them. A paragraph is 20 sentences.
+    Words are counted as the treebanks count them. `paragraph` is in sentences.
     """
     sentences = [
         (" ".join(rebuild_text([sentence]).split()), len(sentence.words))
@@ -37,7 +37,7 @@ def write_text(path: Path, treebanks: Sequence[Path], words: int, paragraphs: bo
     written = 0
     with path.open("w", encoding="utf-8") as stream:
         for number, (text, size) in enumerate(cycle(sentences), 1):
-            stream.write(text + ("\n\n" if paragraphs and number % 20 == 0 else " "))
+            stream.write(text + ("\n\n" if paragraph and number % paragraph == 0 else " "))
             if (written := written + size) >= words:
                 break
     return min(words, sum(size for _, size in sentences))

@@ -7,18 +7,33 @@ from typer.testing import CliRunner
 import elmolex
 from elmolex.cli.main import app
 from tests.support import run_in_process
+from tests.tiny_encoder import save_tiny_encoder
+
+SYSTEMS = ["udpipe", "paper", "fast", "best"]
 
 # On networks this small, threads only wait for each other. torch is not imported yet.
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["ELMOLEX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
-def run(tmp_path_factory):
+def encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def run(tmp_path_factory, encoder):
     """The folder of a finished run of every system on all three routes."""
     folder = tmp_path_factory.mktemp("run")
-    return folder / run_in_process(folder, systems=["udpipe", "paper", "fast"]).run
+    tiny = {"best": {"transformer": {"model": str(encoder)}}}
+    return folder / run_in_process(folder, systems=SYSTEMS, settings=tiny).run
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +46,7 @@ def model(model_folder):
     return elmolex.load(model_folder)
 
 
-@pytest.fixture(scope="session", params=["udpipe", "paper", "fast"])
+@pytest.fixture(scope="session", params=SYSTEMS)
 def any_model(run, request):
     return elmolex.load(run / "models" / request.param / "es_sample")
 

@@ -26,6 +26,13 @@ needs_real_data = pytest.mark.skipif(
 )
 
 _BRIEF = {"training": {"max_epochs": 2}}
+_SMALL_JOINT = {
+    **_BRIEF,
+    "features": {"word": {"size": 16}, "ngrams": {"size": 16}},
+    "encoder": {"size": 16},
+    "heads": {"tags": {"size": 16}, "tree": {"arc_size": 16, "label_size": 8}},
+}
+_SMALL_TRANSFORMER = {"features": {"transformer": {"size": 16}}}
 QUICK = {
     "udpipe": {
         "tokenizer": {"model": "generic"},
@@ -33,13 +40,11 @@ QUICK = {
         "parser": {"iterations": 1, "hidden_layer": 10},
     },
     "settings": {
-        "fast": {
-            "parser": {
-                **_BRIEF,
-                "features": {"word": {"size": 16}, "ngrams": {"size": 16}},
-                "encoder": {"size": 16},
-                "heads": {"tags": {"size": 16}, "tree": {"arc_size": 16, "label_size": 8}},
-            }
+        "fast": {"parser": _SMALL_JOINT},
+        "best": {
+            "parser": merged(_SMALL_JOINT, _SMALL_TRANSFORMER),
+            "segmenter": {**_BRIEF, **_SMALL_TRANSFORMER, "encoder": {"size": 16}},
+            "transfer": {"multilingual": {"words": 300, "adaptation_epochs": 1}},
         },
         "paper": {"epoch_folds": 2, "language_model": _BRIEF, "tagger": _BRIEF, "parser": _BRIEF},
     },

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from elmolex.cli.reporting import reported
-from elmolex.experiment.stages import data, networks, results, tira, udpipe  # noqa: F401
+from elmolex.experiment.stages import (  # noqa: F401
+    data,
+    networks,
+    results,
+    tira,
+    transformer,
+    udpipe,
+)
 from elmolex.experiment.stages.base import Stage
 
 

@@ -31,7 +31,7 @@ Encoding = Annotated[str, Option(help="The encoding of the input files, such as 
 Threads = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
 Device = Annotated[str, Option(help="Where the networks run: cpu, cuda, cuda:1 or auto.")]
 PrecisionOption = Annotated[
-    Precision, Option(help="Of the LSTMs; auto is half on a GPU and fp32 on a CPU.")
+    Precision, Option(help="Of the networks; auto takes the fastest that suits the device.")
 ]
 
 
@@ -65,8 +65,12 @@ def train(
         Path | None, Option("--from", metavar="MODEL", help="Go on training this model.")
     ] = None,
     system: Annotated[
-        str, Option(help="fast, paper, udpipe, or a YAML file that adapts one.")
-    ] = "fast",
+        str | None,
+        Option(
+            help="fast, best, paper, udpipe, or a YAML file that adapts one."
+            "  [default: fast, or that of --from]"
+        ),
+    ] = None,
     lexicon: Annotated[Path | None, Option(help="A UDLexicons file or UniMorph table.")] = None,
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
     raw_text: Annotated[Path | None, Option(help="More text for the language model.")] = None,

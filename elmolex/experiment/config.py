@@ -90,6 +90,8 @@ class Config(Strict):
     device: Annotated[str, Field(pattern=r"^(cpu|auto|cuda(:\d+)?)$")] = "cpu"
     """Where networks are trained."""
     ud_root: Location | None = None
+    mix_dir: Location | None = None
+    """More treebanks for the multilingual model, of which a dev file is enough."""
     lexicon_dir: Location | None = None
     unimorph_dir: Location | None = None
     vectors_dir: Location | None = None

@@ -16,10 +16,12 @@ from elmolex.experiment.stages.data import (
 )
 from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
 from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
+from elmolex.experiment.stages.transformer import CheckTransformer
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
 from elmolex.experiment.summary import Summary
 from elmolex.experiment.system_plan import SystemPlan
 from elmolex.experiment.systems import resolve_system
+from elmolex.experiment.transformer_plan import TransformerPlan
 from elmolex.experiment.treebanks import Treebank, Treebanks
 
 _ERROR = re.compile(r"^error: .*", re.MULTILINE | re.DOTALL)
@@ -30,6 +32,7 @@ _CHECKS = (
     CompileLexicon,
     CompileVectors,
     CheckUDPipeModel,
+    CheckTransformer,
 )
 
 
@@ -49,10 +52,10 @@ class Plan:
             name: resolve_system(name, config.settings, config.udpipe)
             for name in (*config.systems, *config.settings)
         }
-        systems = [
-            SystemPlan(name, settings[name], treebanks, self.jobs, config)
-            for name in config.systems
-        ]
+        systems = []
+        for name in config.systems:
+            planner = TransformerPlan if settings[name].reads_transformer else SystemPlan
+            systems.append(planner(name, settings[name], treebanks, self.jobs, config))
         for treebank in map(treebanks.get, config.treebanks):
             for system in systems:
                 self._add_scores(system, treebank)

@@ -62,3 +62,50 @@ fast:
       learning_rate: 0.008
       betas: [0.9, 0.98]
       weight_decay: 0.1
+
+# `fast` over a frozen transformer, which also finds boundaries and carries over to other languages.
+best:
+  udpipe:
+    tokenizer: {epochs: 20}
+  epoch_folds: null
+  hold_out: false
+  transfer:
+    multilingual: {}
+  segmenter:
+    features:
+      transformer: {size: 128, spacing: true}
+      ngrams: {size: 48, dropout: 0.25}
+      dropout: 0.1
+    encoder: {layers: 1, size: 128, recurrent_dropout: 0.1}
+    heads: {boundaries: true, dropout: 0.2}
+    training:
+      schedule: linear
+      max_epochs: 8
+      batch_words: 400
+      min_batches: 4
+      learning_rate: 0.003
+      betas: [0.9, 0.98]
+      weight_decay: 0.1
+  parser:
+    features:
+      transformer: {size: 256}
+      word: {size: 48, dropout: 0.4}
+      characters: {kind: lstm, embedding_size: 32, size: 128}
+      ngrams: {size: 48, dropout: 0.25}
+      lexicon: {kind: analyses, size: 32}
+      dropout: 0.15
+      unit_dropout: 0.25
+    encoder: {layers: 2, size: 192, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
+    heads:
+      tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
+      lemmas: true
+      tree: {arc_size: 192, label_size: 96, labels: sum, distances: true, whole_tree: true}
+      dropout: 0.2
+    training:
+      schedule: linear
+      max_epochs: null
+      batch_words: 400
+      min_batches: 4
+      learning_rate: 0.004
+      betas: [0.9, 0.98]
+      weight_decay: 0.1

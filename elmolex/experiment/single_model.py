@@ -22,6 +22,7 @@ from elmolex.experiment.plan import Plan
 from elmolex.experiment.summary import Summary
 from elmolex.experiment.systems import merged
 from elmolex.inference.folder import MANIFEST, read_manifest
+from elmolex.network.settings import TransformerSettings
 from elmolex.strict import validated
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ _STEPS_LINE = re.compile(r"\d+ of \d+ steps")
 
 def single_treebank_config(
     files: dict[str, Any],
-    system: str,
+    system: str | None,
     assignments: Sequence[str],
     seed: int,
     cores: int,
@@ -40,10 +41,19 @@ def single_treebank_config(
 ) -> Config:
     """`system` is a preset's name, or a YAML file that names a preset and overrides it."""
     overrides: dict[str, Any] = {}
-    if system.endswith((".yaml", ".yml")):
+    if system is None:
+        start = files["start_from"] and read_manifest(files["start_from"])
+        system = "best" if start and start.transformer else "fast"
+    elif system.endswith((".yaml", ".yml")):
         overrides, system = read_yaml(Path(system)), "custom"
     for assignment in assignments:
         overrides = merged(overrides, _nested(assignment))
+    if "transformer" in overrides:
+        if files["start_from"]:
+            raise ElmolexError("--from keeps the model's transformer, so none can be set")
+        # This writes out a folder's path in full, for the workflow runs elsewhere.
+        named = validated(TransformerSettings, overrides["transformer"], "transformer")
+        overrides["transformer"] = named.model_dump(exclude_unset=True)
     name = files["train"][0].name
     if files["start_from"]:
         changed = overrides.get("parser")

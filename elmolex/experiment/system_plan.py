@@ -30,8 +30,6 @@ class SystemPlan:
 
     def model(self, treebank: Treebank) -> Path:
         system, parts = self.system, self.udpipe(treebank)
-        transfers = system.parser and treebank.route == Route.TRANSFER
-        inherited = treebank.inherited_sentences if system.joint else 0
         manifest = Manifest(
             system=self.name,
             treebank=treebank.code,
@@ -39,12 +37,7 @@ class SystemPlan:
             beam=system.udpipe.beam,
             split_waw=system.split_waw and treebank.language == "ar",
             settings=system.model_dump(mode="json"),
-            provenance={
-                "seed": self._seed,
-                "route": treebank.route.value,
-                "train_sentences": treebank.train_sentences + inherited,
-                "sources": [source.code for source in self._sources(treebank)] if transfers else [],
-            },
+            provenance=self._provenance(treebank),
         )
         stage = AssembleModel(
             manifest=manifest,
@@ -56,6 +49,16 @@ class SystemPlan:
         stage = stage.model_copy(update={"jobs": tuple(self._jobs.leading_to(stage))})
         return self._jobs.add(stage, f"models/{self.name}/{treebank.code}")
 
+    def _provenance(self, treebank: Treebank) -> dict[str, Any]:
+        transfers = self.system.parser and treebank.route == Route.TRANSFER
+        inherited = treebank.inherited_sentences if self.system.joint else 0
+        return {
+            "seed": self._seed,
+            "route": treebank.route.value,
+            "train_sentences": treebank.train_sentences + inherited,
+            "sources": [source.code for source in self._sources(treebank)] if transfers else [],
+        }
+
     def corpus(self, treebank: Treebank) -> Path:
         files = treebank.files.model_dump(include={"train", "dev", "test", "encoding"})
         stage = data.CheckTreebank(**files, seed=self._seed)
@@ -66,6 +69,9 @@ class SystemPlan:
         folder, manifest = treebank.files.start_from, treebank.start_manifest
         if not (folder and manifest and self.system.joint) or (part and not manifest.holds(part)):
             return None
+        if bool(manifest.transformer) != self.system.reads_transformer:
+            fitting = "best" if manifest.transformer else "fast"
+            raise ElmolexError(f"{folder}: the system to go on training it is {fitting}")
         return self._jobs.shared(data.CheckStartModel(manifest=folder / MANIFEST), treebank.code)
 
     def _lexicon(self, treebank: Treebank) -> Path | None:

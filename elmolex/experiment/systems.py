@@ -9,7 +9,7 @@ import yaml
 from pydantic import Field, PositiveInt, model_validator
 
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.network.settings import NetworkSettings
+from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.strict import Strict, validated
 from elmolex.training.settings import TrainingSettings
@@ -26,12 +26,21 @@ class Recipe(NetworkSettings):
         return validated(Recipe, merged(self.model_dump(), overrides), f"parser with {overrides}")
 
 
+class MultilingualSettings(Strict):
+    words: PositiveInt = 1100
+    """From each treebank."""
+    adaptation_epochs: PositiveInt = 10
+    """On a target's own sentences."""
+
+
 class TransferSettings(Strict):
     source_tags: Literal["predicted", "gold"] = "predicted"
     max_epochs: PositiveInt | None = None
     """Replaces the parser's, for sources that are much larger than a treebank."""
     mixed_sentences: PositiveInt = 300
     mixed_udpipe_sentences: PositiveInt = 200
+    multilingual: MultilingualSettings | None = None
+    """One model for all targets, in place of one for each set of sources."""
 
 
 class System(Strict):
@@ -39,6 +48,8 @@ class System(Strict):
 
     udpipe: UDPipeSettings = UDPipeSettings()
     split_waw: bool = False
+    transformer: TransformerSettings = TransformerSettings()
+    segmenter: Recipe | None = None
     language_model: Recipe | None = None
     tagger: Recipe | None = None
     parser: Recipe | None = None
@@ -58,6 +69,37 @@ class System(Strict):
     def joint(self) -> bool:
         """Whether the parser predicts the tags and lemmas too, in place of reading them."""
         return bool(self.parser and self.parser.heads.tags)
+
+    @property
+    def reads_transformer(self) -> bool:
+        recipes = self.segmenter, self.tagger, self.parser
+        return any(recipe and recipe.features.transformer for recipe in recipes)
+
+    @model_validator(mode="after")
+    def _transformer_fits(self) -> Self:
+        model, parser, segmenter = self.language_model, self.parser, self.segmenter
+        if model and (model.features.transformer or (self.lm_init and self.reads_transformer)):
+            raise ValueError("a transformer would show a language model the word that it predicts")
+        if self.transfer.multilingual and not (
+            parser and parser.features.transformer and self.joint
+        ):
+            raise ValueError(
+                "transfer.multilingual needs a parser with features.transformer and heads.tags"
+            )
+        if any(recipe and recipe.heads.boundaries for recipe in (model, self.tagger, parser)):
+            raise ValueError("only the segmenter can have heads.boundaries")
+        if segmenter is None:
+            return self
+        features, heads = segmenter.features, segmenter.heads
+        if not (parser and features.transformer and segmenter.training.schedule == "linear"):
+            raise ValueError(
+                "segmenter needs a parser, features.transformer and training.schedule: linear"
+            )
+        if features.tags or features.lexicon or features.elmo or features.word:
+            raise ValueError("segmenter.features can be transformer, characters and ngrams")
+        if not heads.boundaries or heads.tags or heads.tree or heads.next_word:
+            raise ValueError("segmenter.heads needs boundaries, and can have no other")
+        return self
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:

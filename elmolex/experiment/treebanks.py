@@ -84,14 +84,17 @@ class Treebanks:
         self._catalogue = read_catalogue()
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
-        for key in ("ud_root", "lexicon_dir", "unimorph_dir", "vectors_dir", "udpipe_dir"):
+        for key in (
+            "ud_root",
+            "mix_dir",
+            "lexicon_dir",
+            "unimorph_dir",
+            "vectors_dir",
+            "udpipe_dir",
+        ):
             if (folder := getattr(config, key)) and not folder.is_dir():
                 raise ElmolexError(f"{key}: {folder} is not a folder")
-        self._released: dict[str, dict[str, Path]] = {}
-        for split in _SPLITS if config.ud_root else ():
-            suffix = f"-ud-{split}.conllu"
-            for path in _matches(config.ud_root, f"*/*{suffix}", f"*{suffix}"):
-                self._released.setdefault(path.name.removesuffix(suffix), {})[split] = path
+        self._released = _release(config.ud_root)
         own = [code for code, given in config.data.items() if given.train or given.test]
         self._on_disk = sorted({*self._released, *own})
         for code in config.data:
@@ -106,20 +109,51 @@ class Treebanks:
     def sources(self, names: tuple[str, ...], needed_by: str) -> list[Treebank]:
         """`mixed` stands for every treebank at hand that is not itself a transfer target."""
         if names == (MIXED,):
-            candidates = (self.get(code) for code in self._on_disk if self._has_training_file(code))
-            found = [t for t in candidates if t.train_sentences > MOST_SENTENCES_FOR_TRANSFER]
-            if not found:
-                raise ElmolexError(f"{needed_by}: there is no treebank to mix; set ud_root")
-            return found
+            return _some(self._large, needed_by)
         found = [self.get(name, needed_by) for name in sorted(names)]
         for source in found:
             if not source.trainable:
                 raise ElmolexError(f"{needed_by}: {source.code} has too little training data")
         return found
 
-    def _has_training_file(self, code: str) -> bool:
-        given = self._config.data.get(code, TreebankConfig())
-        return bool(given.train) or "train" in self._released.get(code, {})
+    def multilingual_sources(self, target: Treebank) -> list[Treebank]:
+        """Those that the config names, else all at hand. The catalogue's are for `paper`."""
+        needed_by, named = f"data.{target.code}.sources", self.given(target.code).sources
+        if named and named != (MIXED,):
+            return self.sources(named, needed_by)
+        barred = target.language if self._is_low_resource(target) else None
+        return _some([t for t in self._large + self._for_mix if t.language != barred], needed_by)
+
+    def largest_in_language_of(self, target: Treebank) -> Treebank | None:
+        if self._is_low_resource(target):
+            return None
+        same = [treebank for treebank in self._large if treebank.language == target.language]
+        return max(same, key=lambda treebank: treebank.train_sentences, default=None)
+
+    def given(self, code: str) -> TreebankConfig:
+        """What the config itself says."""
+        return self._config.data.get(code, TreebankConfig())
+
+    def _is_low_resource(self, treebank: Treebank) -> bool:
+        """Later releases have more data in these languages, which the task did not have."""
+        entry = self._catalogue.get(treebank.code)
+        return entry is not None and entry.group == "low-resource"
+
+    @cached_property
+    def _large(self) -> list[Treebank]:
+        codes = (c for c in self._on_disk if self.given(c).train or "train" in self._splits(c))
+        return [t for t in map(self.get, codes) if t.train_sentences > MOST_SENTENCES_FOR_TRANSFER]
+
+    @cached_property
+    def _for_mix(self) -> list[Treebank]:
+        return [
+            Treebank(code, TreebankConfig(train=(path,)))
+            for code, splits in sorted(_release(self._config.mix_dir).items())
+            if code not in self._on_disk and (path := splits.get("train") or splits.get("dev"))
+        ]
+
+    def _splits(self, code: str) -> dict[str, Path]:
+        return self._released.get(code, {})
 
     def _check_name(self, code: str, needed_by: str) -> None:
         if code not in (valid := [*self._on_disk, *self._catalogue]):
@@ -127,11 +161,11 @@ class Treebanks:
 
     def _locate(self, code: str, needed_by: str) -> TreebankConfig:
         config, entry = self._config, self._catalogue.get(code)
-        given = config.data.get(code, TreebankConfig())
+        given = self.given(code)
         language = _FASTTEXT_CODES.get(code) or given.language or code.partition("_")[0]
         vectors = [f"wiki.{glob.escape(language)}.vec", f"cc.{glob.escape(language)}.300.vec"]
         values: dict[str, object] = {"vectors": _resource(config.vectors_dir, *vectors)}
-        values |= self._released.get(code, {})
+        values |= self._splits(code)
         if entry:
             baseline = f"{entry.folder.removeprefix('UD_').lower()}-ud-*.udpipe"
             values["udpipe_model"] = _resource(config.udpipe_dir, baseline)
@@ -164,6 +198,22 @@ class Treebanks:
                 f"folder that has it, or name the file as data.{code}.{split}"
             )
         return files
+
+
+def _release(folder: Path | None) -> dict[str, dict[str, Path]]:
+    """Each treebank's files, by split."""
+    found: dict[str, dict[str, Path]] = {}
+    for split in _SPLITS:
+        suffix = f"-ud-{split}.conllu"
+        for path in _matches(folder, f"*/*{suffix}", f"*{suffix}"):
+            found.setdefault(path.name.removesuffix(suffix), {})[split] = path
+    return found
+
+
+def _some(sources: list[Treebank], needed_by: str) -> list[Treebank]:
+    if not sources:
+        raise ElmolexError(f"{needed_by}: there is no treebank to mix; set ud_root")
+    return list(sources)
 
 
 def _count_sentences(path: Path, encoding: str) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,8 +12,11 @@ from elmolex.corpus.sentence import Row
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference import folder
+from elmolex.inference.transformer import Transformer, require_extra
 from elmolex.network.settings import Precision
 from elmolex.segmentation.arabic import split_waw
+from elmolex.segmentation.settings import Refinement
+from elmolex.segmentation.text import Segmenter
 from elmolex.segmentation.udpipe import Segment, UDPipe
 
 if TYPE_CHECKING:
@@ -41,6 +44,8 @@ class Annotator:
         self.path, self.compute = path, compute or Compute()
         self.manifest = folder.read_manifest(path)
         folder.check_files(path, self.manifest)
+        if self.manifest.transformer or self.manifest.refinement:
+            require_extra()
         self._udpipe = UDPipe(path / folder.UDPIPE)
 
     def load(self) -> Self:
@@ -55,25 +60,40 @@ class Annotator:
 
     @cached_property
     def _networks(self) -> "dict[str, Network]":
-        names = list(filter(self.manifest.holds, (folder.TAGGER, folder.PARSER)))
+        names = list(filter(self.manifest.holds, (folder.SEGMENTER, folder.TAGGER, folder.PARSER)))
         if not names:
             return {}
         from elmolex.inference.stored_network import load_network
-        from elmolex.network.runtime import choose_device, encoder_type
+        from elmolex.network.runtime import choose_device, encoder_type, transformer_type
 
         device = choose_device(self.compute.device, self.compute.threads)
-        held = self.manifest.holds(folder.VECTORS)
+        held, pinned = self.manifest.holds(folder.VECTORS), self.manifest.transformer
         vectors = Vectors.load(self.path / folder.VECTORS) if held else None
-        networks = {name: load_network(self.path / name, vectors).to(device) for name in names}
+        transformer = Transformer(pinned, device) if pinned else None
+        networks = {name: load_network(self.path / name, vectors, transformer) for name in names}
         for network in networks.values():
-            network.encoder.to(encoder_type(self.compute.precision, device))
+            network.to(device).encoder.to(encoder_type(self.compute.precision, device))
+            if network.transformer:
+                module = network.transformer.pretrained.module
+                module.to(transformer_type(self.compute.precision, device))
         return networks
 
     def segment(self, text: str) -> list[list[Segment]]:
-        sentences = self._udpipe.segment(text)
+        return self._segment(text, self.manifest.refinement)
+
+    def segment_line(self, text: str) -> list[list[Segment]]:
+        """Only the tokens matter."""
+        return self._segment(text, self.manifest.refinement.model_copy(update={"sentences": False}))
+
+    def _segment(self, text: str, refinement: Refinement) -> list[list[Segment]]:
+        segmenter: Segmenter = self._udpipe.segment
+        if refinement:
+            from elmolex.segmentation.refining import Refiner
+
+            segmenter = Refiner(segmenter, partial(self._apply, folder.SEGMENTER), refinement)
         if self.manifest.split_waw:
-            return [split_waw(segments, self._udpipe.tag) for segments in sentences]
-        return sentences
+            return [split_waw(segments, self._udpipe.tag) for segments in segmenter(text)]
+        return segmenter(text)
 
     def annotate(
         self, word_lists: Sequence[list[Row]], keep_tags: bool = False, confidence: bool = False
@@ -98,7 +118,9 @@ class Annotator:
         elif not joint:
             self._apply(folder.PARSER, word_lists, confidence)
 
-    def _apply(self, name: str, word_lists: Sequence[list[Row]], confidence: bool = False) -> None:
+    def _apply(
+        self, name: str, word_lists: Sequence[Sequence[Row]], confidence: bool = False
+    ) -> None:
         from elmolex.network.batch import Example
 
         examples = [Example(words, self._lexicon) for words in word_lists]

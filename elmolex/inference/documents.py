@@ -117,7 +117,7 @@ def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Se
     elif source.kind == "text":
         sentences = segment_text(source.chunks, annotator.segment)
     else:
-        segmenter = annotator.segment if source.kind == "lines" else None
+        segmenter = annotator.segment_line if source.kind == "lines" else None
         sentences = segment_lines(source.chunks, source.name, segmenter)
     for sentence in sentences:
         if source.start:

@@ -8,6 +8,8 @@ from pydantic import PositiveInt
 
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
+from elmolex.network.settings import TransformerSettings
+from elmolex.segmentation.settings import Refinement
 from elmolex.strict import Strict, validated
 
 FORMAT_VERSION = 1
@@ -17,6 +19,7 @@ LEXICON = "lexicon.json.gz"
 VECTORS = "vectors.safetensors"
 TAGGER = "tagger"
 PARSER = "parser"
+SEGMENTER = "segmenter"
 
 
 class Manifest(Strict):
@@ -26,6 +29,8 @@ class Manifest(Strict):
     language: str
     beam: PositiveInt
     split_waw: bool
+    transformer: TransformerSettings | None = None
+    refinement: Refinement = Refinement()
     settings: dict[str, Any]
     """The system's settings, for the record: loading does not read them."""
     provenance: dict[str, Any] = {}

@@ -5,6 +5,7 @@ from pathlib import Path
 from safetensors.torch import load_file, save
 
 from elmolex.corpus.vectors import Vectors
+from elmolex.inference.transformer import Transformer
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
@@ -25,10 +26,11 @@ def save_network(network: Network, folder: Path) -> None:
     (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
 
 
-def load_network(folder: Path, vectors: Vectors | None) -> Network:
-    network = _build(
-        _Description.model_validate_json((folder / _DESCRIPTION).read_bytes()), vectors
-    )
+def load_network(
+    folder: Path, vectors: Vectors | None, transformer: Transformer | None = None
+) -> Network:
+    description = _Description.model_validate_json((folder / _DESCRIPTION).read_bytes())
+    network = _build(description, vectors, transformer)
     network.load_state_dict(load_file(folder / _WEIGHTS))
     return network.eval()
 
@@ -42,6 +44,10 @@ def _describe(network: Network) -> _Description:
     )
 
 
-def _build(description: _Description, vectors: Vectors | None) -> Network:
+def _build(
+    description: _Description, vectors: Vectors | None, transformer: Transformer | None = None
+) -> Network:
     inner = _build(description.language_model, vectors) if description.language_model else None
-    return Network(description.settings, Vocabularies(description.vocabularies), vectors, inner)
+    settings, vocabularies = description.settings, Vocabularies(description.vocabularies)
+    pretrained = transformer.for_network(settings) if transformer else None
+    return Network(settings, vocabularies, vectors, inner, pretrained)

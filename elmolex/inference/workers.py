@@ -33,7 +33,8 @@ def annotate_blocks(
     annotator: Annotator, blocks: Iterator[Block], keep_tags: bool, confidence: bool, workers: int
 ) -> Iterator[Block]:
     """Yield the blocks in order. The result does not depend on the number of workers."""
-    first = list(islice(blocks, 2 if workers > 1 else 0))
+    # A transformer's work is matrix products, which threads share out without a copy each.
+    first = list(islice(blocks, 2 if workers > 1 and not annotator.manifest.transformer else 0))
     blocks = chain(first, blocks)
     if len(first) == 2:
         yield from _in_workers(annotator, blocks, keep_tags, confidence, workers)

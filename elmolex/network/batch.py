@@ -17,7 +17,7 @@ PADDED_WORDS = 3000
 class Example(NamedTuple):
     """A sentence carries its lexicon because a transfer model mixes languages."""
 
-    words: list[Row]
+    words: Sequence[Row]
     lexicon: Lexicon
 
 

@@ -15,16 +15,19 @@ from elmolex.network.features.elmo import ElmoFeature
 from elmolex.network.features.lexicon import LexiconAnalyses, LexiconAttention, LexiconTags
 from elmolex.network.features.ngrams import NgramFeature
 from elmolex.network.features.tags import TagFeature
+from elmolex.network.features.transformer import TransformerFeature
 from elmolex.network.features.word import WordFeature
 from elmolex.network.heads.base import Head
 from elmolex.network.heads.lemmas import LemmaHead
 from elmolex.network.heads.next_word import NextWordHead
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead
-from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings
+from elmolex.network.pretrained import Pretrained
+from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings, TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies
 
-_SEEN_BY_TAG_HEADS = ("characters", "ngrams", "lexicon")
+_SEEN_BY_TAG_HEADS = ("transformer", "characters", "ngrams", "lexicon")
+_BOUNDARY_HEAD = TagHeadSettings(size=64)
 
 
 class Network(nn.Module):
@@ -34,11 +37,14 @@ class Network(nn.Module):
         vocabularies: Vocabularies,
         vectors: Vectors | None = None,
         language_model: "Network | None" = None,
+        pretrained: Pretrained | None = None,
     ) -> None:
         super().__init__()
         self.settings = settings
         self.vocabularies = vocabularies.stored
-        self.features = _build_features(settings.features, vocabularies, vectors, language_model)
+        self.features = _build_features(
+            settings.features, vocabularies, vectors, language_model, pretrained
+        )
         sizes = [feature.size for feature in self.features.values()]
         input_size = sum(set(sizes) if settings.features.combine == "sum" else sizes)
         next_word = settings.heads.next_word
@@ -55,6 +61,11 @@ class Network(nn.Module):
     def language_model(self) -> "Network | None":
         elmo = self.features.get("elmo")
         return elmo.language_model if isinstance(elmo, ElmoFeature) else None
+
+    @property
+    def transformer(self) -> TransformerFeature | None:
+        feature = self.features.get("transformer")
+        return feature if isinstance(feature, TransformerFeature) else None
 
     @property
     def device(self) -> torch.device:
@@ -151,8 +162,12 @@ def _build_features(
     vocabularies: Vocabularies,
     vectors: Vectors | None,
     language_model: Network | None,
+    pretrained: Pretrained | None,
 ) -> dict[str, Feature]:
     features: dict[str, Feature] = {}
+    if settings.transformer:
+        assert pretrained is not None
+        features["transformer"] = TransformerFeature(settings.transformer, pretrained)
     if settings.word:
         features["word"] = WordFeature(settings.word, vocabularies, vectors)
     if settings.characters:
@@ -189,4 +204,8 @@ def _build_heads(
         heads["tree"] = TreeHead(size, settings.tree, settings.dropout, vocabularies)
     if settings.next_word:
         heads["next_word"] = NextWordHead(size, settings.next_word, vocabularies)
+    if settings.boundaries:
+        heads["boundary"] = TagHead(
+            size, "boundary", _BOUNDARY_HEAD, settings.dropout, vocabularies
+        )
     return heads

@@ -26,6 +26,14 @@ def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if precision == "bf16" else torch.float32
 
 
+def transformer_type(precision: Precision, device: torch.device) -> torch.dtype:
+    """A transformer is all matrix products, which bf16 speeds up only where the CPU has it."""
+    native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    if precision == "auto" and device.type == "cpu" and native:
+        return torch.bfloat16
+    return encoder_type(precision, device)
+
+
 def _keep_freed_memory() -> None:
     """glibc hands each freed tensor back to the kernel; faulting it in again costs a tenth."""
     with contextlib.suppress(AttributeError, OSError, TypeError):

@@ -1,14 +1,16 @@
 """What a network is made of. A feature or head that is `None` is switched off."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from elmolex.strict import Strict
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Precision = Literal["auto", "fp32", "bf16"]
 TagColumn = Literal["upos", "xpos", "feats"]
+_ENOUGH_ALONE = ("transformer", "word", "characters", "ngrams", "tags", "elmo")
 
 
 class WordSettings(Strict):
@@ -49,7 +51,36 @@ class LexiconSettings(Strict):
     size: PositiveInt = 100
 
 
+class TransformerSettings(Strict):
+    """A pretrained encoder, which a system's networks share."""
+
+    model: Annotated[str, Field(min_length=1)] = "FacebookAI/xlm-roberta-base"
+    """A name on the Hugging Face hub, or a folder."""
+    revision: str | None = None
+    layers: tuple[NonNegativeInt, ...] = ()
+    """Those whose states are averaged; by default the middle third. 0 is the embeddings."""
+
+    @field_validator("model")
+    @classmethod
+    def _folder_in_full(cls, model: str) -> str:
+        path = Path(model).expanduser()
+        return str(path.absolute()) if path.is_dir() or model[0] in "./~" else model
+
+    @property
+    def folder(self) -> Path | None:
+        return Path(self.model) if Path(self.model).is_absolute() else None
+
+
+class TransformerFeatureSettings(Strict):
+    size: PositiveInt = 256
+    dropout: Dropout = 0.2
+    spacing: bool = False
+    """The transformer reads the words spaced as in the text, not each set apart."""
+    fine_tune: bool = False
+
+
 class FeatureSettings(Strict):
+    transformer: TransformerFeatureSettings | None = None
     word: WordSettings | None = None
     characters: CharacterSettings | None = None
     ngrams: NgramSettings | None = None
@@ -62,7 +93,9 @@ class FeatureSettings(Strict):
     """Of a word's whole vector, for each feature."""
     unit_dropout: Dropout = 0.0
 
-    @field_validator("word", "characters", "ngrams", "tags", "lexicon", mode="before")
+    @field_validator(
+        "transformer", "word", "characters", "ngrams", "tags", "lexicon", mode="before"
+    )
     @classmethod
     def _switch(cls, given: object) -> object:
         return None if str(given).lower() in ("none", "null", "false", "off") else given
@@ -74,8 +107,8 @@ class FeatureSettings(Strict):
 
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:
-        if not (self.word or self.characters or self.ngrams or self.tags or self.elmo):
-            raise ValueError("one of word, characters, ngrams, tags and elmo must be on")
+        if not any(value for name, value in self if name in _ENOUGH_ALONE):
+            raise ValueError(f"one of these must be on: {', '.join(_ENOUGH_ALONE)}")
         return self
 
 
@@ -122,6 +155,8 @@ class HeadSettings(Strict):
     tree: TreeHeadSettings | None = None
     next_word: NextWordSettings | None = None
     """Makes the network a language model, whose two directions never meet."""
+    boundaries: bool = False
+    """Makes the network a segmenter, whose words are the units of running text."""
     dropout: Dropout = 0.33
 
 

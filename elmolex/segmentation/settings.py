@@ -1,4 +1,4 @@
-"""UDPipe's training options. It ignores names that it does not know, so they are checked here."""
+"""Settings of segmentation. UDPipe ignores options that it does not know, so they are checked."""
 
 import re
 from typing import Annotated
@@ -39,3 +39,16 @@ class UDPipeSettings(Strict):
     tagger: Annotated[Options, _among(_TAGGER)] = {}
     parser: Annotated[Options, _among(_PARSER)] = {}
     beam: PositiveInt = 5
+
+
+class Refinement(Strict):
+    """Which of UDPipe's decisions a model replaces."""
+
+    words: bool = False
+    """By its segmenter's."""
+    sentences: bool = False
+    dictionary: bool = False
+    """By ICU's, in scripts without spaces."""
+
+    def __bool__(self) -> bool:
+        return self.words or self.sentences or self.dictionary

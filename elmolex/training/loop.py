@@ -45,7 +45,7 @@ def train(
     """Leave `network` with the weights that did best on `dev`, or with no `dev` the last."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     rate = settings.learning_rate
-    optimizer = _adam(weights, settings)
+    optimizer = _adam(network, settings)
     average = WeightAverage(weights, settings.averaging)
     scaler = torch.amp.GradScaler(enabled=network.device.type == "cuda")
     generator = random.Random(seed)
@@ -78,7 +78,7 @@ def train(
             network.load_state_dict(best_weights)
             average.restart()
             stalled, decays, rate = 0, decays + 1, rate * settings.decay
-            optimizer = _adam(weights, settings)
+            optimizer = _adam(network, settings)
     network.load_state_dict(best_weights)
     network.eval()
     return History(best_epoch, epochs)
@@ -88,9 +88,14 @@ def _copied(network: Network) -> dict[str, torch.Tensor]:
     return {name: value.clone() for name, value in network.state_dict().items()}
 
 
-def _adam(weights: list[torch.nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:
+def _adam(network: Network, settings: TrainingSettings) -> torch.optim.Optimizer:
+    """Each group's `share` is its part of the learning rate."""
+    tuned = dict.fromkeys(network.transformer.tuned if network.transformer else ())
+    own = [w for w in network.parameters() if w.requires_grad and w not in tuned]
+    share = settings.transformer_learning_rate / settings.learning_rate
+    groups = [{"params": own, "share": 1.0}, {"params": list(tuned), "share": share}]
     return torch.optim.AdamW(
-        weights, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
+        groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
     )
 
 
@@ -108,7 +113,8 @@ def _run_epoch(
     # Dividing by a constant, not by each batch's own words, gives every word the same weight.
     mean_words = sum(len(example.words) for batch in batches for example in batch) / len(batches)
     for done, (examples, rate) in enumerate(zip(batches, rates, strict=True), 1):
-        optimizer.param_groups[0]["lr"] = rate
+        for group in optimizer.param_groups:
+            group["lr"] = rate * group["share"]
         with torch.autocast(network.device.type, torch.float16, enabled=scaler.is_enabled()):
             loss = network.loss(network.batch(examples)) / mean_words
         total += loss.item()

@@ -26,6 +26,8 @@ class TrainingSettings(Strict):
     learning_rate: PositiveFloat = 0.001
     continued_learning_rate: PositiveFloat = 0.001
     """Replaces `learning_rate` when training starts from a model."""
+    transformer_learning_rate: PositiveFloat = 0.00012
+    """For a transformer that is fine-tuned."""
     betas: tuple[Fraction, Fraction] = (0.9, 0.9)
     clip: PositiveFloat = 5.0
     weight_decay: Fraction = 0.0

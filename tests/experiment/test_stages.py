@@ -36,7 +36,7 @@ def rerun(run, tmp_path):
 
 def test_every_route_gives_valid_scored_output(run):
     records = [read_json(path) for path in run.glob("scores/*/*.json")]
-    assert sorted(r["route"] for r in records) == sorted(["dev", "folds", "transfer"] * 3)
+    assert sorted(r["route"] for r in records) == sorted(["dev", "folds", "transfer"] * 4)
     for record in records:
         assert tuple(record["metrics"]) == METRICS
         assert record["gold_segmentation_metrics"]["Words"] == 100
@@ -44,7 +44,7 @@ def test_every_route_gives_valid_scored_output(run):
     record = read_json(run / "scores/paper/es_sample.json")
     assert record["data_checksums"][SPANISH["test"].name] == sha256(SPANISH["test"])
     assert list(record["outside_resources"]) == ["es.conllul"]
-    assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 9 * 3 - 2
+    assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 12 * 3 - 4
 
 
 def test_the_validator_can_fail(tmp_path):

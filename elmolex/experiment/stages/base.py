@@ -14,6 +14,7 @@ from elmolex.strict import Strict
 TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
 """A corpus folder. If the treebank has no dev set, `DEV` is a tenth held out of `TRAIN`."""
 NETWORK = "network"
+TRANSFORMER, REFINEMENT = "transformer.json", "refinement.json"
 
 
 class Stage(Strict):

@@ -19,8 +19,24 @@ from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.vectors import read_vec
 from elmolex.experiment.routes import FEWEST_SENTENCES_TO_DIVIDE
-from elmolex.experiment.stages.base import DEV, NETWORK, TEST, TRAIN, TrainingStage
-from elmolex.inference.folder import LEXICON, PARSER, UDPIPE, VECTORS, check_files, read_manifest
+from elmolex.experiment.stages.base import (
+    DEV,
+    NETWORK,
+    REFINEMENT,
+    TEST,
+    TRAIN,
+    TRANSFORMER,
+    TrainingStage,
+)
+from elmolex.inference.folder import (
+    LEXICON,
+    PARSER,
+    SEGMENTER,
+    UDPIPE,
+    VECTORS,
+    check_files,
+    read_manifest,
+)
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +92,11 @@ class CheckStartModel(TrainingStage):
         shutil.copytree(model / PARSER, output / NETWORK)
         for name in filter(manifest.holds, (UDPIPE, LEXICON, VECTORS)):
             shutil.copyfile(model / name, output / name)
+        if manifest.holds(SEGMENTER):
+            shutil.copytree(model / SEGMENTER, output / SEGMENTER)
+        (output / REFINEMENT).write_text(manifest.refinement.model_dump_json(), encoding="utf-8")
+        if pinned := manifest.transformer:
+            (output / TRANSFORMER).write_text(pinned.model_dump_json(), encoding="utf-8")
 
 
 class CheckRawText(TrainingStage):
@@ -125,6 +146,6 @@ class MixTreebanks(TrainingStage):
             write_conllu(output / name, (sentence for part in parts for sentence in part))
 
 
-def dev_share(sentences: int) -> int:
-    """How many dev sentences of a treebank go with so many of its training sentences."""
-    return max(1, sentences // 10)
+def dev_share(amount: int) -> int:
+    """How many dev sentences or words of a treebank go with so many for training."""
+    return max(1, amount // 10)

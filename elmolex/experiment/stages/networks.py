@@ -18,21 +18,24 @@ from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
-from elmolex.experiment.stages.base import DEV, NETWORK, TRAIN, TrainingStage
+from elmolex.experiment.stages.base import DEV, NETWORK, TRAIN, TRANSFORMER, TrainingStage
 from elmolex.experiment.stages.data import dev_share
 from elmolex.experiment.stages.udpipe import write_tagged
 from elmolex.experiment.systems import Recipe
 from elmolex.inference.folder import LEXICON, VECTORS
-from elmolex.network.settings import NetworkSettings
+from elmolex.inference.transformer import Transformer
+from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.strict import Strict
 
 if TYPE_CHECKING:
+    import torch
+
     from elmolex.network.batch import Example
     from elmolex.network.network import Network
 
 log = logging.getLogger(__name__)
 HISTORY, ESTIMATE = "history.json", "epochs.json"
-_Pairs = list[tuple[Sentence, Lexicon]]
+Pairs = list[tuple[Sentence, Lexicon]]
 
 
 class Corpus(Strict):
@@ -55,6 +58,7 @@ class TrainNetwork(TrainingStage):
     recipe: Recipe
     seed: int
     vectors: Path | None = None
+    transformer: Path | None = None
     extra_text: Path | None = None
     elmo: Path | None = None
     start_from: Path | None = None
@@ -67,13 +71,12 @@ class TrainNetwork(TrainingStage):
 
     def run(self, output: Path, threads: int) -> None:
         from elmolex.inference.stored_network import save_network
-        from elmolex.network.batch import Example
         from elmolex.network.runtime import prepare_for_training
         from elmolex.training.loop import train
 
         device = prepare_for_training(threads, self.seed, self.device)
         pairs = self._read()
-        examples, dev = ([Example(s.words, lexicon) for s, lexicon in part] for part in pairs)
+        examples, dev = map(self._examples, pairs)
         schedule = self.recipe.training
         if self.epoch_estimate:
             cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
@@ -81,8 +84,11 @@ class TrainNetwork(TrainingStage):
         if self.continue_from:
             rate = schedule.continued_learning_rate
             schedule = schedule.model_copy(update={"learning_rate": rate})
-        network = self._build(examples).to(device)
-        log.info("training on %d sentences, selecting on %d", len(examples), len(dev))
+        transformer = open_transformer(self.transformer, device) if self.transformer else None
+        network = self._build(examples, transformer).to(device)
+        log.info("training on %d sentences, selecting on %d", *map(len, pairs))
+        if network.transformer and not self.continue_from:
+            network.transformer.calibrate(examples)
         history = train(network, examples, dev, schedule, self.seed)
         network.cpu()
         (output / HISTORY).write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
@@ -92,10 +98,10 @@ class TrainNetwork(TrainingStage):
             network.annotate(dev)
             write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
 
-    def _read(self) -> tuple[_Pairs, _Pairs]:
+    def _read(self) -> tuple[Pairs, Pairs]:
         """The sentences to train on and to select on, each with its language's lexicon."""
-        train: _Pairs = []
-        dev: _Pairs = []
+        train: Pairs = []
+        dev: Pairs = []
         for corpus in self.corpora:
             lexicon = Lexicon.load(corpus.lexicon / LEXICON) if corpus.lexicon else Lexicon()
             own, held_out = (_read_compactly(corpus.folder / name) for name in (TRAIN, DEV))
@@ -111,7 +117,12 @@ class TrainNetwork(TrainingStage):
         whole = train + dev if self.folds_include_dev else train
         return split_fold(whole, self.fold.index, self.fold.count, self.seed)
 
-    def _build(self, examples: "list[Example]") -> "Network":
+    def _examples(self, pairs: Pairs) -> "list[Example]":
+        from elmolex.network.batch import Example
+
+        return [Example(sentence.words, lexicon) for sentence, lexicon in pairs]
+
+    def _build(self, examples: "list[Example]", transformer: Transformer | None) -> "Network":
         from elmolex.inference.stored_network import load_network
         from elmolex.network.initialisation import start_from_language_model, start_from_model
         from elmolex.network.network import Network
@@ -119,9 +130,11 @@ class TrainNetwork(TrainingStage):
 
         vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
         if self.continue_from:
-            model = load_network(self.continue_from / NETWORK, vectors)
+            model = load_network(self.continue_from / NETWORK, vectors, transformer)
+            settings = self._continued(model.settings)
             grown = Vocabularies(dict(model.vocabularies), examples)
-            network = Network(self._continued(model.settings), grown, vectors, model.language_model)
+            pretrained = transformer.for_network(settings) if transformer else None
+            network = Network(settings, grown, vectors, model.language_model, pretrained)
             start_from_model(network, model)
             return network
         elmo, start = (
@@ -130,7 +143,8 @@ class TrainNetwork(TrainingStage):
         )
         settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
         vocabularies = Vocabularies(dict(start.vocabularies) if start else {}, examples)
-        network = Network(settings, vocabularies, vectors, elmo)
+        pretrained = transformer.for_network(settings) if transformer else None
+        network = Network(settings, vocabularies, vectors, elmo, pretrained)
         if start:
             start_from_language_model(network, start)
         return network
@@ -144,6 +158,11 @@ class TrainNetwork(TrainingStage):
             raise ElmolexError("a lexicon cannot be added to a model with elmo or combine: sum")
         added = features.model_copy(update={"lexicon": lexicon})
         return settings.model_copy(update={"features": added})
+
+
+def open_transformer(job: Path, device: "torch.device") -> Transformer:
+    pinned = TransformerSettings.model_validate_json((job / TRANSFORMER).read_bytes())
+    return Transformer(pinned, device, cached=True)
 
 
 def _read_compactly(path: Path) -> list[Sentence]:

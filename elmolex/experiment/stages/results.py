@@ -9,11 +9,13 @@ from typing import Any
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import written_whole
 from elmolex.experiment import provenance
-from elmolex.experiment.stages.base import DEV, NETWORK, TEST, Stage
+from elmolex.experiment.stages.base import DEV, NETWORK, REFINEMENT, TEST, TRANSFORMER, Stage
 from elmolex.experiment.summary import Summary
 from elmolex.inference import folder
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
+from elmolex.network.settings import TransformerSettings
+from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,8 @@ class AssembleModel(Stage):
     parser: Path | None = None
     lexicon: Path | None = None
     vectors: Path | None = None
+    transformer: Path | None = None
+    boundaries: Path | None = None
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
 
@@ -55,7 +59,19 @@ class AssembleModel(Stage):
             if job:
                 shutil.copyfile(job / name, output / name)
         made_by = self.manifest.provenance | provenance.summarise(self.jobs)
-        folder.write_manifest(output, self.manifest.model_copy(update={"provenance": made_by}))
+        found: dict[str, Any] = {"provenance": made_by}
+        if self.transformer:
+            stored = (self.transformer / TRANSFORMER).read_bytes()
+            found["transformer"] = pinned = TransformerSettings.model_validate_json(stored)
+            name = pinned.folder.name if pinned.folder else pinned.model
+            made_by["outside_resources"][name] = pinned.revision
+        if self.boundaries:
+            stored = (self.boundaries / REFINEMENT).read_bytes()
+            found["refinement"] = Refinement.model_validate_json(stored)
+            made_by["refinement"] = found["refinement"].model_dump()
+            if (segmenter := self.boundaries / folder.SEGMENTER).exists():
+                shutil.copytree(segmenter, output / folder.SEGMENTER)
+        folder.write_manifest(output, self.manifest.model_copy(update=found))
 
 
 class Predict(Stage):

@@ -1,0 +1,158 @@
+"""Finding a pretrained transformer on the hub or in a folder, and loading the layers in use."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from importlib.util import find_spec
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from elmolex.corpus.files import sha256
+from elmolex.errors import ElmolexError
+from elmolex.network.settings import NetworkSettings, TransformerSettings
+
+if TYPE_CHECKING:
+    import torch
+
+    from elmolex.network.pretrained import Pretrained
+
+_EXTRA = ("transformers", "diskcache", "icu4py", "platformdirs", "regex")
+_LONGEST = 512
+# RoBERTa's first two positions are not for text.
+_SPARE_POSITIONS = 2
+_CACHE_GB = "10"
+
+
+def require_extra() -> None:
+    if missing := [name for name in _EXTRA if not find_spec(name)]:
+        raise ElmolexError(
+            f"a transformer needs the extra `best`, and {missing[0]} is not installed; "
+            "in ELMoLex's source folder, run: pip install '.[best]'"
+        )
+
+
+def pin(settings: TransformerSettings) -> TransformerSettings:
+    """Name the very weights and layers, so that a model always gets those that it learnt from."""
+    with _explained(settings) as transformers:
+        folder = settings.folder
+        revision = _fingerprint(folder) if folder else _hub_copy(transformers, settings).name
+        config = transformers.AutoConfig.from_pretrained(settings.model, revision=revision)
+    depth = config.num_hidden_layers
+    layers = settings.layers or tuple(range(depth // 3 + 1, ceil(2 * depth / 3) + 1))
+    if max(layers) > depth:
+        raise ElmolexError(f"transformer.layers: {settings.model} has only {depth} layers")
+    return settings.model_copy(update={"revision": revision, "layers": layers})
+
+
+class Transformer:
+    """Hands out one frozen copy, and another to each network that fine-tunes."""
+
+    def __init__(
+        self, pinned: TransformerSettings, device: "torch.device | str", cached: bool = False
+    ) -> None:
+        self._pinned, self._device, self._cached = pinned, device, cached
+
+    def for_network(self, settings: NetworkSettings) -> "Pretrained | None":
+        if not (feature := settings.features.transformer):
+            return None
+        return _load(self._pinned, self._device) if feature.fine_tune else self.frozen
+
+    @cached_property
+    def frozen(self) -> "Pretrained":
+        pretrained = _load(self._pinned, self._device)
+        pretrained.cache = _open_cache() if self._cached else None
+        return pretrained
+
+
+def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrained":
+    import torch
+
+    from elmolex.network.pretrained import Pretrained
+
+    with _explained(pinned) as transformers:
+        if pinned.folder and _fingerprint(pinned.folder) != pinned.revision:
+            raise ElmolexError(f"{pinned.folder}: not the transformer that the model learnt from")
+        # Once the weights are here, the hub is not asked again.
+        stored = pinned.folder or _hub_copy(transformers, pinned)
+        where = {
+            "revision": pinned.revision,
+            "local_files_only": any(stored.glob("*.safetensors")),
+            "trust_remote_code": False,
+        }
+        config = transformers.AutoConfig.from_pretrained(pinned.model, **where)
+        config.num_hidden_layers = max(1, *pinned.layers)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(pinned.model, **where)
+        module = transformers.AutoModel.from_pretrained(
+            pinned.model, config=config, dtype=torch.float32, use_safetensors=True, **where
+        )
+    if config.is_encoder_decoder or not tokenizer.is_fast:
+        raise ElmolexError(f"{pinned.model}: needs to be an encoder, with a tokenizer.json")
+    if getattr(module, "pooler", None):
+        module.pooler = None
+    backend = tokenizer.backend_tokenizer
+    backend.no_truncation()
+    backend.no_padding()
+    # Otherwise `<s>` in a user's text would be read as the start of one.
+    backend.encode_special_tokens = True
+    positions = getattr(config, "max_position_embeddings", _LONGEST) - _SPARE_POSITIONS
+    return Pretrained(
+        module.requires_grad_(False).to(device),
+        backend.encode,
+        pinned.layers,
+        min(tokenizer.model_max_length, positions, _LONGEST),
+        f"{pinned.revision} {pinned.layers}",
+    )
+
+
+def _hub_copy(transformers: Any, settings: TransformerSettings) -> Path:
+    """The folder of this revision in Hugging Face's cache, which is named after its commit."""
+    find = transformers.utils.cached_file
+    return Path(find(settings.model, "config.json", revision=settings.revision)).parent
+
+
+def _open_cache() -> Any:
+    """Where training keeps a frozen transformer's vectors. The oldest go when it is full."""
+    from diskcache import Cache
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("ELMOLEX_CACHE_DIR") or user_cache_path("elmolex"))
+    given = os.environ.get("ELMOLEX_CACHE_GB") or _CACHE_GB
+    try:
+        limit = int(float(given) * 2**30)
+    except (ValueError, OverflowError):
+        raise ElmolexError(f"ELMOLEX_CACHE_GB must be a number, not '{given}'") from None
+    return Cache(folder.expanduser() / "transformer", size_limit=limit)
+
+
+def _fingerprint(folder: Path) -> str:
+    parts = sorted(path for path in folder.iterdir() if path.suffix in (".safetensors", ".json"))
+    return hashlib.sha256("".join(map(sha256, parts)).encode()).hexdigest()
+
+
+@contextmanager
+def _explained(settings: TransformerSettings) -> Iterator[Any]:
+    """`transformers`, quietened, with its many kinds of failure turned into one message."""
+    require_extra()
+    if settings.folder and not settings.folder.is_dir():
+        hint = "; if it has moved, correct its path in model.json" * bool(settings.revision)
+        raise ElmolexError(f"{settings.folder}: the transformer's folder is not there{hint}")
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except ElmolexError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        if settings.folder:
+            raise ElmolexError(f"{settings.folder}: not a usable transformer: {cause}") from None
+        raise ElmolexError(
+            f"cannot get the transformer {settings.model} from the Hugging Face hub: {cause}\n"
+            "Check its name and the network. Without a network, copy a Hugging Face cache that "
+            "has it to HF_HOME, or train with a folder as transformer.model."
+        ) from None

@@ -1,0 +1,118 @@
+"""UDPipe's segmentation, with words or sentences decided again by a network or by ICU."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import regex
+
+from elmolex.corpus.sentence import Sentence
+from elmolex.segmentation.settings import Refinement
+from elmolex.segmentation.text import Segmenter
+from elmolex.segmentation.udpipe import Segment
+from elmolex.segmentation.units import (
+    UNSPACED,
+    Boundary,
+    Span,
+    Unit,
+    boundaries_at,
+    cut,
+    gold_text,
+    grouped_spans,
+    windows,
+)
+
+_UNSPACED_RUN = regex.compile(f"{UNSPACED}+")
+# As in UDPipe. A network that finds no break must not hand the parser a whole document.
+_LONGEST_SENTENCE = 500
+
+
+@dataclass(frozen=True)
+class Refiner:
+    udpipe: Segmenter
+    classify: Callable[[Sequence[list[Unit]]], None]
+    """Sets the `boundary` of every unit."""
+    refinement: Refinement
+
+    def __call__(self, text: str) -> list[list[Segment]]:
+        text = " ".join(text.split())
+        sentences = self.udpipe(text)
+        spans = _spans(text, sentences)
+        known = {
+            span: segment
+            for group in zip(spans, sentences, strict=True)
+            for span, segment in zip(*group, strict=True)
+        }
+        units = cut(text, known)
+        given = boundaries_at(spans)
+        allowed = _allowed_by_icu(text) if self.refinement.dictionary else {}
+        if self.refinement.words or self.refinement.sentences:
+            parts = list(windows(units))
+            self.classify([window.units for window in parts])
+            units = [unit for window in parts for unit in window.units[window.own]]
+        for unit in units:
+            choices = allowed.get(unit.end, ("token", "sentence", "none"))
+            unit.boundary = self._decide(unit, given.get(unit.end, "none"), choices)
+        return [
+            [known.get((a, b)) or self._token(text[a:b]) for a, b in tokens]
+            for tokens in _join(units)
+        ]
+
+    def _decide(self, unit: Unit, by_udpipe: Boundary, allowed: Sequence[Boundary]) -> Boundary:
+        token = unit.boundary if self.refinement.words else by_udpipe
+        sentence = unit.boundary if self.refinement.sentences else by_udpipe
+        if token == "none" and "none" in allowed:
+            return "none"
+        return "sentence" if sentence == "sentence" and "sentence" in allowed else allowed[0]
+
+    def _token(self, form: str) -> Segment:
+        """UDPipe splits a multiword token by its form alone."""
+        first = self.udpipe(form)[0][0]
+        return first if first.form == form else Segment(form)
+
+
+def boundary_f1(segmenter: Segmenter, sentences: Sequence[Sentence]) -> dict[str, float]:
+    """The official Tokens and Sentences F1, on the sentences run together as one paragraph."""
+    text, gold = gold_text(sentences)
+    both = gold, _spans(text, segmenter(text))
+    return {
+        "words": _f1(*({span for tokens in one for span in tokens} for one in both)),
+        "sentences": _f1(*({(tokens[0][0], tokens[-1][1]) for tokens in one} for one in both)),
+    }
+
+
+def _f1(gold: set[Span], found: set[Span]) -> float:
+    return 200 * len(gold & found) / (len(gold) + len(found))
+
+
+def _spans(text: str, sentences: Sequence[Sequence[Segment]]) -> list[list[Span]]:
+    return grouped_spans(text, [[segment.form for segment in one] for one in sentences])
+
+
+def _allowed_by_icu(text: str) -> dict[int, tuple[Boundary, ...]]:
+    """The boundaries that may stand at each place in or beside a run of an unspaced script."""
+    from icu4py.breakers import WordBreaker
+
+    allowed: dict[int, tuple[Boundary, ...]] = {}
+    for run in _UNSPACED_RUN.finditer(text):
+        start, end = run.span()
+        allowed |= dict.fromkeys(range(start, end), ("none",))
+        breaks = accumulate(map(len, WordBreaker(run[0], "und")), initial=start)
+        allowed |= dict.fromkeys(breaks, ("token",))
+        before = start - (text[start - 1 : start] == " ")
+        allowed |= dict.fromkeys((before, end), ("token", "sentence"))
+    return allowed
+
+
+def _join(units: Sequence[Unit]) -> Iterator[list[Span]]:
+    tokens: list[Span] = []
+    start = None
+    for unit in units:
+        start = unit.start if start is None else start
+        last = unit is units[-1]
+        if unit.boundary != "none" or last:
+            tokens.append((start, unit.end))
+            start = None
+            if unit.boundary == "sentence" or last or len(tokens) == _LONGEST_SENTENCE:
+                yield tokens
+                tokens = []

@@ -1,0 +1,77 @@
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from elmolex.inference.transformer import Transformer, pin
+from elmolex.network.pretrained import Passage
+from elmolex.network.settings import TransformerSettings
+from tests.tiny_encoder import LONGEST, save_tiny_encoder
+
+
+def load(folder, cached=False, **settings):
+    pinned = pin(TransformerSettings(model=str(folder), **settings))
+    return Transformer(pinned, "cpu", cached).frozen
+
+
+def passage(*words):
+    starts = [sum(len(word) + 1 for word in words[:i]) for i in range(len(words))]
+    spans = tuple((start, start + len(word)) for start, word in zip(starts, words, strict=True))
+    return Passage(" ".join(words), spans)
+
+
+def count_calls(pretrained):
+    calls = []
+    pretrained.module.register_forward_hook(lambda *_: calls.append(1))
+    return calls
+
+
+def test_vectors_equal_the_whole_encoders_though_later_layers_do_not_run(encoder):
+    words = ["la", "casa", "de", "mar"]
+    pretrained = load(encoder, layers=[1, 2])
+    assert len(pretrained.module.encoder.layer) == 2
+    encoding = AutoTokenizer.from_pretrained(encoder)(" ".join(words), return_tensors="pt")
+    states = AutoModel.from_pretrained(encoder)(**encoding, output_hidden_states=True).hidden_states
+    mean = (states[1][0] + states[2][0]) / 2
+    found = pretrained.vectors([passage(*words)])
+    for vector, (start, end) in zip(found, passage(*words).spans, strict=True):
+        first, last = encoding.char_to_token(start), encoding.char_to_token(end - 1)
+        torch.testing.assert_close(vector[:-2], (mean[first] + mean[last]) / 2)
+
+
+def test_a_passage_does_not_depend_on_its_batch(encoder):
+    pretrained = load(encoder)
+    passages = [passage("sí"), passage(*["una", "casa"] * 30), passage("\u200b"), passage("a", "b")]
+    alone = torch.cat([pretrained.vectors([one]) for one in passages])
+    torch.testing.assert_close(pretrained.vectors(passages), alone, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("length", [LONGEST - 3, LONGEST - 2, LONGEST - 1, 7 * LONGEST + 3])
+def test_every_word_past_the_encoders_length_gets_its_own_vector(encoder, length):
+    pretrained = load(encoder, layers=[0])
+    pretrained.module.embeddings.position_embeddings.weight.zero_()
+    words = [("de", "la")[bin(i).count("1") % 2] for i in range(length)]
+    expected = torch.cat([pretrained.vectors([passage(word)]) for word in words])
+    torch.testing.assert_close(pretrained.vectors([passage(*words)]), expected)
+
+
+def test_the_cache_is_keyed_on_model_layers_and_text(encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("ELMOLEX_CACHE_DIR", str(tmp_path / "cache"))
+    text = [passage("la", "casa")]
+    stored = load(encoder, cached=True).vectors(text)
+    torch.testing.assert_close(stored, load(encoder).vectors(text), atol=1e-2, rtol=0)
+    calls = count_calls(again := load(encoder, cached=True))
+    assert torch.equal(again.vectors(text), stored) and not calls
+    assert not torch.equal(again.vectors([passage("la", "cosa")]), stored)
+    other = save_tiny_encoder(tmp_path / "other", seed=1)
+    assert not torch.equal(load(other, cached=True).vectors(text), stored)
+    assert not torch.equal(load(encoder, cached=True, layers=[1]).vectors(text), stored)
+
+
+def test_the_cache_is_bounded_and_changes_no_result(encoder, tmp_path, monkeypatch):
+    passages = [passage(str(number), *["la"] * 30) for number in range(400)]
+    unbounded = load(encoder, cached=True).vectors(passages)
+    monkeypatch.setenv("ELMOLEX_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("ELMOLEX_CACHE_GB", str(100_000 / 2**30))
+    pretrained = load(encoder, cached=True)
+    assert torch.equal(pretrained.vectors(passages), unbounded)
+    assert 0 < len(pretrained.cache) < 100
