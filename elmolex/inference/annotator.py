@@ -64,18 +64,19 @@ class Annotator:
         if not names:
             return {}
         from elmolex.inference.stored_network import load_network
-        from elmolex.network.runtime import choose_device, encoder_type, transformer_type
+        from elmolex.network.runtime import choose_device, encoder_type
 
         device = choose_device(self.compute.device, self.compute.threads)
         held, pinned = self.manifest.holds(folder.VECTORS), self.manifest.transformer
         vectors = Vectors.load(self.path / folder.VECTORS) if held else None
-        transformer = Transformer(pinned, device) if pinned else None
+        transformer = (
+            Transformer(pinned, device, precision=self.compute.precision) if pinned else None
+        )
         networks = {name: load_network(self.path / name, vectors, transformer) for name in names}
         for network in networks.values():
             network.to(device).encoder.to(encoder_type(self.compute.precision, device))
-            if network.transformer:
-                module = network.transformer.pretrained.module
-                module.to(transformer_type(self.compute.precision, device))
+            if transformer and network.transformer and network.transformer.settings.fine_tune:
+                transformer.reduce_precision(network.transformer.pretrained)
         return networks
 
     def segment(self, text: str) -> list[list[Segment]]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
-from elmolex.network.settings import NetworkSettings, TransformerSettings
+from elmolex.network.settings import NetworkSettings, Precision, TransformerSettings
 
 if TYPE_CHECKING:
     import torch
@@ -51,9 +51,14 @@ class Transformer:
     """Hands out one frozen copy, and another to each network that fine-tunes."""
 
     def __init__(
-        self, pinned: TransformerSettings, device: "torch.device | str", cached: bool = False
+        self,
+        pinned: TransformerSettings,
+        device: "torch.device | str",
+        cached: bool = False,
+        precision: Precision = "fp32",
     ) -> None:
         self._pinned, self._device, self._cached = pinned, device, cached
+        self._precision = precision
 
     def for_network(self, settings: NetworkSettings) -> "Pretrained | None":
         if not (feature := settings.features.transformer):
@@ -64,7 +69,17 @@ class Transformer:
     def frozen(self) -> "Pretrained":
         pretrained = _load(self._pinned, self._device)
         pretrained.cache = _open_cache() if self._cached else None
+        self.reduce_precision(pretrained)
         return pretrained
+
+    def reduce_precision(self, pretrained: "Pretrained") -> None:
+        """A fine-tuned copy needs its own weights first."""
+        import torch
+
+        from elmolex.network.runtime import transformer_type
+
+        device = torch.device(self._device)
+        pretrained.compute_in(transformer_type(self._precision, device, self._pinned.int8))
 
 
 def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrained":

@@ -2,14 +2,25 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-_PADDED_SUBWORDS = 1024
+from elmolex.network.quantised import quantise
+
+_PADDED_SUBWORDS = 512
+_WIDTH_STEP = 4
 _EDGE_FLAGS = 2
+# Shows the usual range of each dimension, which depends little on the text.
+_RANGE_SAMPLE = (
+    "On 3 May, the old ferry (which nobody had repaired) didn't leave the harbour.",
+    "¿Por qué no vinieron tus hermanas? Ne tudtuk, hogy mikor indul a következő vonat.",
+    "Вчера мы долго гуляли по городу. ذهب الولد إلى المدرسة صباحا",
+    "今天的天气很好。Tôi thích đọc sách. Yarın erken kalkacağız!",
+)
 
 
 class Passage(NamedTuple):
@@ -40,7 +51,7 @@ class Pretrained:
     ) -> None:
         """`module` and `tokenize` come from `transformers`. `longest` counts special subwords."""
         self.module, self._tokenize, self._layers = module.eval(), tokenize, layers
-        self._identity = identity
+        self._identity, self._longest = identity, longest
         sample = tokenize("a")
         inner = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
         self._opening, self._closing = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
@@ -52,6 +63,15 @@ class Pretrained:
         """All but the embeddings, most of whose rows a treebank never reads."""
         tables = {one.weight for one in self.module.modules() if isinstance(one, nn.Embedding)}
         return [weight for weight in self.module.parameters() if weight not in tables]
+
+    def compute_in(self, dtype: torch.dtype) -> None:
+        """Once only. Vectors of different precision do not share a cache entry."""
+        self._identity += f" {dtype}"
+        if dtype != torch.int8:
+            self.module.to(dtype)
+            return
+        windows = (w for text in _RANGE_SAMPLE for w in self._windows(0, self._subwords(text)[0]))
+        quantise(self.module, lambda: self._run([*windows]))
 
     def vectors(self, passages: Sequence[Passage]) -> Tensor:
         """`[spans, size]`: the mean of the layers at a span's first and last subword, and whether
@@ -96,25 +116,30 @@ class Pretrained:
             yield _Window(passage, read, slice(first, first + end - start))
 
     def _run(self, windows: Sequence[_Window]) -> list[Tensor]:
-        """Each window's `[subwords, size]`. Those of like length run together."""
-        device = next(self.module.parameters()).device
+        """Each window's `[subwords, size]`. Those of one width run together."""
+        # A window's own length sets its padding. Other padding would change the last bit of some
+        # sums, and rounding to int8 magnifies that.
+        widths = [
+            min(len(w.subwords) + -len(w.subwords) % _WIDTH_STEP, self._longest) for w in windows
+        ]
         outputs: dict[int, Tensor] = {}
-        waiting = sorted(range(len(windows)), key=lambda i: -len(windows[i].subwords))
-        while waiting:
-            width = len(windows[waiting[0]].subwords)
-            count = max(1, _PADDED_SUBWORDS // width)
-            group, waiting = waiting[:count], waiting[count:]
-            rows = [windows[i].subwords for i in group]
-            padded = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows])
-            mask = torch.arange(width) < torch.tensor(list(map(len, rows)))[:, None]
-            states = self.module(
-                input_ids=padded.to(device),
-                attention_mask=mask.to(device).long(),
-                output_hidden_states=True,
-            ).hidden_states
-            mean = torch.stack([states[layer] for layer in self._layers]).float().mean(0)
-            outputs.update(zip(group, mean, strict=True))
+        order = sorted(range(len(windows)), key=widths.__getitem__)
+        for width, waiting in groupby(order, widths.__getitem__):
+            while group := list(islice(waiting, max(1, _PADDED_SUBWORDS // width))):  # noqa: B031
+                means = self._layer_mean([windows[i].subwords for i in group], width)
+                outputs.update(zip(group, means, strict=True))
         return [outputs[i] for i in range(len(windows))]
+
+    def _layer_mean(self, rows: Sequence[list[int]], width: int) -> Tensor:
+        device = next(self.module.parameters()).device
+        padded = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows])
+        mask = torch.arange(width) < torch.tensor(list(map(len, rows)))[:, None]
+        states = self.module(
+            input_ids=padded.to(device),
+            attention_mask=mask.to(device).long(),
+            output_hidden_states=True,
+        ).hidden_states
+        return torch.stack([states[layer] for layer in self._layers]).float().mean(0)
 
 
 def _pooled(states: Tensor, offsets: np.ndarray, spans: np.ndarray) -> Tensor:

@@ -26,11 +26,10 @@ def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if precision == "bf16" else torch.float32
 
 
-def transformer_type(precision: Precision, device: torch.device) -> torch.dtype:
-    """A transformer is all matrix products, which bf16 speeds up only where the CPU has it."""
-    native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    if precision == "auto" and device.type == "cpu" and native:
-        return torch.bfloat16
+def transformer_type(precision: Precision, device: torch.device, int8: bool) -> torch.dtype:
+    """A transformer is all matrix products, which int8 speeds up only where the CPU has VNNI."""
+    if int8 and precision == "auto" and device.type == "cpu" and torch.cpu._is_vnni_supported():
+        return torch.int8
     return encoder_type(precision, device)
 
 

@@ -59,6 +59,8 @@ class TransformerSettings(Strict):
     revision: str | None = None
     layers: tuple[NonNegativeInt, ...] = ()
     """Those whose states are averaged; by default the middle third. 0 is the embeddings."""
+    int8: bool = True
+    """Where the CPU has VNNI."""
 
     @field_validator("model")
     @classmethod

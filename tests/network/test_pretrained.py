@@ -4,6 +4,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from elmolex.inference.transformer import Transformer, pin
 from elmolex.network.pretrained import Passage
+from elmolex.network.quantised import Int8Linear
 from elmolex.network.settings import TransformerSettings
 from tests.tiny_encoder import LONGEST, save_tiny_encoder
 
@@ -45,6 +46,24 @@ def test_a_passage_does_not_depend_on_its_batch(encoder):
     torch.testing.assert_close(pretrained.vectors(passages), alone, atol=1e-4, rtol=0)
 
 
+def test_int8_is_close_to_fp32_and_exactly_the_same_in_any_batch(encoder):
+    passages = [passage(*["una", "casa", str(n)] * (1 + n % 5)) for n in range(30)]
+    exact = load(encoder).vectors(passages)
+    pretrained = load(encoder)
+    pretrained.compute_in(torch.int8)
+    rounded = pretrained.vectors(passages)
+    assert 0 < (rounded - exact).norm() < 0.05 * exact.norm()
+    assert torch.equal(rounded, torch.cat([pretrained.vectors([one]) for one in passages]))
+
+
+def test_int8_keeps_small_dimensions_beside_a_huge_one():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(64, 8).requires_grad_(False), torch.randn(200, 64)
+    inputs[:, 0] += 1000
+    error = Int8Linear(linear, inputs[:100])(inputs[100:]) - linear(inputs[100:])
+    assert error.abs().max() < 0.05
+
+
 @pytest.mark.parametrize("length", [LONGEST - 3, LONGEST - 2, LONGEST - 1, 7 * LONGEST + 3])
 def test_every_word_past_the_encoders_length_gets_its_own_vector(encoder, length):
     pretrained = load(encoder, layers=[0])
@@ -65,6 +84,8 @@ def test_the_cache_is_keyed_on_model_layers_and_text(encoder, tmp_path, monkeypa
     other = save_tiny_encoder(tmp_path / "other", seed=1)
     assert not torch.equal(load(other, cached=True).vectors(text), stored)
     assert not torch.equal(load(encoder, cached=True, layers=[1]).vectors(text), stored)
+    again.compute_in(torch.int8)
+    assert not torch.equal(again.vectors(text), stored)
 
 
 def test_the_cache_is_bounded_and_changes_no_result(encoder, tmp_path, monkeypatch):

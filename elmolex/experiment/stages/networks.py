@@ -162,7 +162,8 @@ class TrainNetwork(TrainingStage):
 
 def open_transformer(job: Path, device: "torch.device") -> Transformer:
     pinned = TransformerSettings.model_validate_json((job / TRANSFORMER).read_bytes())
-    return Transformer(pinned, device, cached=True)
+    # On CUDA, training has its own mixed precision.
+    return Transformer(pinned, device, True, "auto" if device.type == "cpu" else "fp32")
 
 
 def _read_compactly(path: Path) -> list[Sentence]:

@@ -82,7 +82,7 @@ class Predict(Stage):
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        annotator = Annotator(self.model, Compute(threads=threads, precision="fp32"))
+        annotator = Annotator(self.model, Compute(threads=threads))
         for kind in self.kinds:
             gold = self.corpus / PREDICTIONS[kind]
             if kind.endswith("gold-segmentation"):

@@ -65,7 +65,7 @@ class TiraRun(Stage):
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        shelf, compute = ModelShelf(self.models), Compute(threads=threads, precision="fp32")
+        shelf, compute = ModelShelf(self.models), Compute(threads=threads)
         run_tira(self.folders / _INPUT, output, shelf, self.presegmented, compute)
 
 
