@@ -105,7 +105,13 @@ class Plan:
         return scores
 
     def waits_for_checks(self, output: Path) -> bool:
+        """Not a finished job, so that checking a new treebank retrains nothing.
+
+        An `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
+        """
         stage = self.jobs.by_output[output]
+        if output.exists():
+            return False
         # With no scores to wait for, the summary would be the first job.
         return isinstance(stage, TrainingStage | Summarise) and not isinstance(stage, _CHECKS)
 

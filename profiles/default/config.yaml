@@ -1,3 +1,6 @@
 # Snakemake applies this by itself, since it lies beside the Snakefile.
 rerun-incomplete: true
 scheduler: greedy
+# Not `input`: a finished job no longer lists the checks that it waited for, and its params name
+# all its other inputs.
+rerun-triggers: [mtime, params, code, software-env]

@@ -49,7 +49,14 @@ def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path):
 
     write_config(folder, treebanks=["es_sample", "pt_sample"], data=data)
     status, output = snakemake(folder, "--dry-run")
-    assert status == 0 and not re.search(r"output: .*es_sample", output)
+    assert status == 0 and not re.search(r"\n +output: .*es_sample", output)
+
+    beam = {"paper": {"udpipe": {"beam": 3}}}
+    write_config(folder, treebanks=["es_sample", "pt_sample"], data=data, settings=beam)
+    assert re.search(r"\n +output: .*models/paper/es_sample", snakemake(folder, "--dry-run")[1])
+
+    write_config(folder, data={"es_sample": {"lexicon": None}})
+    assert {"parser", *after_parser} <= rules_in(snakemake(folder, "--dry-run")[1])
 
 
 @pytest.fixture

@@ -36,8 +36,7 @@ class Files:
 
     def input(self, wildcards):
         path = self._path(wildcards)
-        # Ancient, so that checking a new treebank retrains nothing.
-        gate = [ancient(CHECKED)] if plan.waits_for_checks(path) else []
+        gate = [CHECKED] if plan.waits_for_checks(path) else []
         return [*map(str, plan.jobs.by_output[path].inputs()), *gate]
 
     def fields(self, wildcards):
