@@ -1,5 +1,6 @@
 """A trained UDPipe model, with its silent failures turned into errors."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import chain
@@ -13,6 +14,7 @@ from elmolex.errors import ElmolexError
 
 # UDPipe's tagger slows down with a word's length, and learns nothing from the middle of one.
 _LONGEST_TAGGED_FORM = 200
+_WORD_FORM = re.compile(r"^\d+\t([^\t]*)", re.MULTILINE)
 
 
 class Segment(NamedTuple):
@@ -39,10 +41,15 @@ class UDPipe:
         tokenizer.setText(" ".join(text.split()))
         native, sentences = udpipe.Sentence(), []
         while tokenizer.nextSentence(native):
-            tokens = Sentence(self._rows(native)).tokens()
-            split = (segments_of(t.row.form, [w.form for w in t.words]) for t in tokens)
-            sentences.append(list(chain.from_iterable(split)))
+            sentences.append(self._segments(native))
         return sentences
+
+    def _segments(self, native: udpipe.Sentence) -> list[Segment]:
+        if not len(native.multiwordTokens):
+            return list(map(Segment, _WORD_FORM.findall(self._writer.writeSentence(native))))
+        tokens = Sentence(self._rows(native)).tokens()
+        split = (segments_of(t.row.form, [w.form for w in t.words]) for t in tokens)
+        return list(chain.from_iterable(split))
 
     def tag(self, words: list[Row]) -> None:
         """Predict LEMMA, UPOS, XPOS and FEATS from the forms alone."""
