@@ -107,5 +107,6 @@ best:
       batch_words: 400
       min_batches: 4
       learning_rate: 0.004
+      continued_learning_rate: 0.002
       betas: [0.9, 0.98]
       weight_decay: 0.1

@@ -29,7 +29,7 @@ class Recipe(NetworkSettings):
 class MultilingualSettings(Strict):
     words: PositiveInt = 1100
     """From each treebank."""
-    adaptation_epochs: PositiveInt = 10
+    adaptation_epochs: PositiveInt = 30
     """On a target's own sentences."""
 
 

@@ -26,7 +26,7 @@ def start_from_language_model(network: Network, language_model: Network) -> None
 
 @torch.no_grad()
 def start_from_model(network: Network, model: Network) -> None:
-    """Copy a network of the same shape, but for smaller vocabularies or a missing last feature.
+    """Copy a network of the same shape, but for smaller vocabularies or missing last features.
 
     New items keep their random rows. The columns that read a new feature start at zero.
     """

@@ -75,6 +75,9 @@ def test_the_mix_is_balanced_and_has_no_label_of_one_language():
 def test_a_tiny_treebank_adapts_the_multilingual_model(run):
     rules = manifest(run / "models/best/gl_sample")["provenance"]["training_cpu_seconds_by_rule"]
     assert {"mix_languages", "transfer_parser", "parser"} <= set(rules)
+    weights = load_file(run / "models/best/gl_sample/parser/weights.safetensors")
+    inputs = {name.split(".")[1] for name in weights if name.startswith("feature_modules.")}
+    assert inputs == {"transformer", "characters", "ngrams", "lexicon"}
 
 
 def test_a_language_with_no_treebank_is_parsed(best, tmp_path):

@@ -8,6 +8,7 @@ import logging
 import shutil
 import sys
 from dataclasses import asdict, replace
+from itertools import takewhile
 from pathlib import Path
 from statistics import mean
 from typing import TYPE_CHECKING, ClassVar
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 HISTORY, ESTIMATE = "history.json", "epochs.json"
 Pairs = list[tuple[Sentence, Lexicon]]
+_LAST_INPUTS_FIRST = ("lexicon", "tags", "ngrams", "characters", "word")
 
 
 class Corpus(Strict):
@@ -150,14 +152,14 @@ class TrainNetwork(TrainingStage):
         return network
 
     def _continued(self, settings: NetworkSettings) -> NetworkSettings:
-        """A model that had no lexicon can take one, as its last input."""
-        features, lexicon = settings.features, self.recipe.features.lexicon
-        if features.lexicon or not lexicon:
-            return settings
-        if features.elmo or features.combine == "sum":
-            raise ElmolexError("a lexicon cannot be added to a model with elmo or combine: sum")
-        added = features.model_copy(update={"lexicon": lexicon})
-        return settings.model_copy(update={"features": added})
+        """A model can take inputs that come after all of its own, whose columns stay in place."""
+        features, wanted = settings.features, self.recipe.features
+        missing = takewhile(lambda name: not getattr(features, name), _LAST_INPUTS_FIRST)
+        added = {name: feature for name in missing if (feature := getattr(wanted, name))}
+        if added and (features.elmo or features.combine == "sum"):
+            names = ", ".join(added)
+            raise ElmolexError(f"{names} cannot be added to a model with elmo or combine: sum")
+        return settings.model_copy(update={"features": features.model_copy(update=added)})
 
 
 def open_transformer(job: Path, device: "torch.device") -> Transformer:
