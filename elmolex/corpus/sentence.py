@@ -88,7 +88,9 @@ class Sentence:
 
     def spelled_text(self) -> str:
         """The text that the tokens and their `SpaceAfter` marks spell."""
-        return "".join(t.row.form + " " * t.row.space_after for t in self.tokens()).rstrip(" ")
+        plain = len(self.words) == len(self.rows)
+        rows = self.rows if plain else [token.row for token in self.tokens()]
+        return "".join([row.form + " " * row.space_after for row in rows]).rstrip(" ")
 
     def without_annotation(self) -> "Sentence":
         """A copy that holds the segmentation and nothing else."""

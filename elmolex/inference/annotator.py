@@ -74,7 +74,7 @@ class Annotator:
         )
         networks = {name: load_network(self.path / name, vectors, transformer) for name in names}
         for network in networks.values():
-            network.to(device).encoder.to(encoder_type(self.compute.precision, device))
+            network.to(device).run_lstms_in(encoder_type(self.compute.precision, device))
             if transformer and network.transformer and network.transformer.settings.fine_tune:
                 transformer.reduce_precision(network.transformer.pretrained)
         return networks

@@ -3,6 +3,7 @@
 Half of the work is Python's, which threads cannot share out.
 """
 
+import atexit
 import gc
 import multiprocessing
 import multiprocessing.forkserver
@@ -92,6 +93,7 @@ def _start_worker() -> None:
 def collect_garbage_seldom() -> None:
     """Parsing makes millions of objects and no cycles; looking for some takes a fifth of it."""
     gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
 
 
 def _end_with_parent() -> None:

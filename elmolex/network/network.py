@@ -71,6 +71,12 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def run_lstms_in(self, precision: torch.dtype) -> None:
+        """For parsing. The weights are rounded in place."""
+        for module in self.modules():
+            if isinstance(module, nn.LSTM):
+                module.to(precision)
+
     def batch(self, examples: Sequence[Example]) -> Batch:
         return Batch(examples, self.device)
 

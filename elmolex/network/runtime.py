@@ -21,15 +21,17 @@ def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.
 
 def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     """The type that the LSTMs, which do most of the work, compute in when parsing."""
-    if precision == "auto":
-        return torch.float16 if device.type == "cuda" else torch.float32
-    return torch.bfloat16 if precision == "bf16" else torch.float32
+    if precision == "auto" and device.type == "cuda":
+        return torch.float16
+    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    reduced = native if precision == "auto" else precision == "bf16"
+    return torch.bfloat16 if reduced else torch.float32
 
 
 def transformer_type(precision: Precision, device: torch.device, int8: bool) -> torch.dtype:
     """A transformer is all matrix products, which int8 speeds up only where the CPU has VNNI."""
-    if int8 and precision == "auto" and device.type == "cpu" and torch.cpu._is_vnni_supported():
-        return torch.int8
+    if precision == "auto" and device.type == "cpu":
+        return torch.int8 if int8 and torch.cpu._is_vnni_supported() else torch.float32
     return encoder_type(precision, device)
 
 

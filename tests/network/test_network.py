@@ -179,7 +179,7 @@ def test_a_network_started_from_a_model_computes_its_states_and_can_learn_more()
 def test_bf16_lstms_stay_close_to_fp32():
     network = builders.joint()
     exact = states(network, examples())
-    network.encoder.bfloat16()
+    network.run_lstms_in(torch.bfloat16)
     assert 0 < (states(network, examples()) - exact).abs().mean() < 0.01
 
 

@@ -72,10 +72,11 @@ class _Recurrence(nn.Module):
         forms = torch.arange(count, device=lengths.device)
         steps = torch.arange(width, device=lengths.device)[:, None]
         last = (lengths - 1) * count + forms
+        embedded = embedded.to(next(self.parameters()).dtype)
         states = []
         for lstm, order in ((self.rightward, steps), (self.leftward, (lengths - 1 - steps).abs())):
             letters = embedded.flatten(0, 1).index_select(0, (forms * width + order).flatten())
             states.append(
                 lstm(letters.view(width, count, -1))[0].flatten(0, 1).index_select(0, last)
             )
-        return torch.cat(states, dim=1)
+        return torch.cat(states, dim=1).float()
