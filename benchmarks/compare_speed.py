@@ -11,12 +11,12 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 from tabulate import tabulate
-from timed import measure, write_text
+from timed import Usage, measure, write_text
 
 from elmolex.corpus.conllu import read_conllu
 from elmolex.experiment.provenance import processor
@@ -63,21 +63,32 @@ def contenders(arguments: argparse.Namespace) -> Iterator[Contender]:
         yield Contender("its whole encoder", [_OTHERS, "encoder", transformer.model], words, 1)
 
 
-def parsing_rows(one: Contender, treebanks: list[Path], scratch: Path) -> Iterator[list[object]]:
+def parsing_rows(arguments: argparse.Namespace, scratch: Path) -> Iterator[list[object]]:
+    """The parsers take turns, so that a slow spell of the machine falls on all of them."""
     text = scratch / "text.txt"
-    command = [*one.command, text, *["-o"] * (one.command[0] != _OTHERS), scratch / "output"]
-    write_text(text, treebanks[:1], 1, one.paragraph)
-    try:
-        # The first start reads the libraries from disk.
-        start_up = min(measure(command, 1).seconds for _ in range(2))
-    except subprocess.CalledProcessError:
-        print(f"{one.name} does not start, and is left out", file=sys.stderr)
-        return
-    distinct = write_text(text, treebanks, one.words, one.paragraph)
-    for cores in one.cores:
-        seconds, megabytes = measure(command, cores)
-        speed = round(one.words / seconds)
-        yield [one.name, cores, one.words, one.words - distinct, speed, start_up, round(megabytes)]
+
+    def run(one: Contender, words: int, cores: int) -> tuple[int, Usage]:
+        distinct = write_text(text, arguments.text, words, one.paragraph)
+        command = [*one.command, text, *["-o"] * (one.command[0] != _OTHERS), scratch / "output"]
+        return words - distinct, measure(command, cores)
+
+    entries: list[tuple[Contender, int, float]] = []
+    for one in contenders(arguments):
+        try:
+            # The first start reads the libraries from disk.
+            start_up = min(run(one, 1, 1)[1].seconds for _ in range(2))
+        except subprocess.CalledProcessError:
+            print(f"{one.name} does not start, and is left out", file=sys.stderr)
+        else:
+            entries += [(one, cores, start_up) for cores in one.cores]
+    rounds = [
+        [run(one, one.words, cores) for one, cores, _ in entries] for _ in range(arguments.rounds)
+    ]
+    for (one, cores, start_up), *runs in zip(entries, *rounds, strict=True):
+        speeds = [round(one.words / usage.seconds) for _, usage in runs]
+        figures = median_low(speeds), f"{min(speeds)} to {max(speeds)}", start_up
+        peak = round(max(usage.megabytes for _, usage in runs))
+        yield [one.name, cores, one.words, runs[0][0], *figures, peak]
 
 
 def main() -> None:
@@ -87,6 +98,7 @@ def main() -> None:
     parser.add_argument("--dev", type=Path)
     parser.add_argument("--text", type=Path, nargs="+", help="CoNLL-U files whose text is parsed")
     parser.add_argument("--words", type=int, default=200_000)
+    parser.add_argument("--rounds", type=int, default=3, help="words/s is their median")
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2], help="for fast")
     parser.add_argument("--best", type=int, metavar="WORDS", help="add best, on so many words")
     parser.add_argument("--precision", default="auto", help="for fast and best")
@@ -98,12 +110,9 @@ def main() -> None:
         header = ["training", "CPU seconds", "of which tokenizer", "treebank words/s"]
         print(tabulate(training_rows(arguments), header, floatfmt=".1f"), flush=True)
     if arguments.text:
-        header = ["parsing", "cores", "words", "repeated", "words/s", "start-up s", "peak MB"]
+        header = ["parsing", "cores", "words", "repeated", "words/s", "range", "start-up s", "MB"]
         with tempfile.TemporaryDirectory() as scratch:
-            runs = (
-                parsing_rows(one, arguments.text, Path(scratch)) for one in contenders(arguments)
-            )
-            print(tabulate(chain.from_iterable(runs), header, floatfmt=".1f"))
+            print(tabulate(parsing_rows(arguments, Path(scratch)), header, floatfmt=".1f"))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ import psutil
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.rawtext import rebuild_text
 
-_SECONDS_BETWEEN_LOOKS = 0.25
+# Each look takes CPU time from what is measured.
+_SECONDS_BETWEEN_LOOKS = 1.0
 
 
 class Usage(NamedTuple):

@@ -52,12 +52,11 @@ def find_spans(text: str, forms: Iterable[str], position: int = 0) -> list[tuple
     """Where each form stands in `text`, which from `position` they spell but for whitespace."""
     spans, end = [], position
     for form in forms:
-        letters = "".join(form.split())
-        start = text.index(letters[0], end)
+        start = text.index(form.lstrip()[0], end)
         if text.startswith(form, start):
             end = start + len(form)
         else:
-            for letter in letters:
+            for letter in "".join(form.split()):
                 end = text.index(letter, end) + 1
         spans.append((start, end))
     return spans

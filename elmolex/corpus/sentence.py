@@ -110,7 +110,7 @@ class Sentence:
         return error_at(self.source, line, f"sentence {name}: {cause}" if name else cause)
 
     def to_conllu(self) -> str:
-        return "\n".join([*self.comments, *("\t".join(row.columns) for row in self.rows), "\n"])
+        return "\n".join([*self.comments, *["\t".join(row.columns) for row in self.rows], "\n"])
 
 
 def split_items(column: str) -> list[str]:

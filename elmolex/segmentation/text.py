@@ -82,7 +82,9 @@ def _build(segments: list[Segment], text: str, start: int, offset: int) -> tuple
         gap = _gap(text, end)
         if gap != " ":
             token.misc = f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"
-        rows += token, *(Row(str(words + i), part) for i, part in enumerate(parts, 1))
+        rows.append(token)
+        if parts:
+            rows += (Row(str(words + i), part) for i, part in enumerate(parts, 1))
         words += len(parts) or 1
     if before := text[start : spans[0][0]]:
         rows[0].set_misc("SpacesBefore", _escaped(before))
