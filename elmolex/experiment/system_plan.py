@@ -221,9 +221,12 @@ class SystemPlan:
         )
         return self._jobs.shared(stage, treebank.code)
 
+    def _start_parser(self, treebank: Treebank, recipe: Recipe) -> Path | None:
+        return self._start_model(treebank)
+
     def _parser(self, treebank: Treebank, recipe: Recipe) -> Path:
         fields = self._training(recipe, (treebank, self._parser_corpus(treebank)))
-        fields["continue_from"] = self._start_model(treebank)
+        fields["continue_from"] = self._start_parser(treebank, recipe)
         model = None if fields["continue_from"] else self.system.language_model
         if model and recipe.features.elmo:
             fields["elmo"] = self._language_model(treebank, model)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.network.settings import NetworkSettings, TransformerSettings
@@ -31,6 +31,9 @@ class MultilingualSettings(Strict):
     """From each treebank."""
     adaptation_epochs: PositiveInt = 30
     """On a target's own sentences."""
+    start_below: NonNegativeInt = 500
+    """A treebank with fewer sentences starts from it, if `start_sources` treebanks are at hand."""
+    start_sources: PositiveInt = 10
 
 
 class TransferSettings(Strict):

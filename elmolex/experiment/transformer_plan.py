@@ -33,7 +33,10 @@ class TransformerPlan(SystemPlan):
 
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
         lender = self._lender(treebank)
-        return super()._provenance(treebank) | ({"model_of": lender.code} if lender else {})
+        added: dict[str, Any] = {"model_of": lender.code} if lender else {}
+        if self._starts_multilingual(treebank):
+            added["sources"] = [source.code for source in self._sources(treebank)]
+        return super()._provenance(treebank) | added
 
     def _training(self, recipe: Recipe, *corpora: tuple[Treebank, Path]) -> dict[str, Any]:
         fields = super()._training(recipe, *corpora)
@@ -76,6 +79,13 @@ class TransformerPlan(SystemPlan):
     def _is_multilingual(self, treebank: Treebank) -> bool:
         return bool(self.system.transfer.multilingual) and treebank.route == Route.TRANSFER
 
+    def _starts_multilingual(self, treebank: Treebank) -> bool:
+        settings = self.system.transfer.multilingual
+        if not settings or treebank.files.start_from or treebank.route == Route.TRANSFER:
+            return False
+        small = treebank.train_sentences < settings.start_below
+        return small and len(self._treebanks.mixable) >= settings.start_sources
+
     def _has_no_tokenizer(self, treebank: Treebank) -> bool:
         named = treebank.files.udpipe_model or self._treebanks.given(treebank.code).udpipe_from
         return self._is_multilingual(treebank) and not (treebank.trainable or named)
@@ -88,7 +98,7 @@ class TransformerPlan(SystemPlan):
         return self._treebanks.largest_in_language_of(treebank)
 
     def _sources(self, treebank: Treebank) -> list[Treebank]:
-        if not self._is_multilingual(treebank):
+        if not (self._is_multilingual(treebank) or self._starts_multilingual(treebank)):
             return super()._sources(treebank)
         lender = self._lender(treebank)
         return [lender] if lender else self._treebanks.multilingual_sources(treebank)
@@ -116,13 +126,21 @@ class TransformerPlan(SystemPlan):
             "device": self._device,
         }
 
+    def _multilingual_parser(self, treebank: Treebank, recipe: Recipe) -> Path:
+        epochs = self.system.transfer.max_epochs or recipe.training.max_epochs
+        fields = self._on_mix(recipe.changed(training={"max_epochs": epochs}), treebank)
+        return self._jobs.shared(networks.TransferParser(**fields), MIXED)
+
+    def _start_parser(self, treebank: Treebank, recipe: Recipe) -> Path | None:
+        if self._starts_multilingual(treebank):
+            return self._multilingual_parser(treebank, recipe)
+        return super()._start_parser(treebank, recipe)
+
     def _transfer_parser(self, treebank: Treebank, recipe: Recipe) -> Path:
         transfer = self.system.transfer
         if not transfer.multilingual:
             return super()._transfer_parser(treebank, recipe)
-        epochs = transfer.max_epochs or recipe.training.max_epochs
-        fields = self._on_mix(recipe.changed(training={"max_epochs": epochs}), treebank)
-        multilingual = self._jobs.shared(networks.TransferParser(**fields), MIXED)
+        multilingual = self._multilingual_parser(treebank, recipe)
         if not treebank.trainable:
             return multilingual
         adapting = recipe.changed(

@@ -122,7 +122,11 @@ class Treebanks:
         if named and named != (MIXED,):
             return self.sources(named, needed_by)
         barred = target.language if self._is_low_resource(target) else None
-        return _some([t for t in self._large + self._for_mix if t.language != barred], needed_by)
+        return _some([t for t in self.mixable if t.language != barred], needed_by)
+
+    @property
+    def mixable(self) -> list[Treebank]:
+        return self._large + self._for_mix
 
     def largest_in_language_of(self, target: Treebank) -> Treebank | None:
         if self._is_low_resource(target):

@@ -80,6 +80,15 @@ def test_a_tiny_treebank_adapts_the_multilingual_model(run):
     assert inputs == {"transformer", "characters", "ngrams", "lexicon"}
 
 
+@pytest.mark.parametrize(("below", "sources", "starts"), [(500, 2, 1), (500, 3, 0), (51, 2, 0)])
+def test_a_small_treebank_starts_from_a_mix_of_enough_others(below, sources, starts):
+    multilingual = {"start_below": below, "start_sources": sources}
+    settings = {"best": {"transfer": {"multilingual": multilingual}}}
+    (model,) = planned(["pt_sample"], settings=settings)
+    assert sum(job.parent.name == "transfer_parser" for job in model.jobs) == starts
+    assert model.manifest.provenance["sources"] == ["es_sample", "pt_sample"] * starts
+
+
 def test_a_language_with_no_treebank_is_parsed(best, tmp_path):
     document = elmolex.load(best({"test": SPANISH["test"]})).parse("ฉันกินข้าว")
     assert [word["form"] for sentence in document for word in sentence] == ["ฉัน", "กิน", "ข้าว"]
