@@ -64,9 +64,9 @@ class Annotator:
         if not names:
             return {}
         from elmolex.inference.stored_network import load_network
-        from elmolex.network.runtime import choose_device, encoder_type
+        from elmolex.network.runtime import encoder_type, prepare_for_parsing
 
-        device = choose_device(self.compute.device, self.compute.threads)
+        device = prepare_for_parsing(self.compute.device, self.compute.threads)
         held, pinned = self.manifest.holds(folder.VECTORS), self.manifest.transformer
         vectors = Vectors.load(self.path / folder.VECTORS) if held else None
         transformer = (

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import os
 
 import torch
 
@@ -16,6 +17,13 @@ def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.
     # Adam's moments for rarely seen words decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
     _keep_freed_memory()
+    return choose_device(device, threads)
+
+
+def prepare_for_parsing(device: str, threads: int | None) -> torch.device:
+    # oneDNN keeps a kernel for each of 1,024 batch shapes, which seldom recur in parsing. Filling
+    # that cache adds 150 MB over a long input.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
     return choose_device(device, threads)
 
 
