@@ -4,6 +4,7 @@ min_version("9.0")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/downloads.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/udpipe.smk"
 include: "workflow/rules/language_model.smk"
@@ -41,14 +42,24 @@ rule record:
     resources:
         mem_mb=500,
         runtime="10m",
+    localrule: True
     shell:
         "{sys.executable:q} -m elmolex.cli.job record {params.fields:q} {plan.recorded:q} 1"
         " 2>&1 | tee {log:q}"
 
 
+onstart:
+    pending = list(workflow.dag.needrun_jobs())
+    with reported():
+        reporter.start(
+            outputs=[str(output) for job in pending for output in job.output],
+            records=any(job.name == "record" for job in pending),
+        )
+
+
 onsuccess:
-    print(plan.closing_message())
+    reporter.succeeded()
 
 
 onerror:
-    print(plan.failure_message(), file=sys.stderr)
+    reporter.failed()

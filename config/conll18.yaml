@@ -1,8 +1,15 @@
-# The recorded CoNLL 2018 run. It is also the base when --config names ud_root and no file is given:
-#   snakemake --cores 2 --config ud_root=DIR lexicon_dir=DIR udpipe_dir=DIR
+# The CoNLL 2018 shared task. docs/cluster.md says what it costs.
+# Without its downloads, it is also the base when no file is given and --config names real data:
+#   snakemake --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'
 experiment: conll18
-treebanks: [fr_spoken, hu_szeged, gl_treegal, kk_ktb]
-systems: [udpipe, paper]
+# The four groups of treebanks.tsv, which lists the 82 test sets with each one's transfer sources,
+# lexicon and vectors.
+treebanks: [big, small, pud, low-resource]
+systems: [udpipe, paper, fast, best]
+
+# ud_root, lexicon_dir and vectors_dir replace these.
+ud_release: r2.2
+download: [lexicons, vectors]
 
 udpipe:
   # Its dev scores stop rising long before UDPipe's default of 100.

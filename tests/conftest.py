@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 
 import elmolex
 from elmolex.cli.main import app
+from elmolex.experiment import fetching
+from tests.mirror import Mirror
 from tests.support import run_in_process
 from tests.tiny_encoder import save_tiny_encoder
 
@@ -59,3 +61,14 @@ def cli():
         return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """With an empty cache."""
+    monkeypatch.setenv("ELMOLEX_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(fetching, "PAUSES", (0, 0))
+    monkeypatch.setattr(fetching, "SECONDS_OF_SILENCE", 0.7)
+    yield (server := Mirror())
+    server.stop()

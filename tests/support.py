@@ -53,7 +53,8 @@ QUICK = {
 
 def quick_config(**changes):
     """The sample's config, cut down to seconds."""
-    return load_config(merged(merged(sample_config(), QUICK), changes), from_file=True)
+    values = merged(merged(sample_config(), QUICK), changes)
+    return load_config(values | {"data": values["data"] or {}}, from_file=True)
 
 
 def run_in_process(folder, **changes):

@@ -8,6 +8,7 @@ from pathlib import Path
 from elmolex.cli.reporting import reported
 from elmolex.experiment.stages import (  # noqa: F401
     data,
+    downloads,
     networks,
     results,
     tira,

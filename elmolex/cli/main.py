@@ -227,6 +227,19 @@ def run(context: typer.Context) -> None:
 
 
 @app.command()
+def status(
+    experiment: Annotated[
+        str | None, Argument(help="Its name or its folder.  [default: the last one started]")
+    ] = None,
+) -> None:
+    """Show each treebank's stage, epoch and best dev score in a run of the workflow."""
+    from elmolex.experiment.status import Status
+
+    with reported():
+        print(Status.of_experiment(experiment).to_text(), flush=True)
+
+
+@app.command()
 def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
     """Write a starter config.yaml, and the sample data that it names."""
     from elmolex.experiment.launch import write_starter

@@ -12,6 +12,7 @@ from elmolex.experiment.config import PROJECT, Name, Names
 from elmolex.strict import Strict, validated
 
 CATALOGUE = PROJECT / "config" / "treebanks.tsv"
+CATALOGUE_RELEASE = "r2.2"
 MIXED = "mixed"
 
 
@@ -22,10 +23,32 @@ class Entry(Strict):
     licence: str
     train_sentences: NonNegativeInt
     dev_sentences: NonNegativeInt
+    vectors: Name | None = None
+    """fastText's code for the language."""
     lexicon: str | None = None
     unimorph: Name | None = None
     udpipe_from: Name | None = None
     sources: Names = ()
+    repository: str | None = None
+    """Where it has been renamed since."""
+
+    @property
+    def github_name(self) -> str:
+        return self.repository or self.folder
+
+    @property
+    def language(self) -> str:
+        return self.code.partition("_")[0]
+
+    @property
+    def language_name(self) -> str:
+        return self.folder.removeprefix("UD_").partition("-")[0]
+
+
+def read_checksums() -> dict[str, str]:
+    """Of the release's files, by name, as far as they are known."""
+    lines = read_lines(CATALOGUE.with_name("ud-2.2.sha256"))
+    return {name: checksum for checksum, name in map(str.split, filter(str.strip, lines))}
 
 
 def read_catalogue(path: Path = CATALOGUE) -> dict[str, Entry]:

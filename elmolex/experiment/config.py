@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
@@ -28,6 +28,12 @@ def _check_name(name: str) -> str:
     return name
 
 
+def _check_tag(tag: str) -> str:
+    if not re.fullmatch(r"r\d+\.\d+", tag):
+        raise ValueError(f"'{tag}' is not a release's tag, such as r2.2")
+    return tag
+
+
 def _as_list(given: object) -> object:
     return given.replace(",", " ").split() if isinstance(given, str) else given or ()
 
@@ -38,6 +44,7 @@ Names = Annotated[
     BeforeValidator(lambda given: ["no"] if given is False else _as_list(given)),
     AfterValidator(lambda names: tuple(dict.fromkeys(names))),
 ]
+Tag = Annotated[str, BeforeValidator(str), AfterValidator(_check_tag)]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
 Locations = Annotated[
     tuple[Location, ...],
@@ -80,15 +87,28 @@ class TiraConfig(Strict):
     presegmented: bool = False
 
 
+class Urls(Strict):
+    treebank: str = (
+        "https://github.com/UniversalDependencies/{repository}/archive/refs/tags/{release}.tar.gz"
+    )
+    lexicons: str = "http://atoll.inria.fr/~sagot/UDLexicons.0.2.zip"
+    vectors: str = "https://dl.fbaipublicfiles.com/fasttext/vectors-wiki/wiki.{language}.vec"
+
+
 class Config(Strict):
     experiment: Name = "experiment"
     treebanks: Annotated[Names, Field(min_length=1)]
     systems: Annotated[Names, Field(min_length=1)] = ("udpipe", "paper")
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
-    threads: PositiveInt = 1
-    """For each job that trains or runs a network."""
+    threads: PositiveInt | Literal["auto"] = "auto"
+    """For each job that trains or runs a network; `auto` goes by the treebank's size."""
     device: Annotated[str, Field(pattern=r"^(cpu|auto|cuda(:\d+)?)$")] = "cpu"
     """Where networks are trained."""
+    ud_release: Tag | None = None
+    """The tag, such as r2.2, at which treebanks are downloaded if there is no `ud_root`."""
+    download: Annotated[tuple[Literal["lexicons", "vectors"], ...], BeforeValidator(_as_list)] = ()
+    """The resources that are downloaded where no folder is named for them."""
+    urls: Urls = Urls()
     ud_root: Location | None = None
     mix_dir: Location | None = None
     """More treebanks for the multilingual model, of which a dev file is enough."""
@@ -110,8 +130,11 @@ def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
     Snakemake's own `configfile:` would merge the sample's tiny sizes into every experiment.
     """
     if not from_file:
-        real_data = given.keys() & {"ud_root", "data"}
-        given = merged(_shipped("conll18.yaml") if real_data else sample_config(), given)
+        real_data = given.keys() & {"ud_root", "ud_release", "data"}
+        # Nothing is downloaded unasked, and `best` would download its transformer.
+        offline = {"ud_release": None, "download": (), "systems": ("udpipe", "paper")}
+        base = _shipped("conll18.yaml") | offline
+        given = merged(base if real_data else sample_config(), given)
     return validated(Config, dict(given), "config")
 
 

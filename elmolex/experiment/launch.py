@@ -13,6 +13,7 @@ from elmolex.errors import ElmolexError, error_at
 from elmolex.experiment.config import PROJECT
 
 LOCAL_CONFIG = Path("config.yaml")
+_SLURM_PROFILE = "elmolex-slurm"
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
@@ -33,7 +34,14 @@ def with_defaults(arguments: Sequence[str]) -> list[str]:
         read_yaml(LOCAL_CONFIG)
         defaults += ["--configfile", str(LOCAL_CONFIG)]
     # Snakemake takes the last value of an option, and this one also ends the list before it.
-    return [*defaults, "--cores", "all", *arguments]
+    return [*defaults, "--cores", "all", *_with_shipped_profile(arguments)]
+
+
+def _with_shipped_profile(arguments: Sequence[str]) -> list[str]:
+    """`--profile elmolex-slurm` stands for a folder that lies deep in an installed package."""
+    folder = str(PROJECT / "workflow/profiles/slurm")
+    names = {_SLURM_PROFILE: folder, f"--profile={_SLURM_PROFILE}": f"--profile={folder}"}
+    return [names.get(argument, argument) for argument in arguments]
 
 
 def write_starter(folder: Path) -> Path:

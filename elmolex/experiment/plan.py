@@ -1,10 +1,10 @@
 """Everything that the workflow asks of the package: which jobs a configuration calls for."""
 
-import re
-import time
 from pathlib import Path
+from typing import NamedTuple
 
-from elmolex.experiment.config import PROJECT, Config
+from elmolex.experiment.config import Config
+from elmolex.experiment.estimates import Estimates
 from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.stages.base import TrainingStage
 from elmolex.experiment.stages.data import (
@@ -18,13 +18,12 @@ from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
 from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.experiment.stages.transformer import CheckTransformer
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
-from elmolex.experiment.summary import Summary
+from elmolex.experiment.status import RUNS
 from elmolex.experiment.system_plan import SystemPlan
 from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.transformer_plan import TransformerPlan
 from elmolex.experiment.treebanks import Treebank, Treebanks
 
-_ERROR = re.compile(r"^error: .*", re.MULTILINE | re.DOTALL)
 _CHECKS = (
     CheckTreebank,
     CheckStartModel,
@@ -36,17 +35,24 @@ _CHECKS = (
 )
 
 
+class Target(NamedTuple):
+    treebank: Treebank
+    system: str
+    score: Path | None
+    jobs: set[Path]
+    """All that lead to its model and score."""
+
+
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.run = Path("results/runs", config.experiment)
-        self.checked = self.run / "stages/checked"
+        self.run = RUNS / config.experiment
         self.recorded = Path("results/scores", config.experiment)
         self.jobs = Jobs(self.run)
         self.models: dict[str, list[Path]] = {name: [] for name in config.systems}
-        self.scores: list[Path] = []
-        self._started = time.time()
-        treebanks = Treebanks(config)
+        self.targets: list[Target] = []
+        self.estimates = Estimates(self.jobs, config)
+        treebanks = Treebanks(config, self.jobs)
         # Systems that this run does not use are resolved too, to find mistakes in them.
         settings = {
             name: resolve_system(name, config.settings, config.udpipe)
@@ -56,17 +62,46 @@ class Plan:
         for name in config.systems:
             planner = TransformerPlan if settings[name].reads_transformer else SystemPlan
             systems.append(planner(name, settings[name], treebanks, self.jobs, config))
-        for treebank in map(treebanks.get, config.treebanks):
-            for system in systems:
-                self._add_scores(system, treebank)
+        self._checks_before: dict[Path, set[Path]] = {}
+        for treebank in map(treebanks.get, treebanks.named):
+            self._add_treebank(treebank, systems)
+        self.scores = [target.score for target in self.targets if target.score]
         self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
         self.record = Record(scores=tuple(self.scores))
         self.tira_scores = self._add_tira(treebanks, systems[0])
-        self.checks = [p for p, stage in self.jobs.by_output.items() if isinstance(stage, _CHECKS)]
 
-    def _add_scores(self, system: SystemPlan, treebank: Treebank) -> None:
-        model, files = system.model(treebank), treebank.files
-        self.models[system.name].append(model)
+    @property
+    def checks(self) -> set[Path]:
+        return set(filter(self._is_check, self._checks_before))
+
+    def inputs(self, job: Path) -> list[Path]:
+        """No training starts until all its treebank's files have been read and found sound.
+
+        A finished job waits for nothing, so that checking a new file retrains nothing. An
+        `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
+        """
+        trains = isinstance(self.jobs.by_output[job], TrainingStage) and not self._is_check(job)
+        checks = self._checks_before.get(job, ()) if trains and not job.exists() else ()
+        return list(dict.fromkeys([*self.jobs.inputs(job), *sorted(checks)]))
+
+    def _is_check(self, job: Path) -> bool:
+        return isinstance(self.jobs.by_output[job], _CHECKS)
+
+    def _add_treebank(self, treebank: Treebank, systems: list[SystemPlan]) -> None:
+        jobs: set[Path] = set()
+        for system in systems:
+            self.models[system.name].append(model := system.model(treebank))
+            score = self._add_score(system, treebank, model)
+            needed = self.jobs.leading_to(score or model)
+            self.targets.append(Target(treebank, system.name, score, needed))
+            jobs |= needed
+        checks = set(filter(self._is_check, jobs))
+        for job in jobs:
+            # A job that several treebanks share is not held up by one of them.
+            self._checks_before[job] = self._checks_before.get(job, checks) & checks
+
+    def _add_score(self, system: SystemPlan, treebank: Treebank, model: Path) -> Path | None:
+        files = treebank.files
         kinds = ["test", "test-gold-segmentation"] if files.test else []
         # A named UDPipe model has probably been trained on the sentences that were held out.
         if files.dev or (
@@ -74,18 +109,18 @@ class Plan:
         ):
             kinds.append("dev")
         if not kinds:
-            return
+            return None
         name, corpus = f"{system.name}/{treebank.code}", system.corpus(treebank)
         predict = Predict(model=model, corpus=corpus, kinds=tuple(kinds))
         predictions = self.jobs.add(predict, f"predictions/{name}")
         score = Score(
             experiment=self.config.experiment, model=model, corpus=corpus, predictions=predictions
         )
-        self.scores.append(self.jobs.add(score, f"scores/{name}.json"))
+        return self.jobs.add(score, f"scores/{name}.json")
 
     def _add_tira(self, treebanks: Treebanks, presegmenter: SystemPlan) -> list[Path]:
         settings, test_sets = self.config.tira, []
-        for code in settings.test_sets or self.config.treebanks:
+        for code in treebanks.codes(settings.test_sets) or treebanks.named:
             if (treebank := treebanks.get(code, "tira.test_sets")).files.test:
                 corpus, (tokenizer, tagger, _) = (
                     presegmenter.corpus(treebank),
@@ -103,39 +138,3 @@ class Plan:
             score = TiraScore(folders=folders, outputs=self.jobs.add(run, f"tira/outputs/{name}"))
             scores.append(self.jobs.add(score, f"tira/scores/{name}.json"))
         return scores
-
-    def waits_for_checks(self, output: Path) -> bool:
-        """Not a finished job, so that checking a new treebank retrains nothing.
-
-        An `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
-        """
-        stage = self.jobs.by_output[output]
-        if output.exists():
-            return False
-        # With no scores to wait for, the summary would be the first job.
-        return isinstance(stage, TrainingStage | Summarise) and not isinstance(stage, _CHECKS)
-
-    def closing_message(self) -> str:
-        if not self.scores or not all(path.exists() for path in self.scores):
-            return ""
-        message = (
-            f"\nF1 from raw text, by the official scorer:\n\n{Summary(self.scores).to_text()}\n"
-        )
-        message += f"\nAll metrics: {self.summary}\nModels:      {self.run / 'models'}"
-        message += f"\nPredictions: {self.run / 'predictions'}\n"
-        if self.config.experiment == "sample":
-            launcher = ".venv/bin/snakemake" if Path.cwd().resolve() == PROJECT else "elmolex run"
-            message += (
-                "\nThe sample is a demonstration: its scores say nothing about accuracy.\n"
-                "To run a real treebank from a Universal Dependencies release:\n"
-                f"  {launcher} --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'\n"
-            )
-        return message
-
-    def failure_message(self) -> str:
-        """The causes that this run's jobs gave, which Snakemake's own report buries."""
-        logs = (
-            log for log in self.run.glob("logs/**/*.log") if log.stat().st_mtime >= self._started
-        )
-        texts = (log.read_text(encoding="utf-8", errors="replace") for log in sorted(logs))
-        return "\n".join(found[0] for text in texts if (found := _ERROR.search(text))).rstrip()

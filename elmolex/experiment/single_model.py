@@ -103,7 +103,7 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
     _check_target(out, overwrite)
     plan = Plan(config)
     (files,) = config.data.values()
-    used = {path for stage in plan.jobs.by_output.values() for path in stage.inputs()}
+    used = {path for job in plan.jobs.by_output for path in plan.jobs.inputs(job)}
     for key, path in files.paths():
         if not used & {path, path / MANIFEST}:
             option = key.removeprefix("start_").replace("_", "-")
@@ -111,7 +111,9 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
     work = out.with_name(f"{out.name}.work")
     with _claimed(work, config) as lock:
         if error := _run_workflow(work, cores, lock):
-            if not (work / plan.checked).exists():
+            started = (job for job in plan.jobs.by_output if (work / plan.jobs.log(job)).exists())
+            # Where only checks have run, there is nothing worth keeping.
+            if set(started) <= plan.checks:
                 shutil.rmtree(work)
                 raise ElmolexError(error)
             raise ElmolexError(f"{error}\nThe logs and the finished stages are kept in {work}")
@@ -157,7 +159,7 @@ def _claimed(work: Path, config: Config) -> Iterator[int]:
 
 def _run_workflow(work: Path, cores: int, lock: int) -> str | None:
     """Show the jobs' progress, keep Snakemake's own account in a file, and return any error."""
-    options = ["--configfile", _CONFIG, "--cores", str(cores), "--nolock"]
+    options = ["--configfile", _CONFIG, "--cores", str(cores)]
     errors: list[str] = []
     with (
         (work / _LOG).open("w", encoding="utf-8") as account,
@@ -177,7 +179,7 @@ def _run_workflow(work: Path, cores: int, lock: int) -> str | None:
                 rule, fold, text = job.groups("")
                 if text.startswith("error: "):
                     errors.append(text.removeprefix("error: "))
-                else:
+                elif not text.startswith("exit status "):
                     log.info("%s%s: %s", rule.replace("_", " "), fold.replace("-fold", " "), text)
             elif _STEPS_LINE.match(line):
                 log.info(line.strip())

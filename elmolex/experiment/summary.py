@@ -1,9 +1,8 @@
 """A run's scores as one table."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from statistics import mean
 from typing import NamedTuple
 
 from tabulate import tabulate
@@ -26,7 +25,9 @@ class _Line(NamedTuple):
 
 
 class Summary:
-    def __init__(self, score_files: Iterable[Path]) -> None:
+    def __init__(self, score_files: Iterable[Path], planned: Mapping[str, int] = {}) -> None:
+        """`planned` is how many test sets each system should have a score for."""
+        self._planned = planned
         records = [json.loads(path.read_bytes()) for path in score_files]
         self._lines = [
             _Line(record["treebank"], record["system"], record["route"], *kind, record[key])
@@ -46,9 +47,13 @@ class Summary:
         for line in self._lines:
             first.setdefault((line.treebank, line.system), line)
         rows = [[*line[:4], *(line.scores[m] for m in _SHOWN)] for line in first.values()]
-        for system in dict.fromkeys(line.system for line in first.values()):
+        for system, planned in self._planned.items():
             tested = [x.scores for x in first.values() if (x.system, x.split) == (system, "test")]
-            if len(tested) > 1:
-                means = (mean(scores[metric] for scores in tested) for metric in _SHOWN)
-                rows.append([f"mean of {len(tested)}", system, "", "test", *means])
+            sums = [sum(scores[metric] for scores in tested) for metric in _SHOWN]
+            means = {f"mean of {len(tested)}": len(tested)} if len(tested) > 1 else {}
+            if missing := planned - len(tested):
+                means[f"mean of {planned}, {missing} missing as 0"] = planned
+            rows += [
+                [name, system, "", "test", *(s / n for s in sums)] for name, n in means.items()
+            ]
         return tabulate(rows, [*_Line._fields[:4], *_SHOWN], floatfmt=".2f") if rows else ""

@@ -9,6 +9,7 @@ from elmolex.experiment.config import Config
 from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.routes import Route
 from elmolex.experiment.stages import data, networks, udpipe
+from elmolex.experiment.stages.base import TrainingStage
 from elmolex.experiment.stages.networks import Corpus, Fold
 from elmolex.experiment.stages.results import AssembleModel
 from elmolex.experiment.systems import Recipe, System
@@ -46,7 +47,9 @@ class SystemPlan:
             udpipe_parser=parts.parser,
             **self._networks(treebank),
         )
-        stage = stage.model_copy(update={"jobs": tuple(self._jobs.leading_to(stage))})
+        earlier = sorted(self._jobs.leading_to(*stage.inputs()))
+        jobs = tuple(job for job in earlier if isinstance(self._jobs.by_output[job], TrainingStage))
+        stage = stage.model_copy(update={"jobs": jobs})
         return self._jobs.add(stage, f"models/{self.name}/{treebank.code}")
 
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
@@ -62,7 +65,9 @@ class SystemPlan:
     def corpus(self, treebank: Treebank) -> Path:
         files = treebank.files.model_dump(include={"train", "dev", "test", "encoding"})
         stage = data.CheckTreebank(**files, seed=self._seed)
-        return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+        folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+        self._jobs.words[folder] = treebank.train_words
+        return folder
 
     def _start_model(self, treebank: Treebank, part: str | None = None) -> Path | None:
         """The copy of the model that training starts from, if there is one and it holds `part`."""
@@ -78,7 +83,9 @@ class SystemPlan:
         if not treebank.files.lexicon:
             return self._start_model(treebank, LEXICON)
         stage = data.CompileLexicon(
-            source=treebank.files.lexicon, encoding=treebank.resource_encoding
+            source=treebank.files.lexicon,
+            encoding=treebank.resource_encoding,
+            may_be_empty=bool(self._jobs.maker(treebank.files.lexicon)),
         )
         return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
 
@@ -176,11 +183,11 @@ class SystemPlan:
             check = data.CheckRawText(
                 source=treebank.files.raw_text, encoding=treebank.files.encoding
             )
-            self._jobs.add(check, f"stages/{check.rule}/{treebank.code}")
             parts = self.udpipe(treebank)
             segment = udpipe.SegmentRawText(
                 source=treebank.files.raw_text,
                 encoding=treebank.files.encoding,
+                checked=self._jobs.add(check, f"stages/{check.rule}/{treebank.code}"),
                 tokenizer=parts.tokenizer,
                 tagger=parts.tagger,
             )

@@ -1,33 +1,37 @@
 """Finding each treebank's files and resources: the config first, then folders and catalogue."""
 
-import glob
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from elmolex.corpus.checks import read_trees
 from elmolex.corpus.files import read_lines
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiment.catalogue import MIXED, read_catalogue
 from elmolex.experiment.config import Config, TreebankConfig
+from elmolex.experiment.jobs import Jobs
+from elmolex.experiment.releases import Released, treebanks_in
 from elmolex.experiment.routes import (
     FEWEST_SENTENCES_TO_DIVIDE,
     MOST_SENTENCES_FOR_TRANSFER,
     Route,
     choose_route,
 )
+from elmolex.experiment.supplies import Supplies
 from elmolex.inference.folder import Manifest, read_manifest
 
-_SPLITS = ("train", "dev", "test")
-_COMPRESSIONS = ("", ".gz", ".bz2", ".xz")
-_FASTTEXT_CODES = {"no_nynorsk": "nn", "no_nynorsklia": "nn", "sme_giella": "se", "kmr_mg": "ku"}
+WORDS_IN_A_SENTENCE = 18
+"""On average, for data that has not been seen yet."""
 
 
 @dataclass(frozen=True)
 class Treebank:
     code: str
     files: TreebankConfig
+    licence: str = ""
+    listed_sentences: int | None = None
+    """From the catalogue, for a training file that is a download."""
 
     @property
     def language(self) -> str:
@@ -38,9 +42,18 @@ class Treebank:
         return self.files.resource_encoding or "utf-8"
 
     @cached_property
+    def _sizes(self) -> list[tuple[int, int]]:
+        if self.listed_sentences is not None:
+            return [(self.listed_sentences, self.listed_sentences * WORDS_IN_A_SENTENCE)]
+        return [_count(path, self.files.encoding) for path in self.files.train]
+
+    @property
     def train_sentences(self) -> int:
-        """A quick count for planning. The data stage reads the file properly."""
-        return sum(_count_sentences(path, self.files.encoding) for path in self.files.train)
+        return sum(sentences for sentences, _ in self._sizes)
+
+    @property
+    def train_words(self) -> int:
+        return sum(words for _, words in self._sizes)
 
     @property
     def divisible(self) -> bool:
@@ -79,31 +92,33 @@ class Treebank:
 
 
 class Treebanks:
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, jobs: Jobs) -> None:
+        self._config, self._jobs = config, jobs
         self._catalogue = read_catalogue()
+        self._supplies = Supplies(config, self._catalogue, jobs)
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
-        for key in (
-            "ud_root",
-            "mix_dir",
-            "lexicon_dir",
-            "unimorph_dir",
-            "vectors_dir",
-            "udpipe_dir",
-        ):
-            if (folder := getattr(config, key)) and not folder.is_dir():
-                raise ElmolexError(f"{key}: {folder} is not a folder")
-        self._released = _release(config.ud_root)
-        own = [code for code, given in config.data.items() if given.train or given.test]
-        self._on_disk = sorted({*self._released, *own})
+        self._own = [code for code, given in config.data.items() if given.train or given.test]
+        self.named = self.codes(config.treebanks)
+        self._at_hand = sorted({*self._supplies.released, *self._own})
         for code in config.data:
             self._check_name(code, "data")
+
+    def codes(self, names: Iterable[str]) -> list[str]:
+        """A name is a code, a repository, or one of the catalogue's groups."""
+        codes: list[str] = []
+        for name in names:
+            group = [entry.code for entry in self._catalogue.values() if entry.group == name]
+            codes += [name] if name in self._own else map(self._supplies.code_of, group or [name])
+        return list(dict.fromkeys(codes))
 
     def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
         if code not in self._found:
             self._check_name(code, needed_by)
-            self._found[code] = Treebank(code, self._locate(code, needed_by))
+            (fetched,) = self.codes([code])
+            released = Released({}) if self.given(code).train else self._released(fetched)
+            files = self._locate(code, needed_by)
+            self._found[code] = Treebank(code, files, released.licence, released.train_sentences)
         return self._found[code]
 
     def sources(self, names: tuple[str, ...], needed_by: str) -> list[Treebank]:
@@ -145,40 +160,41 @@ class Treebanks:
 
     @cached_property
     def _large(self) -> list[Treebank]:
-        codes = (c for c in self._on_disk if self.given(c).train or "train" in self._splits(c))
+        codes = (
+            code
+            for code in self._at_hand
+            if self.given(code).train or "train" in self._released(code).splits
+        )
         return [t for t in map(self.get, codes) if t.train_sentences > MOST_SENTENCES_FOR_TRANSFER]
 
     @cached_property
     def _for_mix(self) -> list[Treebank]:
         return [
             Treebank(code, TreebankConfig(train=(path,)))
-            for code, splits in sorted(_release(self._config.mix_dir).items())
-            if code not in self._on_disk and (path := splits.get("train") or splits.get("dev"))
+            for code, (splits, *_) in sorted(treebanks_in(self._config.mix_dir).items())
+            if code not in self._at_hand and (path := splits.get("train") or splits.get("dev"))
         ]
 
-    def _splits(self, code: str) -> dict[str, Path]:
-        return self._released.get(code, {})
+    def _released(self, code: str) -> Released:
+        return self._supplies.released.get(code, Released({}))
 
     def _check_name(self, code: str, needed_by: str) -> None:
-        if code not in (valid := [*self._on_disk, *self._catalogue]):
-            raise ElmolexError(f"{needed_by}: {unknown_name('treebank', code, valid)}")
+        if code in (valid := [*self._own, *self._supplies.released, *self._catalogue]):
+            return
+        message = f"{needed_by}: {unknown_name('treebank', code, valid)}"
+        if self._config.ud_release and not self._config.ud_root:
+            message += " Any other goes by its repository's name, such as UD_German-HDT"
+        raise ElmolexError(message)
 
     def _locate(self, code: str, needed_by: str) -> TreebankConfig:
         config, entry = self._config, self._catalogue.get(code)
         given = self.given(code)
-        language = _FASTTEXT_CODES.get(code) or given.language or code.partition("_")[0]
-        vectors = [f"wiki.{glob.escape(language)}.vec", f"cc.{glob.escape(language)}.300.vec"]
-        values: dict[str, object] = {"vectors": _resource(config.vectors_dir, *vectors)}
-        values |= self._splits(code)
+        values: dict[str, object] = {
+            **self._supplies.resources(code, given.language or code.partition("_")[0]),
+            **self._released(code).splits,
+        }
         if entry:
-            baseline = f"{entry.folder.removeprefix('UD_').lower()}-ud-*.udpipe"
-            values["udpipe_model"] = _resource(config.udpipe_dir, baseline)
             values |= {"sources": entry.sources, "udpipe_from": entry.udpipe_from}
-            if name := entry.unimorph:
-                tables = name, f"{name}.tsv", f"{name}/{name}"
-                values["lexicon"] = _resource(config.unimorph_dir, *tables)
-            if entry.lexicon and (own := _resource(config.lexicon_dir, f"{entry.lexicon}.conllul")):
-                values["lexicon"] = own
         if given.start_from:
             values |= dict.fromkeys(("vectors", "udpipe_model")) | {"sources": ()}
         files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
@@ -186,7 +202,7 @@ class Treebanks:
         named = given.encoding if given.lexicon or given.vectors else "utf-8"
         files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
         for key, path in files.paths():
-            if key != "start_from" and not path.is_file():
+            if key != "start_from" and not (path.is_file() or self._jobs.maker(path)):
                 raise ElmolexError(f"{path}: no such file (the {key} of {code})")
             if re.search(r"\{.*\}", str(path)):
                 raise ElmolexError(
@@ -196,22 +212,14 @@ class Treebanks:
             files = files.model_copy(update={"sources": (MIXED,)})
         split = "train" if entry and entry.train_sentences else "test"
         if not (files.train or getattr(files, split)):
-            place = f"is not in {config.ud_root}" if config.ud_root else "needs ud_root"
+            place = (
+                f"is not in {config.ud_root}" if config.ud_root else "needs ud_root or ud_release"
+            )
             raise ElmolexError(
                 f"{needed_by}: {code}-ud-{split}.conllu {place}; set ud_root to a UD release "
                 f"folder that has it, or name the file as data.{code}.{split}"
             )
         return files
-
-
-def _release(folder: Path | None) -> dict[str, dict[str, Path]]:
-    """Each treebank's files, by split."""
-    found: dict[str, dict[str, Path]] = {}
-    for split in _SPLITS:
-        suffix = f"-ud-{split}.conllu"
-        for path in _matches(folder, f"*/*{suffix}", f"*{suffix}"):
-            found.setdefault(path.name.removesuffix(suffix), {})[split] = path
-    return found
 
 
 def _some(sources: list[Treebank], needed_by: str) -> list[Treebank]:
@@ -220,16 +228,17 @@ def _some(sources: list[Treebank], needed_by: str) -> list[Treebank]:
     return list(sources)
 
 
-def _count_sentences(path: Path, encoding: str) -> int:
-    count = sum(line.partition("\t")[0].strip() == "1" for line in read_lines(path, encoding))
-    # If none was found, reading the file says why.
-    return count or len(read_trees(path, encoding))
+def _count(path: Path, encoding: str) -> tuple[int, int]:
+    """The sentences and about the words, quickly.
 
-
-def _matches(folder: Path | None, *patterns: str) -> list[Path]:
-    return [path for pattern in patterns for path in sorted(folder.glob(pattern))] if folder else []
-
-
-def _resource(folder: Path | None, *names: str) -> Path | None:
-    found = _matches(folder, *(name + ending for name in names for ending in _COMPRESSIONS))
-    return next(filter(Path.is_file, found), None)
+    A file that has none or cannot be read is planned like a small treebank. Its check then says
+    what is wrong, and the other treebanks go on.
+    """
+    sentences = words = 0
+    try:
+        for line in read_lines(path, encoding):
+            if (number := line.partition("\t")[0].strip()).isdigit():
+                sentences, words = sentences + (number == "1"), words + 1
+    except ElmolexError:
+        sentences = 0
+    return sentences or MOST_SENTENCES_FOR_TRANSFER + 1, words

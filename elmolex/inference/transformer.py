@@ -10,6 +10,7 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from elmolex.cache import cache_folder
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
 from elmolex.network.settings import NetworkSettings, Precision, TransformerSettings
@@ -131,15 +132,13 @@ def _hub_copy(transformers: Any, settings: TransformerSettings) -> Path:
 def _open_cache() -> Any:
     """Where training keeps a frozen transformer's vectors. The oldest go when it is full."""
     from diskcache import Cache
-    from platformdirs import user_cache_path
 
-    folder = Path(os.environ.get("ELMOLEX_CACHE_DIR") or user_cache_path("elmolex"))
     given = os.environ.get("ELMOLEX_CACHE_GB") or _CACHE_GB
     try:
         limit = int(float(given) * 2**30)
     except (ValueError, OverflowError):
         raise ElmolexError(f"ELMOLEX_CACHE_GB must be a number, not '{given}'") from None
-    return Cache(folder.expanduser() / "transformer", size_limit=limit)
+    return Cache(cache_folder("transformer"), size_limit=limit)
 
 
 def _fingerprint(folder: Path) -> str:

@@ -12,13 +12,17 @@ class WeightAverage:
         """A `decay` of 0 keeps no average, and leaves the weights as they are."""
         self._pairs = [(weight, weight.detach().clone()) for weight in weights] if decay else []
         self._decay = decay
-        self._updates = 0
+        self.updates = 0
+
+    @property
+    def averages(self) -> dict[str, Tensor]:
+        return {str(index): average for index, (_, average) in enumerate(self._pairs)}
 
     @torch.no_grad()
     def update(self) -> None:
-        self._updates += 1
+        self.updates += 1
         # Early on the memory is short, so that the random start is soon forgotten.
-        decay = min(self._decay, self._updates / (self._updates + 9))
+        decay = min(self._decay, self.updates / (self.updates + 9))
         for weight, average in self._pairs:
             average.lerp_(weight, 1 - decay)
 

@@ -1,38 +1,25 @@
-"""The one training loop: Adam, a falling rate, and selection on held-out data."""
+"""The one training loop: a falling rate, selection on held-out data, and checkpoints."""
 
 import logging
 import math
 import random
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 
 import torch
 
 from elmolex.errors import ElmolexError
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
-from elmolex.training.averaging import WeightAverage
 from elmolex.training.batching import epoch_batches
+from elmolex.training.checkpoint import Checkpoint, Snapshot, Tensors
+from elmolex.training.history import Epoch, History
+from elmolex.training.optimiser import Optimiser
 from elmolex.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 120
-
-
-@dataclass(frozen=True)
-class Epoch:
-    number: int
-    loss: float
-    dev: dict[str, float]
-    learning_rate: float
-    seconds: float
-
-
-@dataclass(frozen=True)
-class History:
-    best_epoch: int
-    epochs: list[Epoch]
 
 
 def train(
@@ -41,93 +28,128 @@ def train(
     dev: Sequence[Example],
     settings: TrainingSettings,
     seed: int,
+    checkpoint: Checkpoint | None = None,
+    report: Callable[[History], object] = lambda history: None,
 ) -> History:
     """Leave `network` with the weights that did best on `dev`, or with no `dev` the last."""
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
-    rate = settings.learning_rate
-    optimizer = _adam(network, settings)
-    average = WeightAverage(weights, settings.averaging)
-    scaler = torch.amp.GradScaler(enabled=network.device.type == "cuda")
-    generator = random.Random(seed)
     last = settings.epochs_for(len(examples), sum(len(example.words) for example in examples))
-    epochs: list[Epoch] = []
-    best_merit, best_epoch, best_weights = -math.inf, 0, {}
-    stalled = decays = 0
-    while len(epochs) < last and decays < settings.max_decays:
-        started, number = time.monotonic(), len(epochs) + 1
-        batches = epoch_batches(examples, settings, generator)
-        progress = ((number - (i - 0.5) / len(batches)) / last for i in range(len(batches), 0, -1))
-        rates = [rate * settings.rate_factor(point) for point in progress]
-        loss = _run_epoch(network, batches, rates, optimizer, scaler, average, settings.clip)
-        figures: dict[str, float] = {}
-        if dev and settings.evaluates_after(number, last):
-            with average.applied():
-                merit, figures = network.evaluate(dev)
-                stalled += 1
-                if merit > best_merit:
-                    best_merit, best_epoch, stalled = merit, number, 0
-                    best_weights = _copied(network)
-        elif number == last:
-            with average.applied():
-                best_epoch, best_weights = number, _copied(network)
-        epochs.append(Epoch(number, loss, figures, rates[-1], time.monotonic() - started))
-        scores = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
-        scores = scores and f", dev {scores} (best: epoch {best_epoch})"
-        log.info("epoch %d/%d: loss %.3f%s, %.0f s", number, last, loss, scores, epochs[-1].seconds)
-        if stalled == settings.patience and settings.schedule == "plateau":
-            network.load_state_dict(best_weights)
-            average.restart()
-            stalled, decays, rate = 0, decays + 1, rate * settings.decay
-            optimizer = _adam(network, settings)
-    network.load_state_dict(best_weights)
+    training = _Training(network, settings, History(last), checkpoint)
+    # Drawing the finished epochs' batches again brings the generator to where it stood.
+    generator = random.Random(seed)
+    for _ in training.history.epochs:
+        epoch_batches(examples, settings, generator)
+    while not training.finished:
+        report(training.history)
+        training.run_epoch(epoch_batches(examples, settings, generator), dev)
+    network.load_state_dict(training.best_weights)
     network.eval()
-    return History(best_epoch, epochs)
+    return training.history
 
 
-def _copied(network: Network) -> dict[str, torch.Tensor]:
-    return {name: value.clone() for name, value in network.state_dict().items()}
+@dataclass
+class _Position:
+    rate: float
+    best_merit: float = -math.inf
+    stalled: int = 0
+    decays: int = 0
+    batches: int = 0
+    """Those done in this epoch; `loss` is their sum."""
+    loss: float = 0.0
 
 
-def _adam(network: Network, settings: TrainingSettings) -> torch.optim.Optimizer:
-    """Each group's `share` is its part of the learning rate."""
-    tuned = dict.fromkeys(network.transformer.tuned if network.transformer else ())
-    own = [w for w in network.parameters() if w.requires_grad and w not in tuned]
-    share = settings.transformer_learning_rate / settings.learning_rate
-    groups = [{"params": own, "share": 1.0}, {"params": list(tuned), "share": share}]
-    return torch.optim.AdamW(
-        groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
-    )
+class _Training:
+    def __init__(
+        self,
+        network: Network,
+        settings: TrainingSettings,
+        history: History,
+        checkpoint: Checkpoint | None,
+    ) -> None:
+        self._network, self._settings, self._checkpoint = network, settings, checkpoint
+        self._optimiser = Optimiser(network, settings)
+        self._at = _Position(settings.learning_rate)
+        self.history = history
+        self.best_weights: Tensors = {}
+        if checkpoint and (snapshot := checkpoint.load()):
+            self._restore(snapshot)
+            epoch = len(self.history.epochs) + 1
+            log.info("resuming in epoch %d, after batch %d", epoch, self._at.batches)
 
+    @property
+    def finished(self) -> bool:
+        used_up = len(self.history.epochs) >= self.history.max_epochs
+        return used_up or self._at.decays >= self._settings.max_decays
 
-def _run_epoch(
-    network: Network,
-    batches: Sequence[Sequence[Example]],
-    rates: Sequence[float],
-    optimizer: torch.optim.Optimizer,
-    scaler: torch.amp.GradScaler,
-    average: WeightAverage,
-    clip: float,
-) -> float:
-    network.train()
-    total, reported = 0.0, time.monotonic()
-    # Dividing by a constant, not by each batch's own words, gives every word the same weight.
-    mean_words = sum(len(example.words) for batch in batches for example in batch) / len(batches)
-    for done, (examples, rate) in enumerate(zip(batches, rates, strict=True), 1):
-        for group in optimizer.param_groups:
-            group["lr"] = rate * group["share"]
-        with torch.autocast(network.device.type, torch.float16, enabled=scaler.is_enabled()):
-            loss = network.loss(network.batch(examples)) / mean_words
-        total += loss.item()
-        if not math.isfinite(total):
-            raise ElmolexError("training diverged: lower training.learning_rate")
-        scaler.scale(loss).backward()
-        scaler.unscale_(optimizer)
-        torch.nn.utils.clip_grad_norm_(network.parameters(), clip)
-        scaler.step(optimizer)
-        scaler.update()
-        optimizer.zero_grad()
-        average.update()
-        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-            log.info("batch %d/%d", done, len(batches))
-            reported = time.monotonic()
-    return total / len(batches)
+    def run_epoch(self, batches: Sequence[Sequence[Example]], dev: Sequence[Example]) -> None:
+        at, settings, history = self._at, self._settings, self.history
+        started, number, last = time.monotonic(), len(history.epochs) + 1, history.max_epochs
+        progress = ((number - (i - 0.5) / len(batches)) / last for i in range(len(batches), 0, -1))
+        rates = [at.rate * settings.rate_factor(point) for point in progress]
+        loss, figures = self._learn(batches, rates), self._select(number, dev)
+        seconds = time.monotonic() - started
+        history.epochs.append(Epoch(number, loss, figures, rates[-1], seconds))
+        scores = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
+        scores = scores and f", dev {scores} (best: epoch {history.best_epoch})"
+        log.info("epoch %d/%d: loss %.3f%s, %.0f s", number, last, loss, scores, seconds)
+        if at.stalled == settings.patience and settings.schedule == "plateau":
+            self._network.load_state_dict(self.best_weights)
+            self._optimiser.restart()
+            at.stalled, at.decays, at.rate = 0, at.decays + 1, at.rate * settings.decay
+
+    def _learn(self, batches: Sequence[Sequence[Example]], rates: Sequence[float]) -> float:
+        at, network, reported = self._at, self._network.train(), time.monotonic()
+        # Dividing by a constant, not by each batch's own words, gives every word the same weight.
+        mean_words = sum(len(one.words) for batch in batches for one in batch) / len(batches)
+        while at.batches < len(batches):
+            with self._optimiser.mixed_precision():
+                loss = network.loss(network.batch(batches[at.batches])) / mean_words
+            at.loss += loss.item()
+            if not math.isfinite(at.loss):
+                raise ElmolexError("training diverged: lower training.learning_rate")
+            self._optimiser.step(loss, rates[at.batches])
+            at.batches += 1
+            if self._checkpoint and self._checkpoint.due:
+                self._checkpoint.save(self._snapshot())
+            if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+                log.info("batch %d/%d", at.batches, len(batches))
+                reported = time.monotonic()
+        mean, at.batches, at.loss = at.loss / len(batches), 0, 0.0
+        return mean
+
+    def _select(self, number: int, dev: Sequence[Example]) -> dict[str, float]:
+        at, last = self._at, self.history.max_epochs
+        figures: dict[str, float] = {}
+        if dev and self._settings.evaluates_after(number, last):
+            with self._optimiser.average.applied():
+                merit, figures = self._network.evaluate(dev)
+                at.stalled += 1
+                if merit > at.best_merit:
+                    at.best_merit, at.stalled = merit, 0
+                    self._keep(number)
+        elif number == last:
+            with self._optimiser.average.applied():
+                self._keep(number)
+        return figures
+
+    def _keep(self, number: int) -> None:
+        self.history.best_epoch = number
+        self.best_weights = {name: one.clone() for name, one in self._network.state_dict().items()}
+
+    def _snapshot(self) -> Snapshot:
+        tensors, values = self._optimiser.snapshot()
+        generators = {"cpu": torch.get_rng_state()}
+        if (device := self._network.device).type == "cuda":
+            generators["cuda"] = torch.cuda.get_rng_state(device)
+        weights = {"weights": self._network.state_dict(), "best": self.best_weights}
+        position = {"at": asdict(self._at), "history": asdict(self.history)}
+        return Snapshot(tensors | weights | {"random": generators}, values | position)
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        tensors, values = snapshot
+        self._network.load_state_dict(tensors["weights"])
+        self._optimiser.restore(snapshot)
+        self.best_weights = tensors.get("best", {})
+        self._at, self.history = _Position(**values["at"]), History.from_dict(values["history"])
+        torch.set_rng_state(tensors["random"]["cpu"])
+        if (device := self._network.device).type == "cuda" and "cuda" in tensors["random"]:
+            torch.cuda.set_rng_state(tensors["random"]["cuda"], device)

@@ -10,7 +10,6 @@ from elmolex.experiment.config import PROJECT, Config, load_config
 from elmolex.experiment.plan import Plan
 from elmolex.experiment.routes import Route, choose_route
 from elmolex.experiment.systems import resolve_system
-from elmolex.experiment.treebanks import Treebanks
 from elmolex.segmentation.settings import UDPipeSettings
 from tests.support import SAMPLE, SPANISH, quick_config, write
 
@@ -94,7 +93,7 @@ def test_yaml_no_is_norwegian():
     train = json.dumps(str(SPANISH["train"]))
     text = f"treebanks: [no]\ndata:\n  no: {{language: no, train: {train}}}"
     config = load_config(yaml.safe_load(text), from_file=True)
-    assert Treebanks(config).get(config.treebanks[0]).language == "no"
+    assert Plan(config).targets[0].treebank.language == "no"
 
 
 def test_real_data_does_not_inherit_the_samples_sizes():
@@ -167,3 +166,14 @@ def test_a_named_model_needs_no_training_data(model_folder):
 def test_extra_text_is_checked_before_training():
     plan = Plan(quick_config(data={"es_sample": {"raw_text": SPANISH["dev"]}}))
     assert "check_raw_text" in [path.parent.name for path in plan.checks]
+
+
+def test_a_source_does_not_wait_for_the_checks_of_a_treebank_that_borrows_from_it():
+    plan = Plan(quick_config(treebanks=["gl_sample", "es_sample"], systems=["paper"]))
+
+    def checks_before(rule, label):
+        (job,) = (j for j, s in plan.jobs.by_output.items() if s.rule == rule and label in j.name)
+        return {path.name for path in plan.inputs(job) if path in plan.checks}
+
+    assert checks_before("tagger", "es_sample") == {"es_sample"}
+    assert checks_before("tagger", "gl_sample") == {"es_sample", "pt_sample", "gl_sample"}

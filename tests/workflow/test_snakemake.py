@@ -1,11 +1,16 @@
 """Through Snakemake itself."""
 
 import json
+import os
 import re
+import signal
+import subprocess
+import sys
 
 import pytest
 import yaml
 
+from tests.mirror import tar_of, zip_of
 from tests.support import SPANISH, elmolex_process, quick_config, write
 
 
@@ -66,13 +71,75 @@ def broken(tmp_path):
     )
 
 
-def test_no_training_starts_while_any_input_is_bad(tmp_path, broken):
-    data = {"zz": {"train": broken, "dev": SPANISH["dev"]}}
-    write_config(tmp_path, treebanks=["es_sample", "zz"], data=data)
-    status, output = snakemake(tmp_path, "--keep-going")
-    assert status != 0 and rules_in(output) == {"check_treebank", "compile_lexicon"}
-    assert re.search(r"^error: .*bad.conllu, line \d+: 9 columns found", output, re.MULTILINE)
-    assert "Traceback" not in output
+def test_a_broken_treebank_trains_nothing_and_stops_no_other(tmp_path, broken):
+    unreadable = write(
+        tmp_path / "latin.conllu", SPANISH["dev"].read_text().encode("cp1252", "ignore")
+    )
+    files = {"train": SPANISH["dev"], "dev": SPANISH["dev"], "test": SPANISH["test"]}
+    data = {"zz": files | {"lexicon": broken}, "yy": files | {"train": unreadable}}
+    write_config(tmp_path, treebanks=["zz", "es_sample", "yy"], systems=["fast"], data=data)
+    status, output = snakemake(tmp_path, "record")
+    assert status != 0 and "Traceback" not in output
+    run = tmp_path / "results/runs/sample"
+    assert [log.name[:2] for log in run.glob("logs/udpipe_tokenizer/*")] == ["es"]
+
+    report = (run / "summary.txt").read_text()
+    assert report in output
+    for code, cause in (("zz", "bad.conllu"), ("yy", "latin.conllu, line \\d+: not UTF-8")):
+        pattern = rf"error: .*{cause}.*\n  failed: {code} \(fast\)\n  log: +(.*)"
+        assert "error: " in (tmp_path / re.search(pattern, report)[1]).read_text()
+    (recorded,) = tmp_path.glob("results/scores/sample/*/*")
+    words = json.loads(recorded.read_text())["metrics"]["Words"]
+    assert re.search(rf"mean of 3, 2 missing as 0 +fast +test +{words / 3:.2f}", report)
+    assert "es_sample\tfast" in (run / "summary-partial.tsv").read_text()
+
+    shown = elmolex_process("status", cwd=tmp_path).stdout
+    assert "not running: 1 done, 2 failed" in shown
+    assert re.search(r"es_sample +fast +done +2/2 +LAS \d", shown)
+    assert re.search(r"zz +fast +failed +compile_lexicon", shown)
+
+
+def test_a_killed_run_shows_its_progress_and_goes_on(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("ELMOLEX_CHECKPOINT_SECONDS", "0")
+    monkeypatch.chdir(tmp_path)
+    assert "no run in" in cli("status").output
+    settings = {"fast": {"parser": {"training": {"max_epochs": 12}}}}
+    write_config(tmp_path, systems=["fast"], settings=settings)
+    command = [sys.executable, "-m", "elmolex", "run"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        next(line for line in run.stderr if "epoch 4/12" in line)
+        os.killpg(run.pid, signal.SIGSTOP)
+        try:
+            assert re.search(r"running +parser +[3-9]/12 +LAS \d", cli("status", "sample").output)
+            status, output = snakemake(tmp_path)
+            assert status != 0 and "another run is at work" in output
+        finally:
+            os.killpg(run.pid, signal.SIGKILL)
+    assert re.search(r"not running: 1 stopped.* stopped +parser", cli("status").output, re.DOTALL)
+    assert "did you mean 'sample'" in cli("status", "smaple").output
+    status, output = snakemake(tmp_path)
+    assert status == 0 and "resuming in epoch" in output and "epoch 1/12" not in output
+
+
+def test_downloads_are_rules_whose_cache_experiments_share(tmp_path, mirror):
+    files = {f"ar_padt-ud-{split}.conllu": path.read_bytes() for split, path in SPANISH.items()}
+    mirror.files = {
+        "/UD_Arabic-PADT/r2.2.tar.gz": tar_of(files),
+        "/lexicons.zip": zip_of({"UDLex_Arabic-A.conllul": "0\t1\tla\tel\tDET\t_\tA=B\t_\n"}),
+        "/wiki.ar.vec": b"1 16\nel" + b" 0.5" * 16 + b"\n",
+    }
+    online = {"ud_root": None, "data": None, "ud_release": "r2.2", "urls": mirror.urls}
+    online |= {"download": ["lexicons", "vectors"], "treebanks": ["ar_padt"], "systems": ["fast"]}
+    write_config(tmp_path, **online)
+    status, output = snakemake(tmp_path)
+    assert status == 0 and re.search(r"ar_padt +fast +dev +test", output), output
+    assert "CC BY-NC-SA 3.0" in elmolex_process("status", cwd=tmp_path).stdout
+    assert "Nothing to be done" in snakemake(tmp_path)[1]
+    write_config(tmp_path, **online, experiment="second")
+    assert snakemake(tmp_path, "--until", "compile_vectors", "compile_lexicon")[0] == 0
+    assert mirror.requests == dict.fromkeys(mirror.files, 1)
 
 
 def test_a_mistyped_treebank_gets_one_line(tmp_path):

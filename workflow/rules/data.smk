@@ -8,8 +8,9 @@ rule check_treebank:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -23,8 +24,9 @@ rule check_start_model:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=500, runtime="10m"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -38,8 +40,9 @@ rule check_raw_text:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -53,8 +56,9 @@ rule compile_lexicon:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -68,8 +72,9 @@ rule compile_vectors:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="1h"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -83,17 +88,6 @@ rule mix_treebanks:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
-
-
-rule all_checked:
-    """No training starts until every input has been read and found sound."""
-    input: plan.checks
-    output: touch(CHECKED)
-    log: f"{RUN}/logs/all_checked.log"
-    threads: 1
-    resources: mem_mb=100, runtime="1m"
-    localrule: True
-    shell: "echo checked {input:q} > {log:q}"

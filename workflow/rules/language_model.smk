@@ -8,8 +8,8 @@ rule segment_raw_text:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=2000, runtime="12h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -23,6 +23,6 @@ rule language_model:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB

@@ -8,8 +8,8 @@ rule parser_fold:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -23,8 +23,9 @@ rule estimate_epochs:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=500, runtime="10m"
+    threads: job.threads
+    resources: **job.resources
+    localrule: True
     shell: RUN_JOB
 
 
@@ -38,8 +39,8 @@ rule parser:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -53,6 +54,6 @@ rule transfer_parser:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB

@@ -8,8 +8,8 @@ rule assemble_model:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=2000, runtime="10m"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -23,8 +23,8 @@ rule predict:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=4000, runtime="2h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -38,8 +38,8 @@ rule score:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -54,6 +54,7 @@ rule summarise:
     log: job.log
     benchmark: job.benchmark
     wildcard_constraints: job="summary"
-    threads: 1
-    resources: mem_mb=500, runtime="10m"
+    threads: job.threads
+    resources: **job.resources
+    localrule: True
     shell: RUN_JOB

@@ -8,8 +8,8 @@ rule tagger:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -23,8 +23,8 @@ rule tagger_fold:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -38,8 +38,8 @@ rule udpipe_tagger_fold:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=8000, runtime="1d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -53,6 +53,6 @@ rule predicted_tags:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB

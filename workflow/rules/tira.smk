@@ -9,8 +9,8 @@ rule tira_folders:
     log: job.log
     benchmark: job.benchmark
     wildcard_constraints: job="folders"
-    threads: 1
-    resources: mem_mb=4000, runtime="4h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -24,8 +24,8 @@ rule tira_run:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=4000, runtime="4h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -39,6 +39,6 @@ rule tira_score:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="4h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB

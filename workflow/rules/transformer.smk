@@ -8,8 +8,9 @@ rule check_transformer:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="1h"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -23,8 +24,8 @@ rule mix_languages:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=4000, runtime="30m"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -38,8 +39,8 @@ rule segmenter:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=8000, runtime="1d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -53,6 +54,6 @@ rule choose_boundaries:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: plan.config.threads
-    resources: mem_mb=4000, runtime="1h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB

@@ -8,8 +8,9 @@ rule check_udpipe_model:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=2000, runtime="10m"
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
     shell: RUN_JOB
 
 
@@ -23,8 +24,8 @@ rule udpipe_tokenizer:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=2000, runtime="4h"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -38,8 +39,8 @@ rule udpipe_tagger:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=8000, runtime="1d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB
 
 
@@ -53,6 +54,6 @@ rule udpipe_parser:
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
-    threads: 1
-    resources: mem_mb=8000, runtime="2d"
+    threads: job.threads
+    resources: **job.resources
     shell: RUN_JOB

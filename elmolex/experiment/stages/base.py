@@ -1,7 +1,8 @@
 """What all stages share."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,7 +14,7 @@ from elmolex.strict import Strict
 
 TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
 """A corpus folder. If the treebank has no dev set, `DEV` is a tenth held out of `TRAIN`."""
-NETWORK = "network"
+NETWORK, HISTORY = "network", "history.json"
 TRANSFORMER, REFINEMENT = "transformer.json", "refinement.json"
 
 
@@ -37,19 +38,31 @@ class TrainingStage(Stage):
     """A job on the way to a model. It fills a folder, and records there how it ran."""
 
     def execute(self, output: Path, threads: int) -> None:
+        with self._recorded(output, threads) as partial:
+            self.run(partial, threads)
+
+    @contextmanager
+    def _recorded(
+        self, output: Path, threads: int, cpu_seconds: Callable[[], float] = time.process_time
+    ) -> Iterator[Path]:
         commit = provenance.commit()
         with written_whole(output) as partial:
             partial.mkdir()
-            self.run(partial, threads)
+            yield partial
             record = provenance.JobRecord(
                 rule=self.rule,
                 commit=commit,
                 processor=provenance.processor(),
                 threads=threads,
-                cpu_seconds=time.process_time(),
+                cpu_seconds=cpu_seconds(),
                 checksums=_checksums([path for path in self.inputs() if path.is_file()]),
             )
             (partial / provenance.JOB_RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+
+
+def unfinished_folder(output: Path) -> Path:
+    """For a job's checkpoint and progress. Snakemake deletes the output of a job that fails."""
+    return output.with_name(f"{output.name}.unfinished")
 
 
 def _checksums(files: list[Path]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from elmolex.corpus.checks import (
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import sample, split_fold
+from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
@@ -112,9 +113,12 @@ class CompileLexicon(TrainingStage):
     rule = "compile_lexicon"
     source: Path
     encoding: str
+    may_be_empty: bool = False
+    """A download is, for a language that the collection lacks."""
 
     def run(self, output: Path, threads: int) -> None:
-        lexicon = read_lexicon(self.source, self.encoding)
+        empty = self.may_be_empty and not self.source.stat().st_size
+        lexicon = Lexicon() if empty else read_lexicon(self.source, self.encoding)
         lexicon.save(output / LEXICON)
         log.info("%d forms", len(lexicon.forms))
 

@@ -3,23 +3,38 @@
 Planning imports this module, so torch is imported only once a job runs.
 """
 
+import hashlib
 import json
 import logging
+import os
 import shutil
 import sys
 from dataclasses import asdict, replace
+from functools import partial
+from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path
 from statistics import mean
 from typing import TYPE_CHECKING, ClassVar
 
 from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.files import sha256, written_whole
 from elmolex.corpus.folds import join_folds, sample, split_fold
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
-from elmolex.experiment.stages.base import DEV, NETWORK, TRAIN, TRANSFORMER, TrainingStage
+from elmolex.experiment.gpus import own_device
+from elmolex.experiment.provenance import JOB_RECORD
+from elmolex.experiment.stages.base import (
+    DEV,
+    HISTORY,
+    NETWORK,
+    TRAIN,
+    TRANSFORMER,
+    TrainingStage,
+    unfinished_folder,
+)
 from elmolex.experiment.stages.data import dev_share
 from elmolex.experiment.stages.udpipe import write_tagged
 from elmolex.experiment.systems import Recipe
@@ -27,15 +42,18 @@ from elmolex.inference.folder import LEXICON, VECTORS
 from elmolex.inference.transformer import Transformer
 from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.strict import Strict
+from elmolex.training.history import History
 
 if TYPE_CHECKING:
     import torch
 
     from elmolex.network.batch import Example
     from elmolex.network.network import Network
+    from elmolex.training.checkpoint import Checkpoint
 
 log = logging.getLogger(__name__)
-HISTORY, ESTIMATE = "history.json", "epochs.json"
+ESTIMATE = "epochs.json"
+_CHECKPOINT_SECONDS = "120"
 Pairs = list[tuple[Sentence, Lexicon]]
 _LAST_INPUTS_FIRST = ("lexicon", "tags", "ngrams", "characters", "word")
 
@@ -71,12 +89,28 @@ class TrainNetwork(TrainingStage):
     epoch_estimate: Path | None = None
     fold: Fold | None = None
 
-    def run(self, output: Path, threads: int) -> None:
+    def execute(self, output: Path, threads: int) -> None:
+        from elmolex.training.checkpoint import Checkpoint
+
+        kept = unfinished_folder(output)
+        checkpoint = Checkpoint(kept / "checkpoint.safetensors", self._key(), _checkpoint_seconds())
+        with self._recorded(output, threads, checkpoint.cpu_seconds) as folder:
+            self._train(folder, threads, checkpoint, kept)
+        shutil.rmtree(kept)
+
+    def _key(self) -> str:
+        """Stands for the release, every setting, and the contents of every input."""
+        files = sorted(path for folder in self.inputs() for path in folder.rglob("[!.]*"))
+        contents = [sha256(path) for path in files if path.is_file() and path.name != JOB_RECORD]
+        parts = [version("elmolex"), self.model_dump_json(), *contents]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
         from elmolex.inference.stored_network import save_network
         from elmolex.network.runtime import prepare_for_training
         from elmolex.training.loop import train
 
-        device = prepare_for_training(threads, self.seed, self.device)
+        device = prepare_for_training(threads, self.seed, own_device(self.device))
         pairs = self._read()
         examples, dev = map(self._examples, pairs)
         schedule = self.recipe.training
@@ -91,9 +125,11 @@ class TrainNetwork(TrainingStage):
         log.info("training on %d sentences, selecting on %d", *map(len, pairs))
         if network.transformer and not self.continue_from:
             network.transformer.calibrate(examples)
-        history = train(network, examples, dev, schedule, self.seed)
+        report = partial(_write_history, kept)
+        _write_history(
+            output, train(network, examples, dev, schedule, self.seed, checkpoint, report)
+        )
         network.cpu()
-        (output / HISTORY).write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
         if not self.fold:
             save_network(network, output / NETWORK)
         if self.recipe.heads.tags and not self.recipe.heads.tree:
@@ -160,6 +196,18 @@ class TrainNetwork(TrainingStage):
             names = ", ".join(added)
             raise ElmolexError(f"{names} cannot be added to a model with elmo or combine: sum")
         return settings.model_copy(update={"features": features.model_copy(update=added)})
+
+
+def _checkpoint_seconds() -> float:
+    given = os.environ.get("ELMOLEX_CHECKPOINT_SECONDS") or _CHECKPOINT_SECONDS
+    if not given.isdecimal():
+        raise ElmolexError(f"ELMOLEX_CHECKPOINT_SECONDS must be a whole number, not '{given}'")
+    return int(given)
+
+
+def _write_history(folder: Path, history: History) -> None:
+    with written_whole(folder / HISTORY) as path:
+        path.write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
 
 
 def open_transformer(job: Path, device: "torch.device") -> Transformer:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.multilingual import language_neutral, runs_of_sentences
+from elmolex.experiment.gpus import own_device
 from elmolex.experiment.stages.base import (
     DEV,
     NETWORK,
@@ -89,7 +90,7 @@ class ChooseBoundaries(TrainingStage):
         from elmolex.network.runtime import choose_device
         from elmolex.segmentation.refining import Refiner, boundary_f1
 
-        device = choose_device(self.device, threads)
+        device = choose_device(own_device(self.device), threads)
         transformer = open_transformer(self.transformer, device)
         network = load_network(self.segmenter / NETWORK, None, transformer).to(device)
 

@@ -83,6 +83,7 @@ class SegmentRawText(TrainingStage):
     rule = "segment_raw_text"
     source: Path
     encoding: str
+    checked: Path
     tokenizer: Path
     tagger: Path
 

@@ -1,0 +1,96 @@
+"""What the workflow does and says as it starts and ends."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+from elmolex.corpus.files import written_whole
+from elmolex.experiment.config import PROJECT
+from elmolex.experiment.plan import Plan
+from elmolex.experiment.stages.results import Record
+from elmolex.experiment.status import Agenda, Goal, Job, Status
+
+_PARTIAL, _REPORT = "summary-partial.tsv", "summary.txt"
+
+
+class Reporter:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._lock: IO[bytes] | None = None
+        self._records = False
+
+    def start(self, outputs: Iterable[str], records: bool) -> None:
+        """`outputs` are those that Snakemake is about to make."""
+        self._lock = self._agenda(set(map(Path, outputs))).begin(self._plan.run)
+        self._records = records
+        for name in (_PARTIAL, _REPORT):
+            (self._plan.run / name).unlink(missing_ok=True)
+
+    def _agenda(self, pending: set[Path]) -> Agenda:
+        plan, run = self._plan, self._plan.run
+        places = {path: place for place, path in enumerate(plan.jobs.by_output)}
+        jobs = [
+            Job(
+                rule=stage.rule,
+                output=path.relative_to(run),
+                log=plan.jobs.log(path).relative_to(run),
+                pending=path in pending,
+            )
+            for path, stage in plan.jobs.by_output.items()
+        ]
+        goals = [
+            Goal(
+                treebank=target.treebank.code,
+                system=target.system,
+                licence=target.treebank.licence,
+                tested=bool(target.treebank.files.test),
+                score=target.score and target.score.relative_to(run),
+                jobs=tuple(sorted(places[path] for path in target.jobs)),
+            )
+            for target in plan.targets
+        ]
+        return Agenda(jobs=tuple(jobs), goals=tuple(goals))
+
+    def succeeded(self) -> None:
+        plan, status = self._plan, Status(self._plan.run, ended=True)
+        if not plan.scores or len(status.scores) < len(plan.scores):
+            return
+        report = self._scores(status, plan.summary)
+        print(report)
+        self._write(_REPORT, report)
+        if plan.config.experiment == "sample":
+            launcher = ".venv/bin/snakemake" if Path.cwd().resolve() == PROJECT else "elmolex run"
+            print(
+                "The sample is a demonstration: its scores say nothing about accuracy.\n"
+                "To run a real treebank from a Universal Dependencies release:\n"
+                f"  {launcher} --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'\n"
+            )
+
+    def failed(self) -> None:
+        """Snakemake's own report buries the causes, and withholds what did finish."""
+        plan, status = self._plan, Status(self._plan.run, ended=True)
+        partial = 0 < len(status.scores) < len(plan.scores)
+        report = (self._scores(status, plan.run / _PARTIAL) + "\n") * partial + status.failures()
+        print(report, file=sys.stderr)
+        try:
+            self._write(_REPORT, report + "\n")
+            if partial:
+                plan.summary.unlink(missing_ok=True)
+                self._write(_PARTIAL, status.summary().to_tsv())
+                if self._records:
+                    Record(scores=tuple(status.scores)).execute(plan.recorded, 1)
+        except OSError as error:
+            print(f"error: the summary cannot be written: {error.strerror}", file=sys.stderr)
+
+    def _scores(self, status: Status, table: Path) -> str:
+        return (
+            f"\nF1 from raw text, by the official scorer:\n\n{status.summary().to_text()}\n\n"
+            f"All metrics: {table}\n"
+            f"Models:      {self._plan.run / 'models'}\n"
+            f"Predictions: {self._plan.run / 'predictions'}\n"
+        )
+
+    def _write(self, name: str, text: str) -> None:
+        with written_whole(self._plan.run / name) as partial:
+            partial.write_bytes(text.encode())

@@ -1,0 +1,68 @@
+"""One step of training: AdamW, clipping, loss scaling on CUDA, and the weights' average."""
+
+import torch
+from torch import Tensor
+
+from elmolex.network.network import Network
+from elmolex.training.averaging import WeightAverage
+from elmolex.training.checkpoint import Snapshot
+from elmolex.training.settings import TrainingSettings
+
+_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+
+
+class Optimiser:
+    def __init__(self, network: Network, settings: TrainingSettings) -> None:
+        self._network, self._clip = network, settings.clip
+        weights = [weight for weight in network.parameters() if weight.requires_grad]
+        tuned = dict.fromkeys(network.transformer.tuned if network.transformer else ())
+        share = settings.transformer_learning_rate / settings.learning_rate
+        # Each group's `share` is its part of the learning rate.
+        groups = [
+            {"params": [weight for weight in weights if weight not in tuned], "share": 1.0},
+            {"params": list(tuned), "share": share},
+        ]
+        self._adam = torch.optim.AdamW(
+            groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
+        )
+        self._scaler = torch.amp.GradScaler(enabled=network.device.type == "cuda")
+        self.average = WeightAverage(weights, settings.averaging)
+
+    def mixed_precision(self) -> torch.autocast:
+        device = self._network.device.type
+        return torch.autocast(device, torch.float16, enabled=self._scaler.is_enabled())
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        for group in self._adam.param_groups:
+            group["lr"] = rate * group["share"]
+        self._scaler.scale(loss).backward()
+        self._scaler.unscale_(self._adam)
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), self._clip)
+        self._scaler.step(self._adam)
+        self._scaler.update()
+        self._adam.zero_grad()
+        self.average.update()
+
+    def restart(self) -> None:
+        self._adam.state.clear()
+        self.average.restart()
+
+    def snapshot(self) -> Snapshot:
+        states = self._adam.state_dict()["state"]
+        tensors = {kind: {str(i): one[kind] for i, one in states.items()} for kind in _MOMENTS}
+        values = {"scaler": self._scaler.state_dict(), "updates": self.average.updates}
+        return Snapshot(tensors | {"average": self.average.averages}, values)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        tensors, values = snapshot
+        states = {
+            int(index): {kind: tensors[kind][index] for kind in _MOMENTS}
+            for index in tensors.get("step", ())
+        }
+        self._adam.load_state_dict(self._adam.state_dict() | {"state": states})
+        # A scaler that was off, as on a CPU, has no state.
+        if values["scaler"]:
+            self._scaler.load_state_dict(values["scaler"])
+        self.average.updates = values["updates"]
+        for name, average in self.average.averages.items():
+            average.copy_(tensors["average"][name])
