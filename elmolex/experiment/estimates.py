@@ -19,6 +19,8 @@ _START_SECONDS = 5
 _TRANSFORMER_SECONDS_A_WORD, _TRANSFORMER_MB = 0.0035, 1000
 _EPOCHS_TO_CONVERGE = 200
 _TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
+_SNAKEMAKE_MB = 500
+"""On a cluster, two Snakemake processes stand around each job."""
 _FEWEST_MINUTES, _MOST_MINUTES = 10, 48 * 60
 _WORDS_FOR_MORE_THREADS = (100_000, 400_000)
 
@@ -38,13 +40,14 @@ class Estimates:
             return 1
         if self._config.threads != "auto":
             return self._config.threads
-        return 2 ** sum(self._words(job) >= words for words in _WORDS_FOR_MORE_THREADS)
+        return 2 ** sum(self.words(job) >= words for words in _WORDS_FOR_MORE_THREADS)
 
     def gpus(self, job: Path) -> int:
         return int(getattr(self._jobs.by_output[job], "device", "cpu") != "cpu")
 
     def megabytes(self, job: Path, attempt: int) -> int:
-        return math.ceil(self.cost(job).megabytes * _MEMORY_MARGIN * 2 ** (attempt - 1))
+        first = self.cost(job).megabytes * _MEMORY_MARGIN + _SNAKEMAKE_MB
+        return math.ceil(first) * 2 ** (attempt - 1)
 
     def minutes(self, job: Path, attempt: int) -> int:
         # Four threads are about twice as fast as one.
@@ -53,7 +56,7 @@ class Estimates:
         return min(_MOST_MINUTES, first * 2 ** (attempt - 1))
 
     def cost(self, job: Path) -> Cost:
-        stage, words = self._jobs.by_output[job], self._words(job)
+        stage, words = self._jobs.by_output[job], self.words(job)
         seconds, megabytes = self._cost(stage, words)
         return Cost(_START_SECONDS + seconds, megabytes)
 
@@ -100,12 +103,12 @@ class Estimates:
             return Cost(words * 2 * _TRANSFORMER_SECONDS_A_WORD, 1000 + _TRANSFORMER_MB)
         return Cost(words * (1e-3 if parts.tagger else 3e-4), 1500 if parts.parser else 500)
 
-    def _words(self, job: Path) -> float:
+    def words(self, job: Path) -> float:
         """Those in the training data that a job reads or writes."""
         match stage := self._jobs.by_output[job]:
             case TrainNetwork():
                 words = sum(self._limited(one.folder, one.limit) for one in stage.corpora)
-                words += self._words(stage.extra_text) if stage.extra_text else 0
+                words += self.words(stage.extra_text) if stage.extra_text else 0
                 return words * (1 - 1 / stage.fold.count if stage.fold else 1)
             case udpipe.SegmentRawText():
                 return stage.source.stat().st_size / 6
@@ -114,10 +117,10 @@ class Estimates:
             case transformer.MixLanguages():
                 return stage.words * len(stage.corpora)
         corpus = getattr(stage, "corpus", None)
-        return self._words(corpus) if corpus else self._jobs.words.get(job, 0)
+        return self.words(corpus) if corpus else self._jobs.words.get(job, 0)
 
     def _limited(self, corpus: Path, sentences: int | None) -> float:
-        return min(self._words(corpus), (sentences or math.inf) * WORDS_IN_A_SENTENCE)
+        return min(self.words(corpus), (sentences or math.inf) * WORDS_IN_A_SENTENCE)
 
 
 _RUN_A_NETWORK = (TrainNetwork, transformer.ChooseBoundaries, results.Predict, tira.TiraRun)
@@ -129,7 +132,7 @@ def _network(stage: TrainNetwork, words: float, held_out: float) -> Cost:
     epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
     seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
     lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
-    megabytes = 700 + words * 1e-3 + size * 3e-3 + 300 * lexicons + 600 * bool(stage.vectors)
+    megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
     if feature := recipe.features.transformer:
         passes = 3 * epochs if feature.fine_tune else 1
         seconds += (words * passes + held_out) * _TRANSFORMER_SECONDS_A_WORD

@@ -65,6 +65,9 @@ class Plan:
         self._checks_before: dict[Path, set[Path]] = {}
         for treebank in map(treebanks.get, treebanks.named):
             self._add_treebank(treebank, systems)
+            if not all(isinstance(system, TransformerPlan) for system in systems):
+                treebanks.warn_of_other_sources(treebank)
+        self.absent = tuple(treebanks.absent)
         self.scores = [target.score for target in self.targets if target.score]
         self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
         self.record = Record(scores=tuple(self.scores))

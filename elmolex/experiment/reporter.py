@@ -50,7 +50,7 @@ class Reporter:
             )
             for target in plan.targets
         ]
-        return Agenda(jobs=tuple(jobs), goals=tuple(goals))
+        return Agenda(jobs=tuple(jobs), goals=tuple(goals), absent=plan.absent)
 
     def succeeded(self) -> None:
         plan, status = self._plan, Status(self._plan.run, ended=True)

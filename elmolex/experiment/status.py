@@ -51,6 +51,8 @@ class Goal(Strict):
 class Agenda(Strict):
     jobs: tuple[Job, ...]
     goals: tuple[Goal, ...]
+    absent: tuple[str, ...]
+    """The test sets of the named groups whose files are not there."""
 
     def begin(self, run: Path) -> IO[bytes]:
         """The run is under way while the returned file is open, so a killed one leaves no lock."""
@@ -88,6 +90,7 @@ class Status:
         with (run / _LOCK).open("rb") as lock:
             self._live = not (ended or _locked(lock, fcntl.LOCK_SH))
         self._jobs, self._goals = list(map(self._look_at, agenda.jobs)), agenda.goals
+        self._absent = agenda.absent
 
     @classmethod
     def of_experiment(cls, name: str | None) -> Self:
@@ -127,7 +130,8 @@ class Status:
         return [self._run / goal.score for goal in done if goal.score]
 
     def summary(self) -> Summary:
-        return Summary(self.scores, Counter(goal.system for goal in self._goals if goal.tested))
+        tested = Counter(goal.system for goal in self._goals if goal.tested)
+        return Summary(self.scores, {name: n + len(self._absent) for name, n in tested.items()})
 
     def failures(self) -> str:
         """Each job that failed, once: why, whom it held up, and where its log is."""

@@ -1,5 +1,6 @@
 """Finding each treebank's files and resources: the config first, then folders and catalogue."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from elmolex.experiment.routes import (
 from elmolex.experiment.supplies import Supplies
 from elmolex.inference.folder import Manifest, read_manifest
 
+log = logging.getLogger(__name__)
 WORDS_IN_A_SENTENCE = 18
 """On average, for data that has not been seen yet."""
 
@@ -99,7 +101,12 @@ class Treebanks:
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
         self._own = [code for code, given in config.data.items() if given.train or given.test]
+        self.absent: list[str] = []
+        """Those of the named groups that `ud_root` lacks."""
         self.named = self.codes(config.treebanks)
+        if self.absent:
+            message = "%s lacks %d treebanks, which count as 0: %s"
+            log.warning(message, config.ud_root, len(self.absent), ", ".join(self.absent))
         self._at_hand = sorted({*self._supplies.released, *self._own})
         for code in config.data:
             self._check_name(code, "data")
@@ -109,7 +116,13 @@ class Treebanks:
         codes: list[str] = []
         for name in names:
             group = [entry.code for entry in self._catalogue.values() if entry.group == name]
-            codes += [name] if name in self._own else map(self._supplies.code_of, group or [name])
+            if name in self._own:
+                codes.append(name)
+            elif self._config.ud_root and (present := list(filter(self._is_present, group))):
+                codes += present
+                self.absent += [code for code in group if code not in (*present, *self.absent)]
+            else:
+                codes += map(self._supplies.code_of, group or [name])
         return list(dict.fromkeys(codes))
 
     def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
@@ -175,6 +188,25 @@ class Treebanks:
             if code not in self._at_hand and (path := splits.get("train") or splits.get("dev"))
         ]
 
+    def _is_present(self, code: str) -> bool:
+        """Whether it has the file that it would be used for."""
+        split = "train" if self._catalogue[code].train_sentences else "test"
+        return split in self._released(code).splits or bool(getattr(self.given(code), split))
+
+    def _usable(self, listed: Iterable[str]) -> tuple[str, ...]:
+        """The catalogue's sources, less those that `ud_root` lacks. With none left, `mixed`."""
+        local = bool(self._config.ud_root)
+        kept = tuple(c for c in listed if c == MIXED or not local or self._is_present(c))
+        return kept or (MIXED,)
+
+    def warn_of_other_sources(self, treebank: Treebank) -> None:
+        entry, given = self._catalogue.get(treebank.code), self.given(treebank.code)
+        listed = entry.sources if entry and given.sources is None else ()
+        used = treebank.files.sources or ()
+        if treebank.route == Route.TRANSFER and (lacking := [c for c in listed if c not in used]):
+            message = "%s transfers from %s, as ud_root lacks %s"
+            log.warning(message, treebank.code, ", ".join(used), ", ".join(lacking))
+
     def _released(self, code: str) -> Released:
         return self._supplies.released.get(code, Released({}))
 
@@ -193,8 +225,10 @@ class Treebanks:
             **self._supplies.resources(code, given.language or code.partition("_")[0]),
             **self._released(code).splits,
         }
-        if entry:
-            values |= {"sources": entry.sources, "udpipe_from": entry.udpipe_from}
+        if entry and entry.sources:
+            values["sources"] = self._usable(entry.sources)
+        if entry and entry.udpipe_from:
+            (values["udpipe_from"],) = self._usable([entry.udpipe_from])
         if given.start_from:
             values |= dict.fromkeys(("vectors", "udpipe_model")) | {"sources": ()}
         files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))

@@ -27,7 +27,7 @@ def test_a_large_treebank_asks_for_more():
 def test_a_retry_asks_for_twice_as_much_up_to_two_days():
     estimates, small, _ = planned()
     for amount in (estimates.megabytes, estimates.minutes):
-        assert amount(small["parser"], 3) == pytest.approx(4 * amount(small["parser"], 1), abs=3)
+        assert amount(small["parser"], 3) == 4 * amount(small["parser"], 1)
     assert estimates.minutes(small["parser"], 20) == 48 * 60
 
 

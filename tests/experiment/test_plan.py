@@ -177,3 +177,22 @@ def test_a_source_does_not_wait_for_the_checks_of_a_treebank_that_borrows_from_i
 
     assert checks_before("tagger", "es_sample") == {"es_sample"}
     assert checks_before("tagger", "gl_sample") == {"es_sample", "pt_sample", "gl_sample"}
+
+
+def test_groups_and_listed_sources_make_do_with_a_partial_release(tmp_path, caplog):
+    for name in ("tr_imst-ud-train", "ga_idt-ud-train", "en_pud-ud-test"):
+        write(tmp_path / f"{name}.conllu", SPANISH["train"].read_bytes())
+    write(tmp_path / "kk_ktb-ud-train.conllu", SPANISH["dev"].read_bytes())
+    plan = Plan(load_config({"ud_root": tmp_path, "systems": ["fast"]}, from_file=False))
+    sources = {target.treebank.code: target.treebank.files.sources for target in plan.targets}
+    assert sources == {
+        "tr_imst": None,
+        "ga_idt": None,
+        "en_pud": ("mixed",),
+        "kk_ktb": ("tr_imst",),
+    }
+    assert len(plan.absent) == 78 and "lacks 78 treebanks" in caplog.text
+    assert "kk_ktb transfers from tr_imst, as ud_root lacks ug_udt" in caplog.text
+    named = {"ud_root": tmp_path, "data": {"kk_ktb": {"sources": ["ug_udt"]}}}
+    with pytest.raises(ElmolexError, match="ug_udt-ud-train.conllu is not in"):
+        Plan(load_config(named, from_file=False))
