@@ -13,7 +13,11 @@ from elmolex.errors import ElmolexError, error_at
 from elmolex.experiment.config import PROJECT
 
 LOCAL_CONFIG = Path("config.yaml")
-_SLURM_PROFILE = "elmolex-slurm"
+_SHIPPED = {
+    "elmolex-slurm": "workflow/profiles/slurm",
+    "config/conll18.yaml": "config/conll18.yaml",
+    "config/toy.yaml": "config/toy.yaml",
+}
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
@@ -34,14 +38,16 @@ def with_defaults(arguments: Sequence[str]) -> list[str]:
         read_yaml(LOCAL_CONFIG)
         defaults += ["--configfile", str(LOCAL_CONFIG)]
     # Snakemake takes the last value of an option, and this one also ends the list before it.
-    return [*defaults, "--cores", "all", *_with_shipped_profile(arguments)]
+    return [*defaults, "--cores", "all", *map(_shipped, arguments)]
 
 
-def _with_shipped_profile(arguments: Sequence[str]) -> list[str]:
-    """`--profile elmolex-slurm` stands for a folder that lies deep in an installed package."""
-    folder = str(PROJECT / "workflow/profiles/slurm")
-    names = {_SLURM_PROFILE: folder, f"--profile={_SLURM_PROFILE}": f"--profile={folder}"}
-    return [names.get(argument, argument) for argument in arguments]
+def _shipped(argument: str) -> str:
+    """Short names for files that lie deep in an installed package. A local file comes first."""
+    option, equals, name = argument.rpartition("=")
+    known = name in _SHIPPED and option in ("", "--profile", "--configfile")
+    if not known or Path(name).exists():
+        return argument
+    return f"{option}{equals}{PROJECT / _SHIPPED[name]}"
 
 
 def write_starter(folder: Path) -> Path:

@@ -106,9 +106,8 @@ class Status:
 
     def _look_at(self, job: Job) -> _Found:
         made = (self._run / job.output).exists()
-        # A download that later jobs no longer need may have been cleared away.
         if not job.pending:
-            return _Found(job, "done" if made or job.rule.startswith("download") else "waiting")
+            return _Found(job, "done" if made else "waiting")
         try:
             if (log := self._run / job.log).stat().st_mtime_ns < self._started:
                 return _Found(job, "waiting")
@@ -120,7 +119,9 @@ class Status:
         return _Found(job, "done" if made else "running" if self._live else "stopped", text)
 
     def _decisive(self, goal: Goal) -> _Found:
-        found = (self._jobs[place] for place in goal.jobs)
+        *earlier, last = (self._jobs[place] for place in goal.jobs)
+        # A stage that this run does not need may have been cleared away.
+        found = [*(one for one in earlier if one.job.pending), last]
         return min(found, key=lambda one: _MOST_TELLING_FIRST.index(one.state))
 
     @property

@@ -15,6 +15,7 @@ import torch
 from elmolex.errors import ElmolexError
 from elmolex.experiment.plan import Plan
 from elmolex.experiment.stages.base import unfinished_folder
+from elmolex.experiment.stages.networks import TrainNetwork
 from elmolex.training.checkpoint import Checkpoint
 from elmolex.training.loop import train
 from elmolex.training.settings import TrainingSettings
@@ -96,6 +97,31 @@ def test_a_foreign_or_damaged_checkpoint_is_not_used(tmp_path, key, cut):
     write(path, path.read_bytes()[:cut])
     started_again = trained(builders.tagger, PLATEAU, Checkpoint(path, key, 60))
     assert_same(started_again, trained(builders.tagger, PLATEAU))
+
+
+def test_every_kind_of_job_resumes(run, encoder, tmp_path, monkeypatch):
+    tiny = {"best": {"transformer": {"model": str(encoder)}}}
+    monkeypatch.chdir(run.parents[2])
+    monkeypatch.setattr(
+        "elmolex.training.checkpoint.Checkpoint", lambda path, key, _: Interrupting(path, 2, key)
+    )
+    jobs = Plan(quick_config(systems=["paper", "best"], settings=tiny)).jobs.by_output
+    kinds = {
+        (stage.rule, bool(stage.transformer), bool(stage.continue_from)): (output, stage)
+        for output, stage in jobs.items()
+        if isinstance(stage, TrainNetwork)
+    }
+    assert {rule for rule, *_ in kinds} >= {"segmenter", "tagger_fold", "transfer_parser"}
+    for output, stage in kinds.values():
+        with pytest.raises(Interrupted):
+            stage.execute(again := tmp_path / output, 1)
+        with monkeypatch.context() as patch:
+            patch.setattr("elmolex.training.checkpoint.Checkpoint", Checkpoint)
+            stage.execute(again, 1)
+        for path in output.rglob("*.safetensors"):
+            assert (tmp_path / path).read_bytes() == path.read_bytes()
+        histories = (json.loads((job / "history.json").read_text()) for job in (output, again))
+        assert len({tuple(epoch["loss"] for epoch in one["epochs"]) for one in histories}) == 1
 
 
 def parser_job(train_file, **training):
