@@ -70,6 +70,8 @@ class Plan:
         self.absent = tuple(treebanks.absent)
         self.scores = [target.score for target in self.targets if target.score]
         self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
+        # With no scores to wait for, the summary would be the first job.
+        self._checks_before[self.summary] = self.checks
         self.record = Record(scores=tuple(self.scores))
         self.tira_scores = self._add_tira(treebanks, systems[0])
 
@@ -83,8 +85,9 @@ class Plan:
         A finished job waits for nothing, so that checking a new file retrains nothing. An
         `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
         """
-        trains = isinstance(self.jobs.by_output[job], TrainingStage) and not self._is_check(job)
-        checks = self._checks_before.get(job, ()) if trains and not job.exists() else ()
+        stage = self.jobs.by_output[job]
+        waits = isinstance(stage, TrainingStage | Summarise) and not self._is_check(job)
+        checks = self._checks_before.get(job, ()) if waits and not job.exists() else ()
         return list(dict.fromkeys([*self.jobs.inputs(job), *sorted(checks)]))
 
     def _is_check(self, job: Path) -> bool:

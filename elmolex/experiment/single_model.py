@@ -113,7 +113,7 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
         if error := _run_workflow(work, cores, lock):
             started = (job for job in plan.jobs.by_output if (work / plan.jobs.log(job)).exists())
             # Where only checks have run, there is nothing worth keeping.
-            if set(started) <= {*plan.checks, plan.summary}:
+            if set(started) <= plan.checks:
                 shutil.rmtree(work)
                 raise ElmolexError(error)
             raise ElmolexError(f"{error}\nThe logs and the finished stages are kept in {work}")
