@@ -7,6 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
+import yaml
 
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.files import split_lines
@@ -55,6 +56,14 @@ def quick_config(**changes):
     """The sample's config, cut down to seconds."""
     values = merged(merged(sample_config(), QUICK), changes)
     return load_config(values | {"data": values["data"] or {}}, from_file=True)
+
+
+def study(name, **changes):
+    """A shipped study's systems, as changes to `quick_config`: one sample treebank, two seeds."""
+    shipped = yaml.safe_load((PROJECT / f"config/{name}.yaml").read_text())
+    keys = ("experiment", "systems", "settings", "evaluate_on", "export_epe")
+    values = merged({key: shipped[key] for key in keys if key in shipped}, QUICK)
+    return merged(values, {"treebanks": ["es_sample"], "seeds": [1, 2], **changes})
 
 
 def run_in_process(folder, **changes):

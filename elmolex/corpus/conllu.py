@@ -16,6 +16,10 @@ _QUOTED_FORMS = ('""""', '","')
 _TRIMMED_COMMENT = re.compile(r"#\s*(sent_id|text|newdoc|newpar)(\s|=|$)")
 
 
+def is_conllu(path: Path) -> bool:
+    return bool(re.search(r"\.conllu(\.(gz|bz2|xz))?$", path.name, re.IGNORECASE))
+
+
 def read_conllu(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
     return parse_conllu(read_lines(path, encoding), display_name(path))
 

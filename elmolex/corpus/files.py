@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import io
+import json
 import shutil
 import sys
 import tempfile
@@ -92,6 +93,15 @@ def split_lines(chunks: Iterable[str], keep_ends: bool = False) -> Iterator[str]
 
 def read_lines(path: Path, encoding: str = "utf-8", option: str = _OPTION) -> Iterator[str]:
     return split_lines(read_chunks(path, encoding, option))
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads("".join(read_chunks(path)))
+    except json.JSONDecodeError as error:
+        raise error_at(path, error.lineno, f"not JSON: {error.msg}") from None
+    except ValueError as error:
+        raise ElmolexError(f"{path}: not JSON: {error}") from None
 
 
 def sha256(path: Path) -> str:

@@ -45,6 +45,12 @@ Names = Annotated[
     AfterValidator(lambda names: tuple(dict.fromkeys(names))),
 ]
 Tag = Annotated[str, BeforeValidator(str), AfterValidator(_check_tag)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Seeds = Annotated[
+    tuple[Seed, ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, int) else _as_list(given)),
+    AfterValidator(lambda seeds: tuple(dict.fromkeys(seeds))),
+]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
 Locations = Annotated[
     tuple[Location, ...],
@@ -59,6 +65,12 @@ class TreebankConfig(Strict):
     """A file, or several to train on together."""
     dev: Locations = ()
     test: Location | None = None
+    merge: Names = ()
+    """Treebanks whose training sets, and whose dev sets, together make this one's."""
+    test_sets: Names = ()
+    """Other treebanks on whose test sets this one's models are scored too."""
+    tokenization: Location | None = None
+    """The test text as another tool split it, for a system with `supplied_tokenization`."""
     language: Name | None = None
     encoding: str = "utf-8"
     resource_encoding: str | None = None
@@ -96,10 +108,18 @@ class Urls(Strict):
 
 
 class Config(Strict):
+    base: Literal["conll18"] | None = None
+    """A shipped config that gives every value which this one leaves out."""
     experiment: Name = "experiment"
     treebanks: Annotated[Names, Field(min_length=1)]
     systems: Annotated[Names, Field(min_length=1)] = ("udpipe", "paper")
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    seed: Seed = 1
+    seeds: Seeds = ()
+    """Each system is trained once with each. Held-out sentences still go by `seed`."""
+    evaluate_on: Literal["test", "dev"] = "test"
+    """With `dev`, a tenth of the training set selects the model, and no test file is read."""
+    export_epe: bool = False
+    """Write each prediction as EPE too."""
     threads: PositiveInt | Literal["auto"] = "auto"
     """For each job that trains or runs a network; `auto` goes by the treebank's size."""
     device: Annotated[str, Field(pattern=r"^(cpu|auto|cuda(:\d+)?)$")] = "cpu"
@@ -135,6 +155,8 @@ def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
         offline = {"ud_release": None, "download": (), "systems": ("udpipe", "paper")}
         base = _shipped("conll18.yaml") | offline
         given = merged(base if real_data else sample_config(), given)
+    elif given.get("base") == "conll18":
+        given = merged(_shipped("conll18.yaml"), given)
     return validated(Config, dict(given), "config")
 
 

@@ -68,7 +68,8 @@ class Estimates:
                 return _network(stage, words, held_out)
             case udpipe.UDPipeTokenizer():
                 epochs = int(stage.options.get("epochs", 100))
-                return Cost(epochs * (5 + held_out * 5e-5), 150 + words * 2e-3)
+                width = int(stage.options.get("dimension", 24)) / 24
+                return Cost(epochs * (5 + held_out * 5e-5) * max(1, width**2), 150 + words * 2e-3)
             case udpipe.UDPipeTagger() | udpipe.UDPipeTaggerFold():
                 passes = int(stage.options.get("iterations", 20))
                 return Cost(passes * words * 3.2e-4, 200 + words * 6e-3)

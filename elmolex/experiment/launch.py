@@ -13,10 +13,10 @@ from elmolex.errors import ElmolexError, error_at
 from elmolex.experiment.config import PROJECT
 
 LOCAL_CONFIG = Path("config.yaml")
+STUDIES = ("ablation", "tagger", "tags", "epe")
 _SHIPPED = {
     "elmolex-slurm": "workflow/profiles/slurm",
-    "config/conll18.yaml": "config/conll18.yaml",
-    "config/toy.yaml": "config/toy.yaml",
+    **{f"config/{name}.yaml": f"config/{name}.yaml" for name in ("conll18", "toy", *STUDIES)},
 }
 
 

@@ -1,20 +1,22 @@
 """Everything that the workflow asks of the package: which jobs a configuration calls for."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.experiment.config import Config
 from elmolex.experiment.estimates import Estimates
 from elmolex.experiment.jobs import Jobs
-from elmolex.experiment.stages.base import TrainingStage
+from elmolex.experiment.stages.base import DEV, TEST, TrainingStage
 from elmolex.experiment.stages.data import (
     CheckRawText,
     CheckStartModel,
+    CheckTokenization,
     CheckTreebank,
     CompileLexicon,
     CompileVectors,
 )
-from elmolex.experiment.stages.results import Predict, Record, Score, Summarise
+from elmolex.experiment.stages.results import GOLD_SEGMENTATION, Predict, Record, Score, Summarise
 from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.experiment.stages.transformer import CheckTransformer
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
@@ -28,6 +30,7 @@ _CHECKS = (
     CheckTreebank,
     CheckStartModel,
     CheckRawText,
+    CheckTokenization,
     CompileLexicon,
     CompileVectors,
     CheckUDPipeModel,
@@ -37,7 +40,11 @@ _CHECKS = (
 
 class Target(NamedTuple):
     treebank: Treebank
+    """The one that is scored."""
+    name: str
+    """Its code, after `<code>@` where the model is another treebank's."""
     system: str
+    """With `@seed<N>` for a further seed."""
     score: Path | None
     jobs: set[Path]
     """All that lead to its model and score."""
@@ -49,7 +56,7 @@ class Plan:
         self.run = RUNS / config.experiment
         self.recorded = Path("results/scores", config.experiment)
         self.jobs = Jobs(self.run)
-        self.models: dict[str, list[Path]] = {name: [] for name in config.systems}
+        self.models: dict[str, list[Path]] = defaultdict(list)
         self.targets: list[Target] = []
         self.estimates = Estimates(self.jobs, config)
         treebanks = Treebanks(config, self.jobs)
@@ -58,13 +65,16 @@ class Plan:
             name: resolve_system(name, config.settings, config.udpipe)
             for name in (*config.systems, *config.settings)
         }
-        systems = []
+        systems: list[SystemPlan] = []
         for name in config.systems:
             planner = TransformerPlan if settings[name].reads_transformer else SystemPlan
-            systems.append(planner(name, settings[name], treebanks, self.jobs, config))
+            systems += (
+                planner(name, settings[name], seed, treebanks, self.jobs, config)
+                for seed in config.seeds or (config.seed,)
+            )
         self._checks_before: dict[Path, set[Path]] = {}
         for treebank in map(treebanks.get, treebanks.named):
-            self._add_treebank(treebank, systems)
+            self._add_treebank(treebank, treebanks.test_sets(treebank), systems)
             if not all(isinstance(system, TransformerPlan) for system in systems):
                 treebanks.warn_of_other_sources(treebank)
         self.absent = tuple(treebanks.absent)
@@ -73,7 +83,7 @@ class Plan:
         # With no scores to wait for, the summary would be the first job.
         self._checks_before[self.summary] = self.checks
         self.record = Record(scores=tuple(self.scores))
-        self.tira_scores = self._add_tira(treebanks, systems[0])
+        self.tira_scores = self._add_tira(treebanks, systems)
 
     @property
     def checks(self) -> set[Path]:
@@ -93,39 +103,59 @@ class Plan:
     def _is_check(self, job: Path) -> bool:
         return isinstance(self.jobs.by_output[job], _CHECKS)
 
-    def _add_treebank(self, treebank: Treebank, systems: list[SystemPlan]) -> None:
-        jobs: set[Path] = set()
-        for system in systems:
-            self.models[system.name].append(model := system.model(treebank))
-            score = self._add_score(system, treebank, model)
-            needed = self.jobs.leading_to(score or model)
-            self.targets.append(Target(treebank, system.name, score, needed))
-            jobs |= needed
+    def _add_treebank(
+        self, treebank: Treebank, others: list[Treebank], systems: list[SystemPlan]
+    ) -> None:
+        first, trained = len(self.targets), set()
+        for system in filter(lambda system: system.suits(treebank), systems):
+            stage = system.model(treebank)
+            # UDPipe's training takes no seed, and repeating it would feign a spread of 0.
+            if (system.name, stage.jobs) in trained:
+                continue
+            trained.add((system.name, stage.jobs))
+            model = self.jobs.add(stage, f"models/{system.label}/{treebank.code}")
+            self.models[system.label].append(model)
+            for scored in (treebank, *others):
+                name = treebank.code if scored is treebank else f"{treebank.code}@{scored.code}"
+                score = self._add_score(system, model, scored, name)
+                needed = self.jobs.leading_to(score or model)
+                self.targets.append(Target(scored, name, system.label, score, needed))
+        jobs = {job for target in self.targets[first:] for job in target.jobs}
         checks = set(filter(self._is_check, jobs))
         for job in jobs:
             # A job that several treebanks share is not held up by one of them.
             self._checks_before[job] = self._checks_before.get(job, checks) & checks
 
-    def _add_score(self, system: SystemPlan, treebank: Treebank, model: Path) -> Path | None:
-        files = treebank.files
-        kinds = ["test", "test-gold-segmentation"] if files.test else []
+    def _add_score(
+        self, system: SystemPlan, model: Path, scored: Treebank, name: str
+    ) -> Path | None:
+        files, own = scored.files, name == scored.code
+        split = "dev" if scored.scored_on_dev else "test" if files.test else None
+        kinds = dict.fromkeys((split, f"{split}{GOLD_SEGMENTATION}"), TEST) if split else {}
         # A named UDPipe model has probably been trained on the sentences that were held out.
-        if files.dev or (
-            treebank.divisible and not (files.udpipe_model or system.uses_all(treebank))
-        ):
-            kinds.append("dev")
+        held_out = scored.divisible and not (files.udpipe_model or system.uses_all(scored))
+        if own and (files.dev or held_out):
+            kinds.setdefault("dev", DEV)
         if not kinds:
             return None
-        name, corpus = f"{system.name}/{treebank.code}", system.corpus(treebank)
-        predict = Predict(model=model, corpus=corpus, kinds=tuple(kinds))
-        predictions = self.jobs.add(predict, f"predictions/{name}")
-        score = Score(
-            experiment=self.config.experiment, model=model, corpus=corpus, predictions=predictions
-        )
-        return self.jobs.add(score, f"scores/{name}.json")
+        corpus, tokenization = system.corpus(scored), None
+        if system.system.supplied_tokenization and files.test and files.tokenization:
+            check = CheckTokenization(
+                source=files.tokenization, encoding=files.encoding, corpus=corpus
+            )
+            tokenization = self.jobs.add(check, f"stages/{check.rule}/{scored.code}")
+        shared = {"model": model, "corpus": corpus, "kinds": kinds, "tokenization": tokenization}
+        predict = Predict.model_validate(shared | {"epe": self.config.export_epe})
+        added = {
+            "predictions": self.jobs.add(predict, f"predictions/{system.label}/{name}"),
+            "experiment": self.config.experiment,
+            "test_set": scored.code,
+        }
+        score = Score.model_validate(shared | added)
+        return self.jobs.add(score, f"scores/{system.label}/{name}.json")
 
-    def _add_tira(self, treebanks: Treebanks, presegmenter: SystemPlan) -> list[Path]:
-        settings, test_sets = self.config.tira, []
+    def _add_tira(self, treebanks: Treebanks, systems: list[SystemPlan]) -> list[Path]:
+        settings, test_sets, presegmenter = self.config.tira, [], systems[0]
         for code in treebanks.codes(settings.test_sets) or treebanks.named:
             if (treebank := treebanks.get(code, "tira.test_sets")).files.test:
                 corpus, (tokenizer, tagger, _) = (
@@ -139,7 +169,9 @@ class Plan:
             return []
         folders = self.jobs.add(TiraFolders(test_sets=tuple(test_sets)), "tira/folders")
         scores = []
-        for name, models in self.models.items():
+        for name in (system.label for system in systems if not system.system.tags_only):
+            if not (models := self.models.get(name)):
+                continue
             run = TiraRun(folders=folders, models=tuple(models), presegmented=settings.presegmented)
             score = TiraScore(folders=folders, outputs=self.jobs.add(run, f"tira/outputs/{name}"))
             scores.append(self.jobs.add(score, f"tira/scores/{name}.json"))

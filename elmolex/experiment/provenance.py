@@ -3,6 +3,7 @@
 import platform
 import re
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from typing import Any
 
 from elmolex.experiment.config import PROJECT
 from elmolex.strict import Strict
+from elmolex.training.history import History
 
 JOB_RECORD = "job.json"
 
@@ -21,6 +23,7 @@ class JobRecord(Strict):
     rule: str
     commit: str | None
     processor: str
+    gpu: str | None = None
     threads: int
     cpu_seconds: float
     checksums: dict[str, str]
@@ -49,14 +52,23 @@ def processor() -> str:
     return name[1] if name else platform.processor() or platform.machine()
 
 
+def gpu() -> str | None:
+    """The one that this process has used."""
+    torch = sys.modules.get("torch")
+    return torch.cuda.get_device_name() if torch and torch.cuda.is_initialized() else None
+
+
 def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
     """The provenance of a model, from all the jobs that led to it, shared ones included."""
     jobs = [JobRecord.model_validate_json((f / JOB_RECORD).read_bytes()) for f in job_folders]
     seconds: dict[str, float] = defaultdict(float)
+    epoch_seconds: dict[str, float] = defaultdict(float)
     data: dict[str, str] = {}
     resources: dict[str, str] = {}
-    for job in jobs:
+    for job, folder in zip(jobs, job_folders, strict=True):
         seconds[job.rule] += job.cpu_seconds
+        if history := History.load(folder):
+            epoch_seconds[job.rule] += sum(epoch.seconds for epoch in history.epochs)
         (data if job.rule == "check_treebank" else resources).update(job.checksums)
     return {
         "training_commits": sorted({job.commit for job in jobs if job.commit}),
@@ -65,5 +77,9 @@ def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
         "outside_resources": resources,
         "training_cpu_seconds": round(sum(seconds.values())),
         "training_cpu_seconds_by_rule": {rule: round(spent) for rule, spent in seconds.items()},
-        "hardware": sorted({f"{job.processor}, {job.threads} thread(s) a job" for job in jobs}),
+        "epoch_seconds_by_rule": {rule: round(spent) for rule, spent in epoch_seconds.items()},
+        "hardware": sorted(
+            {f"{job.processor}, {job.threads} thread(s) a job" for job in jobs}
+            | {job.gpu for job in jobs if job.gpu}
+        ),
     }

@@ -41,7 +41,7 @@ class Reporter:
         ]
         goals = [
             Goal(
-                treebank=target.treebank.code,
+                treebank=target.name,
                 system=target.system,
                 licence=target.treebank.licence,
                 tested=bool(target.treebank.files.test),

@@ -13,6 +13,7 @@ from udtools import udeval
 from udtools.validator import Validator
 
 from elmolex.corpus.checks import read_trees
+from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.errors import ElmolexError
 
@@ -20,14 +21,22 @@ METRICS = (
     "Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "AllTags",
     "Lemmas", "UAS", "LAS", "CLAS", "MLAS", "BLEX",
 )  # fmt: skip
+_TREE_METRICS = METRICS[METRICS.index("UAS") :]
 _CONTEXT = 25
 
 
 class Evaluation:
     def __init__(
-        self, gold: Path, system: Path, encodings: Sequence[str] = ("utf-8", "utf-8")
+        self,
+        gold: Path,
+        system: Path,
+        encodings: Sequence[str] = ("utf-8", "utf-8"),
+        trees: bool = True,
     ) -> None:
-        files = list(map(read_trees, (gold, system), encodings))
+        """Without `trees`, the system is a tagger, and only has the metrics of one."""
+        self._metrics = [metric for metric in METRICS if trees or metric not in _TREE_METRICS]
+        read = read_trees if trees else _read_with_flat_trees
+        files = [read_trees(gold, encodings[0]), read(system, encodings[1])]
         # The scorer recurses once for each level of a tree.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_SENTENCE_WORDS))
         loaded = [_load(sentences) for sentences in files]
@@ -44,10 +53,19 @@ class Evaluation:
 
     def f1(self) -> dict[str, float]:
         """In percent, rounded as in the official table."""
-        return {metric: round(100 * self._scores[metric].f1, 2) for metric in METRICS}
+        return {metric: round(100 * self._scores[metric].f1, 2) for metric in self._metrics}
 
     def table(self) -> str:
         return str(udeval.build_evaluation_table(self._scores, verbose=True))
+
+
+def _read_with_flat_trees(path: Path, encoding: str) -> list[Sentence]:
+    """The scorer reads no file without trees."""
+    sentences = list(read_conllu(path, encoding))
+    for sentence in sentences:
+        for word in sentence.words:
+            word.head = "0" if word.id == "1" else "1"
+    return sentences
 
 
 def _load(sentences: Sequence[Sentence]) -> Any:

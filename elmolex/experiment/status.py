@@ -1,7 +1,6 @@
 """How far a run has come. It is read from the run's folder, by any process on any node."""
 
 import fcntl
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -11,7 +10,8 @@ from tabulate import tabulate
 
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.experiment.stages.base import HISTORY, unfinished_folder
+from elmolex.experiment.score_file import read_score
+from elmolex.experiment.stages.base import unfinished_folder
 from elmolex.experiment.summary import Summary
 from elmolex.strict import Strict
 from elmolex.training.history import History
@@ -131,7 +131,9 @@ class Status:
         return [self._run / goal.score for goal in done if goal.score]
 
     def summary(self) -> Summary:
-        tested = Counter(goal.system for goal in self._goals if goal.tested)
+        # Further seeds add no test set.
+        pairs = {(g.system.partition("@")[0], g.treebank): g.tested for g in self._goals}
+        tested = Counter(system for (system, _), is_tested in pairs.items() if is_tested)
         return Summary(self.scores, {name: n + len(self._absent) for name, n in tested.items()})
 
     def failures(self) -> str:
@@ -170,25 +172,21 @@ class Status:
         epoch = "".join(_UDPIPE_EPOCH.findall(found.text)[-1:])
         if found.state == "done":
             jobs = (self._jobs[place].job for place in reversed(goal.jobs))
-            parsers = (job for job in jobs if job.rule in ("parser", "transfer_parser"))
-            stage, history = "", next(map(self._history, parsers), None)
+            networks = (job for job in jobs if job.rule in ("parser", "transfer_parser", "tagger"))
+            by_rank = sorted(networks, key=lambda job: job.rule == "tagger")
+            stage, history = "", next(map(self._history, by_rank), None)
         best = history.best_dev if history else {}
         if history:
             epoch = f"{len(history.epochs)}/{history.max_epochs}"
         elif found.state == "done" and goal.score:
-            best = json.loads((self._run / goal.score).read_bytes())["dev_metrics"] or {}
-        metric = "LAS" if "LAS" in best else next(iter(best), None)
+            best = read_score(self._run / goal.score).dev_metrics or {}
+        metric = next((name for name in ("LAS", "UPOS", *best) if name in best), None)
         figure = f"{metric} {best[metric]:.2f}" if metric else ""
         return [goal.treebank, goal.system, found.state, stage, epoch, figure, goal.licence]
 
     def _history(self, job: Job) -> History | None:
         output = self._run / job.output
-        for folder in (unfinished_folder(output), output):
-            try:
-                return History.from_dict(json.loads((folder / HISTORY).read_bytes()))
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-        return None
+        return History.load(unfinished_folder(output)) or History.load(output)
 
 
 def _cause(log: str) -> str:

@@ -1,59 +1,74 @@
 """A run's scores as one table."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from statistics import mean, stdev
 
 from tabulate import tabulate
 
+from elmolex.experiment.score_file import Metrics, ScoreFile, read_score
+
 _SHOWN = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
-_KINDS = {
-    "metrics": ("test", "raw"),
-    "gold_segmentation_metrics": ("test", "gold"),
-    "dev_metrics": ("dev", "raw"),
-}
-
-
-class _Line(NamedTuple):
-    treebank: str
-    system: str
-    route: str
-    split: str
-    segmentation: str
-    scores: dict[str, float]
+_LABELS = ("treebank", "system", "route", "split")
 
 
 class Summary:
     def __init__(self, score_files: Iterable[Path], planned: Mapping[str, int] = {}) -> None:
         """`planned` is how many test sets each system should have a score for."""
         self._planned = planned
-        records = [json.loads(path.read_bytes()) for path in score_files]
-        self._lines = [
-            _Line(record["treebank"], record["system"], record["route"], *kind, record[key])
-            for record in records
-            for key, kind in _KINDS.items()
-            if record[key]
-        ]
+        self._scores = list(map(read_score, score_files))
 
     def to_tsv(self) -> str:
-        header = [*_Line._fields[:-1], *(self._lines[0].scores if self._lines else ())]
-        rows = [[*line[:-1], *(f"{f1:.2f}" for f1 in line.scores.values())] for line in self._lines]
-        return "".join("\t".join(row) + "\n" for row in [header, *rows])
+        lines = [(one, *found) for one in self._scores for found in one.by_kind.items()]
+        names = max((list(metrics) for *_, metrics in lines), key=len, default=[])
+        rows = [[*_LABELS, "segmentation", *names, "seed"]]
+        for score, kind, metrics in lines:
+            split, _, gold = kind.partition("-")
+            labels = [score.name, score.system, score.route, split, "gold" if gold else "raw"]
+            figures = [f"{metrics[name]:.2f}" if name in metrics else "" for name in names]
+            rows.append([*labels, *figures, str(score.seed)])
+        return "".join("\t".join(row) + "\n" for row in rows)
 
     def to_text(self) -> str:
         """Raw-text scores: on the test set, or on dev where a treebank has none."""
-        first: dict[tuple[str, str], _Line] = {}
-        for line in self._lines:
-            first.setdefault((line.treebank, line.system), line)
-        rows = [[*line[:4], *(line.scores[m] for m in _SHOWN)] for line in first.values()]
+        by_seed: dict[tuple[str, ...], list[Metrics]] = defaultdict(list)
+        for score in self._scores:
+            labels, metrics = _headline(score)
+            by_seed[labels].append(metrics)
+        rows = [
+            [*labels, *(_spread(seeds, m) for m in _SHOWN)] for labels, seeds in by_seed.items()
+        ]
         for system, planned in self._planned.items():
-            tested = [x.scores for x in first.values() if (x.system, x.split) == (system, "test")]
-            sums = [sum(scores[metric] for scores in tested) for metric in _SHOWN]
-            means = {f"mean of {len(tested)}": len(tested)} if len(tested) > 1 else {}
+            tested = [seeds for key, seeds in by_seed.items() if key[1::2] == (system, "test")]
+            counts = {f"mean of {len(tested)}": len(tested)} if len(tested) > 1 else {}
             if missing := planned - len(tested):
-                means[f"mean of {planned}, {missing} missing as 0"] = planned
+                counts[f"mean of {planned}, {missing} missing as 0"] = planned
             rows += [
-                [name, system, "", "test", *(s / n for s in sums)] for name, n in means.items()
+                [name, system, "", "test", *(_average(tested, m, count) for m in _SHOWN)]
+                for name, count in counts.items()
             ]
-        return tabulate(rows, [*_Line._fields[:4], *_SHOWN], floatfmt=".2f") if rows else ""
+        if not rows:
+            return ""
+        sides = ["left"] * len(_LABELS) + ["right"] * len(_SHOWN)
+        table = tabulate(rows, [*_LABELS, *_SHOWN], disable_numparse=True, colalign=sides)
+        several = any(len(seeds) > 1 for seeds in by_seed.values())
+        return table + "\n\n± is the standard deviation over seeds." * several
+
+
+def _headline(score: ScoreFile) -> tuple[tuple[str, ...], Metrics]:
+    split, metrics = next(iter(score.by_kind.items()))
+    return (score.name, score.system, score.route, split), metrics
+
+
+def _spread(seeds: list[Metrics], metric: str) -> str:
+    if metric not in seeds[0]:
+        return ""
+    values = [metrics[metric] for metrics in seeds]
+    return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
+
+
+def _average(test_sets: list[list[Metrics]], metric: str, count: int) -> str:
+    if any(metric not in seeds[0] for seeds in test_sets):
+        return ""
+    return f"{sum(mean(one[metric] for one in seeds) for seeds in test_sets) / count:.2f}"

@@ -15,6 +15,7 @@ from elmolex.experiment.stages.results import AssembleModel
 from elmolex.experiment.systems import Recipe, System
 from elmolex.experiment.treebanks import Treebank, Treebanks
 from elmolex.inference.folder import LEXICON, MANIFEST, VECTORS, Manifest
+from elmolex.segmentation import word2vec
 
 
 class UDPipeParts(NamedTuple):
@@ -24,18 +25,28 @@ class UDPipeParts(NamedTuple):
 
 
 class SystemPlan:
-    def __init__(self, name: str, system: System, treebanks: Treebanks, jobs: Jobs, config: Config):
-        self.name, self.system = name, system
-        self._treebanks, self._jobs = treebanks, jobs
-        self._seed, self._device = config.seed, config.device
+    """With one seed."""
 
-    def model(self, treebank: Treebank) -> Path:
+    def __init__(
+        self, name: str, system: System, seed: int, treebanks: Treebanks, jobs: Jobs, config: Config
+    ) -> None:
+        self.name, self.system = name, system
+        self.label = name if seed == config.seed else f"{name}@seed{seed}"
+        self._treebanks, self._jobs, self._config = treebanks, jobs, config
+        self._seed, self._device = seed, config.device
+
+    def suits(self, treebank: Treebank) -> bool:
+        return self._has_lexicon(treebank) or not self.system.needs_lexicon
+
+    def model(self, treebank: Treebank) -> AssembleModel:
+        """The job that joins the parts; those that make them are planned on the way."""
         system, parts = self.system, self.udpipe(treebank)
         manifest = Manifest(
             system=self.name,
             treebank=treebank.code,
             language=treebank.language,
             beam=system.udpipe.beam,
+            tags_only=system.tags_only,
             split_waw=system.split_waw and treebank.language == "ar",
             settings=system.model_dump(mode="json"),
             provenance=self._provenance(treebank),
@@ -49,11 +60,14 @@ class SystemPlan:
         )
         earlier = sorted(self._jobs.leading_to(*stage.inputs()))
         jobs = tuple(job for job in earlier if isinstance(self._jobs.by_output[job], TrainingStage))
-        stage = stage.model_copy(update={"jobs": jobs})
-        return self._jobs.add(stage, f"models/{self.name}/{treebank.code}")
+        return stage.model_copy(update={"jobs": jobs})
+
+    @property
+    def _parser_recipe(self) -> Recipe | None:
+        return None if self.system.tags_only else self.system.parser
 
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
-        transfers = self.system.parser and treebank.route == Route.TRANSFER
+        transfers = self._parser_recipe and treebank.route == Route.TRANSFER
         inherited = treebank.inherited_sentences if self.system.joint else 0
         return {
             "seed": self._seed,
@@ -64,7 +78,11 @@ class SystemPlan:
 
     def corpus(self, treebank: Treebank) -> Path:
         files = treebank.files.model_dump(include={"train", "dev", "test", "encoding"})
-        stage = data.CheckTreebank(**files, seed=self._seed)
+        if treebank.scored_on_dev:
+            files |= {"dev": (), "test": treebank.files.dev}
+        else:
+            files["test"] = [treebank.files.test] if treebank.files.test else []
+        stage = data.CheckTreebank(**files, seed=self._config.seed)
         folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
         self._jobs.words[folder] = treebank.train_words
         return folder
@@ -101,7 +119,7 @@ class SystemPlan:
         return self._jobs.shared(stage, treebank.code)
 
     def udpipe(self, treebank: Treebank) -> UDPipeParts:
-        files, parses = treebank.files, self.system.parser is None
+        files, parses = treebank.files, self.system.udpipe_parses
         if files.udpipe_model:
             check = udpipe.CheckUDPipeModel(source=files.udpipe_model, needs_parser=parses)
             named = self._jobs.shared(check, treebank.code)
@@ -118,7 +136,7 @@ class SystemPlan:
         mix = data.MixTreebanks(
             corpora=tuple(map(self.corpus, lenders)),
             sentences=self.system.transfer.mixed_udpipe_sentences,
-            seed=self._seed,
+            seed=self._config.seed,
         )
         return self._train_udpipe(self._jobs.shared(mix, MIXED), MIXED)
 
@@ -126,20 +144,24 @@ class SystemPlan:
         options, shared = self.system.udpipe, self._jobs.shared
         tokenizer = shared(udpipe.UDPipeTokenizer(corpus=corpus, options=options.tokenizer), label)
         tagger = shared(udpipe.UDPipeTagger(corpus=corpus, options=options.tagger), label)
-        parser = udpipe.UDPipeParser(corpus=corpus, options=options.parser, tagger=tagger)
-        return UDPipeParts(tokenizer, tagger, None if self.system.parser else shared(parser, label))
+        if not self.system.udpipe_parses:
+            return UDPipeParts(tokenizer, tagger, None)
+        forms = None
+        if settings := self.system.word2vec:
+            word2vec.require_extra()
+            forms = shared(
+                udpipe.Word2Vec(corpus=corpus, settings=settings, seed=self._seed), label
+            )
+        parser = udpipe.UDPipeParser(
+            corpus=corpus, options=options.parser, tagger=tagger, form_embeddings=forms
+        )
+        return UDPipeParts(tokenizer, tagger, shared(parser, label))
 
     def _networks(self, treebank: Treebank) -> dict[str, Any]:
         """The tagger and the parser, and the resources that they read when parsing."""
-        recipe = self.system.parser
-        if recipe is None:
-            return {}
-        transfers = treebank.route == Route.TRANSFER
-        parser = (self._transfer_parser if transfers else self._parser)(treebank, recipe)
-        tags_itself = (
-            self.system.tags_from == "tagger" and treebank.trainable and not self.system.joint
-        )
-        tagger = self._tagger(treebank) if tags_itself else None
+        train = self._transfer_parser if treebank.route == Route.TRANSFER else self._parser
+        parser = train(treebank, self._parser_recipe) if self._parser_recipe else None
+        tagger = self._tagger(treebank) if self.system.has_tagger and treebank.trainable else None
         stages = [self._jobs.by_output[path] for path in (tagger, parser) if path]
         trained = [stage for stage in stages if isinstance(stage, networks.TrainNetwork)]
         reads_lexicon = any(stage.recipe.features.lexicon for stage in trained)
@@ -209,7 +231,7 @@ class SystemPlan:
             options=self.system.udpipe.tagger,
             fold=fold.index,
             folds=fold.count,
-            seed=self._seed,
+            seed=self._config.seed,
         )
         return self._jobs.shared(stage, _label(treebank, fold))
 
@@ -224,7 +246,7 @@ class SystemPlan:
             folds=tuple(train_fold(treebank, fold) for fold in _folds(self.system.tag_folds)),
             tagger=self.udpipe(treebank).tagger if by_udpipe else self._tagger(treebank),
             by_udpipe=by_udpipe,
-            seed=self._seed,
+            seed=self._config.seed if by_udpipe else self._seed,
         )
         return self._jobs.shared(stage, treebank.code)
 

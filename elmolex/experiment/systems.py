@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.network.settings import NetworkSettings, TransformerSettings
-from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.segmentation.settings import UDPipeSettings, Word2VecSettings
 from elmolex.strict import Strict, validated
 from elmolex.training.settings import TrainingSettings
 
@@ -50,6 +50,14 @@ class System(Strict):
     """Without a `parser`, a system is UDPipe alone."""
 
     udpipe: UDPipeSettings = UDPipeSettings()
+    word2vec: Word2VecSettings | None = None
+    """Trained on the treebank, as the start of UDPipe's form embeddings."""
+    supplied_tokenization: bool = False
+    """Start from a test set's `tokenization` file, where it has one."""
+    needs_lexicon: bool = False
+    """Leave the system out for a treebank that has none."""
+    tags_only: bool = False
+    """Train no parser: the output has the tags of `tags_from`, and no tree."""
     split_waw: bool = False
     transformer: TransformerSettings = TransformerSettings()
     segmenter: Recipe | None = None
@@ -72,6 +80,16 @@ class System(Strict):
     def joint(self) -> bool:
         """Whether the parser predicts the tags and lemmas too, in place of reading them."""
         return bool(self.parser and self.parser.heads.tags)
+
+    @property
+    def udpipe_parses(self) -> bool:
+        return not (self.parser or self.tags_only)
+
+    @property
+    def has_tagger(self) -> bool:
+        """Whether a network of its own replaces UDPipe's tags."""
+        wanted = self.tags_from == "tagger" and not (self.joint or self.udpipe_parses)
+        return wanted and bool(self.tagger or self.parser)
 
     @property
     def reads_transformer(self) -> bool:
@@ -114,7 +132,7 @@ class System(Strict):
             )
         if self.parser is None:
             return self
-        features, model, tagger = self.parser.features, self.language_model, self.tagger
+        features, model = self.parser.features, self.language_model
         if not self.parser.heads.tree or self.parser.heads.next_word:
             raise ValueError("parser.heads needs tree, and cannot have next_word")
         if (features.elmo or self.lm_init) and not (model and model.heads.next_word):
@@ -127,7 +145,7 @@ class System(Strict):
             )
         if model and model.features.lexicon:
             raise ValueError("language_model cannot have features.lexicon")
-        if any(recipe and recipe.features.elmo for recipe in (model, tagger)):
+        if model and model.features.elmo:
             raise ValueError("only the parser can use elmo")
         if self.lm_init and features.combine != "concatenate":
             raise ValueError("lm_init needs parser.features.combine: concatenate")
@@ -139,18 +157,33 @@ class System(Strict):
                 raise ValueError("a parser that predicts tags must predict all three, and lemmas")
             if self.split_waw:
                 raise ValueError("split_waw needs UDPipe's tagger, which this system does not have")
-        elif self.tags_from == "tagger":
-            if not (tagger and tagger.heads.tags) or tagger.features.tags or tagger.heads.tree:
-                raise ValueError(
-                    "tagger needs heads.tags, and neither features.tags nor heads.tree"
-                )
-            if tagger.features.lexicon and tagger.features.lexicon.kind == "attention":
-                raise ValueError("tagger.features.lexicon.kind cannot be attention")
-            read = {"upos", *(features.tags.columns if features.tags else ())}
-            if missing := sorted(read - set(tagger.heads.tags.columns)):
-                raise ValueError(
-                    f"the parser reads {missing[0]}, which the tagger does not predict"
-                )
+        return self
+
+    @model_validator(mode="after")
+    def _tagger_fits(self) -> Self:
+        if self.tags_only and self.joint:
+            raise ValueError("tags_only cannot be used where one network tags and parses")
+        if not self.has_tagger:
+            return self
+        tagger = self.tagger
+        if not (tagger and tagger.heads.tags) or tagger.features.tags or tagger.heads.tree:
+            raise ValueError("tagger needs heads.tags, and neither features.tags nor heads.tree")
+        if tagger.features.lexicon and tagger.features.lexicon.kind == "attention":
+            raise ValueError("tagger.features.lexicon.kind cannot be attention")
+        if tagger.features.elmo:
+            raise ValueError("only the parser can use elmo")
+        tags = self.parser.features.tags if self.parser else None
+        read = {"upos", *(tags.columns if tags else ())}
+        if missing := sorted(read - set(tagger.heads.tags.columns)):
+            raise ValueError(f"the parser reads {missing[0]}, which the tagger does not predict")
+        return self
+
+    @model_validator(mode="after")
+    def _word2vec_fits(self) -> Self:
+        if self.word2vec and not self.udpipe_parses:
+            raise ValueError("word2vec is for UDPipe's parser, which this system does not use")
+        if self.word2vec and {"embedding_form", "embedding_form_file"} & self.udpipe.parser.keys():
+            raise ValueError("word2vec sets UDPipe's embedding_form and embedding_form_file")
         return self
 
 

@@ -1,14 +1,13 @@
 """The shared task's TIRA interface: a folder of test sets in, a folder of CoNLL-U files out."""
 
-import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, field_validator
 
-from elmolex.corpus.files import read_chunks
-from elmolex.errors import ElmolexError, error_at
+from elmolex.corpus.files import read_json
+from elmolex.errors import ElmolexError
 from elmolex.experiment.catalogue import MIXED
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
@@ -51,13 +50,7 @@ def write_metadata(folder: Path, entries: list[Entry]) -> None:
 def read_metadata(folder: Path) -> list[object]:
     """The entries, unchecked: a bad one must fail alone."""
     path = folder / METADATA
-    try:
-        entries = json.loads("".join(read_chunks(path)))
-    except json.JSONDecodeError as error:
-        raise error_at(path, error.lineno, f"not JSON: {error.msg}") from None
-    except ValueError as error:
-        raise ElmolexError(f"{path}: not JSON: {error}") from None
-    if not isinstance(entries, list):
+    if not isinstance(entries := read_json(path), list):
         raise ElmolexError(f"{path}: must hold a list of test sets")
     return entries
 

@@ -108,7 +108,7 @@ class TransformerPlan(SystemPlan):
         stage = transformer.MixLanguages(
             corpora=tuple(map(self.corpus, self._sources(treebank))),
             words=self.system.transfer.multilingual.words,
-            seed=self._seed,
+            seed=self._config.seed,
         )
         return self._jobs.shared(stage, MIXED)
 

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -33,7 +33,9 @@ class Treebank:
     files: TreebankConfig
     licence: str = ""
     listed_sentences: int | None = None
-    """From the catalogue, for a training file that is a download."""
+    """For training files that may be downloads."""
+    scored_on_dev: bool = False
+    """Whether the dev set stands in for the test set, and a held-out tenth for the dev set."""
 
     @property
     def language(self) -> str:
@@ -101,6 +103,7 @@ class Treebanks:
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
         self._own = [code for code, given in config.data.items() if given.train or given.test]
+        self._merged = [code for code, given in config.data.items() if given.merge]
         self.absent: list[str] = []
         """Those of the named groups that `ud_root` lacks."""
         self.named = self.codes(config.treebanks)
@@ -116,7 +119,7 @@ class Treebanks:
         codes: list[str] = []
         for name in names:
             group = [entry.code for entry in self._catalogue.values() if entry.group == name]
-            if name in self._own:
+            if name in (*self._own, *self._merged):
                 codes.append(name)
             elif self._config.ud_root and (present := list(filter(self._is_present, group))):
                 codes += present
@@ -126,13 +129,67 @@ class Treebanks:
         return list(dict.fromkeys(codes))
 
     def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
+        treebank = self._look_up(code, needed_by)
+        if not (treebank.files.train or code == MIXED):
+            self._require(treebank, self._main_split(code), needed_by)
+        return treebank
+
+    def test_sets(self, treebank: Treebank) -> list[Treebank]:
+        """The others on which its models are scored. They need no training file."""
+        needed_by = f"data.{treebank.code}.test_sets"
+        codes = (code for code in self.codes(treebank.files.test_sets) if code != treebank.code)
+        others = [self._look_up(code, needed_by) for code in codes]
+        for other in others:
+            self._require(other, self._config.evaluate_on, needed_by)
+        return others
+
+    def _look_up(self, code: str, needed_by: str) -> Treebank:
         if code not in self._found:
             self._check_name(code, needed_by)
-            (fetched,) = self.codes([code])
-            released = Released({}) if self.given(code).train else self._released(fetched)
-            files = self._locate(code, needed_by)
-            self._found[code] = Treebank(code, files, released.licence, released.train_sentences)
+            treebank = self._merge(code) if code in self._merged else self._single(code)
+            if self._config.evaluate_on == "dev":
+                files = treebank.files.model_copy(update={"test": None, "tokenization": None})
+                treebank = replace(treebank, files=files, scored_on_dev=bool(files.dev))
+            self._found[code] = treebank
         return self._found[code]
+
+    def _single(self, code: str) -> Treebank:
+        fetched = code if code in self._own else self._supplies.code_of(code)
+        released = Released({}) if self.given(code).train else self._released(fetched)
+        files = self._locate(code, self._supplied(code))
+        return Treebank(code, files, released.licence, released.train_sentences)
+
+    def _merge(self, code: str) -> Treebank:
+        given, needed_by = self.given(code), f"data.{code}.merge"
+        codes = self.codes(given.merge)
+        if given.train or set(codes) & set(self._merged):
+            raise ElmolexError(f"{needed_by}: cannot go with train, or name a merged treebank")
+        parts = self.sources(tuple(codes), needed_by)
+        if len({part.files.encoding for part in parts}) > 1:
+            raise ElmolexError(f"{needed_by}: the treebanks must have the same encoding")
+        first = self.get(codes[0])
+        shared = {"encoding", "resource_encoding", "lexicon", "vectors"}
+        values = first.files.model_dump(include=shared) | {"language": first.language}
+        for split in ("train", "dev"):
+            values[split] = [path for part in parts for path in getattr(part.files, split)]
+        licences = ", ".join(sorted({part.licence for part in parts} - {""}))
+        sentences = sum(part.train_sentences for part in parts)
+        return Treebank(code, self._locate(code, values), licences, sentences)
+
+    def _main_split(self, code: str) -> str:
+        """The file without which a treebank is of no use."""
+        entry = self._catalogue.get(code)
+        return "train" if entry and entry.train_sentences else self._config.evaluate_on
+
+    def _require(self, treebank: Treebank, split: str, needed_by: str) -> None:
+        if getattr(treebank.files, split):
+            return
+        root, code = self._config.ud_root, treebank.code
+        place = f"is not in {root}" if root else "needs ud_root or ud_release"
+        raise ElmolexError(
+            f"{needed_by}: {code}-ud-{split}.conllu {place}; set ud_root to a UD release "
+            f"folder that has it, or name the file as data.{code}.{split}"
+        )
 
     def sources(self, names: tuple[str, ...], needed_by: str) -> list[Treebank]:
         """`mixed` stands for every treebank at hand that is not itself a transfer target."""
@@ -190,7 +247,7 @@ class Treebanks:
 
     def _is_present(self, code: str) -> bool:
         """Whether it has the file that it would be used for."""
-        split = "train" if self._catalogue[code].train_sentences else "test"
+        split = self._main_split(code)
         return split in self._released(code).splits or bool(getattr(self.given(code), split))
 
     def _usable(self, listed: Iterable[str]) -> tuple[str, ...]:
@@ -211,16 +268,18 @@ class Treebanks:
         return self._supplies.released.get(code, Released({}))
 
     def _check_name(self, code: str, needed_by: str) -> None:
-        if code in (valid := [*self._own, *self._supplies.released, *self._catalogue]):
+        if code in (
+            valid := [*self._own, *self._merged, *self._supplies.released, *self._catalogue]
+        ):
             return
         message = f"{needed_by}: {unknown_name('treebank', code, valid)}"
         if self._config.ud_release and not self._config.ud_root:
             message += " Any other goes by its repository's name, such as UD_German-HDT"
         raise ElmolexError(message)
 
-    def _locate(self, code: str, needed_by: str) -> TreebankConfig:
-        config, entry = self._config, self._catalogue.get(code)
-        given = self.given(code)
+    def _supplied(self, code: str) -> dict[str, object]:
+        """What the folders, the downloads and the catalogue have for a treebank."""
+        given, entry = self.given(code), self._catalogue.get(code)
         values: dict[str, object] = {
             **self._supplies.resources(code, given.language or code.partition("_")[0]),
             **self._released(code).splits,
@@ -229,11 +288,16 @@ class Treebanks:
             values["sources"] = self._usable(entry.sources)
         if entry and entry.udpipe_from:
             (values["udpipe_from"],) = self._usable([entry.udpipe_from])
+        return values
+
+    def _locate(self, code: str, values: dict[str, object]) -> TreebankConfig:
+        """`values`, with what the config says in their place."""
+        given = self.given(code)
         if given.start_from:
             values |= dict.fromkeys(("vectors", "udpipe_model")) | {"sources": ()}
         files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
         # What a folder supplies is as published, in UTF-8.
-        named = given.encoding if given.lexicon or given.vectors else "utf-8"
+        named = given.encoding if given.lexicon or given.vectors else files.resource_encoding
         files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
         for key, path in files.paths():
             if key != "start_from" and not (path.is_file() or self._jobs.maker(path)):
@@ -244,15 +308,6 @@ class Treebanks:
                 )
         if not files.train and not files.sources:
             files = files.model_copy(update={"sources": (MIXED,)})
-        split = "train" if entry and entry.train_sentences else "test"
-        if not (files.train or getattr(files, split)):
-            place = (
-                f"is not in {config.ud_root}" if config.ud_root else "needs ud_root or ud_release"
-            )
-            raise ElmolexError(
-                f"{needed_by}: {code}-ud-{split}.conllu {place}; set ud_root to a UD release "
-                f"folder that has it, or name the file as data.{code}.{split}"
-            )
         return files
 
 

@@ -100,7 +100,7 @@ class Annotator:
         self, word_lists: Sequence[list[Row]], keep_tags: bool = False, confidence: bool = False
     ) -> None:
         if confidence and folder.PARSER not in self._networks:
-            raise ElmolexError("UDPipe's parser gives no arc confidence; use a neural model")
+            raise ElmolexError("only a neural parser gives arc confidence, and this model has none")
         given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
         parser = self._networks.get(folder.PARSER)
         joint = parser is not None and "upos" in parser.heads
@@ -113,7 +113,11 @@ class Annotator:
             self._apply(folder.TAGGER, word_lists)
         for word, original in given:
             _restore_tags(word, original)
-        if parser is None:
+        if self.manifest.tags_only:
+            for words in word_lists:
+                for word in words:
+                    word.head = word.deprel = "_"
+        elif parser is None:
             for words in word_lists:
                 self._udpipe.parse(words, self.manifest.beam)
         elif not joint:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from xopen import xopen
 
-from elmolex.corpus.conllu import parse_conllu
+from elmolex.corpus.conllu import is_conllu, parse_conllu
 from elmolex.corpus.epe import to_epe
 from elmolex.corpus.files import (
     STANDARD_INPUT,
@@ -29,7 +29,6 @@ InputKind = Literal["text", "lines", "tokens", "conllu"]
 OutputFormat = Literal["conllu", "epe"]
 
 _WORDS_AT_ONCE = 10_000
-_CONLLU_NAME = re.compile(r"\.conllu(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(\s|$)")
 _SENTENCE_ID = re.compile(r"#\s*sent_id\s*=")
 
@@ -51,7 +50,7 @@ class Source:
     def of_file(
         cls, path: Path, kind: InputKind | None = None, encoding: str = "utf-8"
     ) -> "Source":
-        kind = kind or ("conllu" if _CONLLU_NAME.search(path.name) else "text")
+        kind = kind or ("conllu" if is_conllu(path) else "text")
         printable = "".join(c if c.isprintable() and c != " " else "_" for c in path.name)
         document_id = None if path == STANDARD_INPUT else unicodedata.normalize("NFC", printable)
         return cls(read_chunks(path, encoding), kind, display_name(path), document_id)

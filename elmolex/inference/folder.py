@@ -29,6 +29,7 @@ class Manifest(Strict):
     language: str
     beam: PositiveInt
     split_waw: bool
+    tags_only: bool = False
     transformer: TransformerSettings | None = None
     refinement: Refinement = Refinement()
     settings: dict[str, Any]

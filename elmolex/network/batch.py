@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from elmolex.corpus.lexicon import Lexicon
@@ -44,17 +45,20 @@ class Batch:
         self.device = device
         self.words = [word for example in examples for word in example.words]
         self.lengths = [len(example.words) for example in examples]
-        lengths = self.tensor(self.lengths)[:, None]
-        steps = torch.arange(max(self.lengths), device=device)
-        self.mask = steps < lengths
-        self._places = self.mask.flatten().nonzero().squeeze(1)
-        self.sentence_of_word, self.position = self.mask.nonzero().unbind(1)
-        starts = torch.arange(len(examples), device=device)[:, None] * len(steps)
-        self._mirror = (starts + torch.where(self.mask, lengths - 1 - steps, steps)).flatten()
+        # On a GPU, `nonzero` would wait for all the work before it.
+        lengths, steps = np.array(self.lengths)[:, None], np.arange(max(self.lengths))
+        mask = steps < lengths
+        self.mask = self.tensor(mask).bool()
+        self._places = self.tensor(np.flatnonzero(mask))
+        self.sentence_of_word, self.position = map(self.tensor, mask.nonzero())
+        starts = np.arange(len(examples))[:, None] * len(steps)
+        self._mirror = self.tensor((starts + np.where(mask, lengths - 1 - steps, steps)).flatten())
 
-    def tensor(self, indices: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
+    def tensor(self, indices: ArrayLike) -> Tensor:
         # NumPy reads a list several times as fast as torch does.
-        return torch.from_numpy(np.array(indices, dtype=np.int64)).to(self.device)
+        return torch.from_numpy(np.array(indices, dtype=np.int64)).to(
+            self.device, non_blocking=True
+        )
 
     def by_form(self, read: "Callable[[list[str], Batch], Tensor]") -> Tensor:
         """Each word's vector, with every distinct form given to `read` only once."""

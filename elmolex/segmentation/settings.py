@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, PositiveInt
+from pydantic import AfterValidator, NonNegativeFloat, PositiveInt
 
 from elmolex.errors import unknown_name
 from elmolex.strict import Strict
@@ -39,6 +39,17 @@ class UDPipeSettings(Strict):
     tagger: Annotated[Options, _among(_TAGGER)] = {}
     parser: Annotated[Options, _among(_PARSER)] = {}
     beam: PositiveInt = 5
+
+
+class Word2VecSettings(Strict):
+    """Skip-gram with negative sampling. The defaults are those of the UDPipe paper."""
+
+    size: PositiveInt = 64
+    window: PositiveInt = 10
+    negative: PositiveInt = 5
+    sample: NonNegativeFloat = 0.1
+    epochs: PositiveInt = 15
+    min_count: PositiveInt = 2
 
 
 class Refinement(Strict):

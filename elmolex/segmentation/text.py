@@ -58,6 +58,7 @@ def segment_lines(
             sentence, _ = _build(segments, line, 0, offset)
             check_length(len(sentence.words), source, number)
             sentence.comments = ["# newpar"] * new_paragraph
+            sentence.source, sentence.line = source, number
             yield sentence
         offset, new_paragraph = offset + len(line), not segments
 

@@ -1,7 +1,13 @@
 """What a training has done so far. It is read without torch."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Self
+
+from elmolex.corpus.files import written_whole
+
+_FILE = "history.json"
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,17 @@ class History:
     def from_dict(cls, values: dict[str, Any]) -> Self:
         epochs = [Epoch(**epoch) for epoch in values["epochs"]]
         return cls(values["max_epochs"], values["best_epoch"], epochs)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self | None:
+        try:
+            return cls.from_dict(json.loads((folder / _FILE).read_bytes()))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def save(self, folder: Path) -> None:
+        with written_whole(folder / _FILE) as path:
+            path.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
 
     @property
     def best_dev(self) -> dict[str, float]:

@@ -103,10 +103,10 @@ class _Training:
         while at.batches < len(batches):
             with self._optimiser.mixed_precision():
                 loss = network.loss(network.batch(batches[at.batches])) / mean_words
+            self._optimiser.step(loss, rates[at.batches])
             at.loss += loss.item()
             if not math.isfinite(at.loss):
                 raise ElmolexError("training diverged: lower training.learning_rate")
-            self._optimiser.step(loss, rates[at.batches])
             at.batches += 1
             if self._checkpoint and self._checkpoint.due:
                 self._checkpoint.save(self._snapshot())

@@ -46,6 +46,22 @@ rule check_raw_text:
     shell: RUN_JOB
 
 
+job = Files("check_tokenization")
+
+
+rule check_tokenization:
+    """Find another tool's tokens in the raw test text."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
+    shell: RUN_JOB
+
+
 job = Files("compile_lexicon")
 
 

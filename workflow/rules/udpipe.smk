@@ -44,6 +44,21 @@ rule udpipe_tagger:
     shell: RUN_JOB
 
 
+job = Files("word2vec")
+
+
+rule word2vec:
+    """Train the form embeddings that UDPipe's parser starts from."""
+    input: job.input
+    output: directory(job.output)
+    params: fields=job.fields
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    shell: RUN_JOB
+
+
 job = Files("udpipe_parser")
 
 

@@ -13,8 +13,9 @@ from elmolex.experiment import provenance
 from elmolex.strict import Strict
 
 TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
-"""A corpus folder. If the treebank has no dev set, `DEV` is a tenth held out of `TRAIN`."""
-NETWORK, HISTORY = "network", "history.json"
+"""A corpus folder. `DEV` selects models: it is the dev set, or a tenth held out of `TRAIN`.
+`TEST` is only scored: it is the test set or, with `evaluate_on: dev`, the dev set."""
+NETWORK = "network"
 TRANSFORMER, REFINEMENT = "transformer.json", "refinement.json"
 
 
@@ -53,6 +54,7 @@ class TrainingStage(Stage):
                 rule=self.rule,
                 commit=commit,
                 processor=provenance.processor(),
+                gpu=provenance.gpu(),
                 threads=threads,
                 cpu_seconds=cpu_seconds(),
                 checksums=_checksums([path for path in self.inputs() if path.is_file()]),

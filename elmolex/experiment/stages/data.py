@@ -38,6 +38,7 @@ from elmolex.inference.folder import (
     check_files,
     read_manifest,
 )
+from elmolex.segmentation.supplied import read_tokenization
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +47,12 @@ class CheckTreebank(TrainingStage):
     rule = "check_treebank"
     train: tuple[Path, ...]
     dev: tuple[Path, ...]
-    test: Path | None
+    test: tuple[Path, ...]
     encoding: str
     seed: int
 
     def run(self, output: Path, threads: int) -> None:
-        given = {TRAIN: self.train, DEV: self.dev, TEST: (self.test,) if self.test else ()}
+        given = {TRAIN: self.train, DEV: self.dev, TEST: self.test}
         splits = {name: self._read(paths, name) for name, paths in given.items() if paths}
         if TRAIN in splits:
             for sentence in splits[TRAIN]:
@@ -65,7 +66,7 @@ class CheckTreebank(TrainingStage):
                 log.warning("too few sentences to hold any out: dev figures are on training data")
             elif DEV not in splits:
                 splits[TRAIN], splits[DEV] = split_fold(splits[TRAIN], 0, 10, self.seed)
-                log.info("no dev set: a tenth of the sentences stands in where one is needed")
+                log.info("no dev set to select on: a tenth stands in where one is needed")
         for name, sentences in splits.items():
             write_conllu(output / name, sentences)
             if name != TRAIN:
@@ -107,6 +108,19 @@ class CheckRawText(TrainingStage):
 
     def run(self, output: Path, threads: int) -> None:
         log.info("%d characters", sum(map(len, read_chunks(self.source, self.encoding))))
+
+
+class CheckTokenization(TrainingStage):
+    """Finds the tokens that another tool made in the raw test text."""
+
+    rule = "check_tokenization"
+    source: Path
+    encoding: str
+    corpus: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        text = (self.corpus / TEST).with_suffix(".txt").read_bytes().decode()
+        write_conllu(output / TEST, read_tokenization(self.source, self.encoding, text))
 
 
 class CompileLexicon(TrainingStage):

@@ -9,7 +9,7 @@ import logging
 import os
 import shutil
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from itertools import takewhile
@@ -18,7 +18,7 @@ from statistics import mean
 from typing import TYPE_CHECKING, ClassVar
 
 from elmolex.corpus.conllu import read_conllu, write_conllu
-from elmolex.corpus.files import sha256, written_whole
+from elmolex.corpus.files import sha256
 from elmolex.corpus.folds import join_folds, sample, split_fold
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row, Sentence
@@ -28,7 +28,6 @@ from elmolex.experiment.gpus import own_device
 from elmolex.experiment.provenance import JOB_RECORD
 from elmolex.experiment.stages.base import (
     DEV,
-    HISTORY,
     NETWORK,
     TRAIN,
     TRANSFORMER,
@@ -125,10 +124,8 @@ class TrainNetwork(TrainingStage):
         log.info("training on %d sentences, selecting on %d", *map(len, pairs))
         if network.transformer and not self.continue_from:
             network.transformer.calibrate(examples)
-        report = partial(_write_history, kept)
-        _write_history(
-            output, train(network, examples, dev, schedule, self.seed, checkpoint, report)
-        )
+        report = partial(History.save, folder=kept)
+        train(network, examples, dev, schedule, self.seed, checkpoint, report).save(output)
         network.cpu()
         if not self.fold:
             save_network(network, output / NETWORK)
@@ -205,11 +202,6 @@ def _checkpoint_seconds() -> float:
     return int(given)
 
 
-def _write_history(folder: Path, history: History) -> None:
-    with written_whole(folder / HISTORY) as path:
-        path.write_text(json.dumps(asdict(history), indent=1), encoding="utf-8")
-
-
 def open_transformer(job: Path, device: "torch.device") -> Transformer:
     pinned = TransformerSettings.model_validate_json((job / TRANSFORMER).read_bytes())
     # On CUDA, training has its own mixed precision.
@@ -273,7 +265,7 @@ class EstimateEpochs(TrainingStage):
     folds: tuple[Path, ...]
 
     def run(self, output: Path, threads: int) -> None:
-        best = [json.loads((fold / HISTORY).read_bytes())["best_epoch"] for fold in self.folds]
+        best = [history.best_epoch for history in map(History.load, self.folds) if history]
         estimate = {"best_epochs": best, "epochs": round(mean(best))}
         (output / ESTIMATE).write_text(json.dumps(estimate), encoding="utf-8")
         log.info("best epochs %s: the final run stops at %d", best, estimate["epochs"])

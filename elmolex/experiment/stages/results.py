@@ -3,13 +3,15 @@
 import json
 import logging
 import shutil
+import time
 from pathlib import Path
 from typing import Any
 
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import written_whole
 from elmolex.experiment import provenance
-from elmolex.experiment.stages.base import DEV, NETWORK, REFINEMENT, TEST, TRANSFORMER, Stage
+from elmolex.experiment.score_file import FORMAT_VERSION, METRIC_KEYS, Curve
+from elmolex.experiment.stages.base import NETWORK, REFINEMENT, TEST, TRANSFORMER, Stage
 from elmolex.experiment.summary import Summary
 from elmolex.inference import folder
 from elmolex.inference.annotator import Annotator, Compute
@@ -17,15 +19,11 @@ from elmolex.inference.documents import Options, Source, annotate_documents, wri
 from elmolex.network.settings import TransformerSettings
 from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
+from elmolex.training.history import History
 
 log = logging.getLogger(__name__)
-SCORE_FORMAT_VERSION = 1
-PREDICTIONS = {
-    "test": TEST,
-    "test-gold-segmentation": TEST,
-    "dev": DEV,
-}
-"""Each kind of prediction, with its gold file."""
+GOLD_SEGMENTATION = "-gold-segmentation"
+_SPEED = "speed.json"
 
 
 class AssembleModel(Stage):
@@ -52,13 +50,16 @@ class AssembleModel(Stage):
         }
         parts = {name: job / folder.UDPIPE for name, job in trained.items() if job}
         (output / folder.UDPIPE).write_bytes(train_udpipe([], [], {}, parts))
+        curves = {}
         for job, name in ((self.tagger, folder.TAGGER), (self.parser, folder.PARSER)):
-            if job:
+            if job and (history := History.load(job)):
                 shutil.copytree(job / NETWORK, output / name)
+                curves[name] = Curve.of(history).model_dump()
         for job, name in ((self.lexicon, folder.LEXICON), (self.vectors, folder.VECTORS)):
             if job:
                 shutil.copyfile(job / name, output / name)
         made_by = self.manifest.provenance | provenance.summarise(self.jobs)
+        made_by["learning_curves"] = curves
         found: dict[str, Any] = {"provenance": made_by}
         if self.transformer:
             stored = (self.transformer / TRANSFORMER).read_bytes()
@@ -74,62 +75,84 @@ class AssembleModel(Stage):
         folder.write_manifest(output, self.manifest.model_copy(update=found))
 
 
-class Predict(Stage):
-    rule = "predict"
+class _OnTestSet(Stage):
     model: Path
     corpus: Path
-    kinds: tuple[str, ...]
+    kinds: dict[str, str]
+    """The name of each prediction, with its gold file."""
+    tokenization: Path | None = None
+    """It takes the place of the raw test text."""
+
+
+class Predict(_OnTestSet):
+    rule = "predict"
+    epe: bool = False
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        annotator = Annotator(self.model, Compute(threads=threads))
-        for kind in self.kinds:
-            gold = self.corpus / PREDICTIONS[kind]
-            if kind.endswith("gold-segmentation"):
-                bare = (sentence.without_annotation().to_conllu() for sentence in read_conllu(gold))
-                source = Source(bare, "conllu", str(gold))
-            else:
-                source = Source.of_file(gold.with_suffix(".txt"))
-            annotated = annotate_documents(annotator, [source], Options())
+        annotator = Annotator(self.model, Compute(threads=threads)).load()
+        speeds = {}
+        for kind, gold in self.kinds.items():
+            started, source = time.process_time(), self._source(kind, self.corpus / gold)
+            annotated = list(annotate_documents(annotator, [source], Options()))
+            if source.kind == "text":
+                words = sum(len(sentence.words) for sentence in filter(None, annotated))
+                speeds[kind] = round(words / max(time.process_time() - started, 1e-6))
             write_documents(annotated, output / f"{kind}.conllu", "conllu")
+            if self.epe:
+                write_documents(annotated, output / f"{kind}.epe", "epe")
+                text = (self.corpus / gold).with_suffix(".txt")
+                shutil.copyfile(text, output / f"{kind.removesuffix(GOLD_SEGMENTATION)}.txt")
+        (output / _SPEED).write_text(json.dumps(speeds), encoding="utf-8")
+
+    def _source(self, kind: str, gold: Path) -> Source:
+        if kind.endswith(GOLD_SEGMENTATION):
+            bare = (sentence.without_annotation().to_conllu() for sentence in read_conllu(gold))
+            return Source(bare, "conllu", str(gold))
+        if self.tokenization and kind == "test":
+            return Source.of_file(self.tokenization / TEST)
+        return Source.of_file(gold.with_suffix(".txt"))
 
 
-class Score(Stage):
+class Score(_OnTestSet):
     rule = "score"
     experiment: str
-    model: Path
-    corpus: Path
+    test_set: str
     predictions: Path
 
     def run(self, output: Path, threads: int) -> None:
         from elmolex.experiment.scoring import Evaluation, validation_errors
 
+        manifest = folder.read_manifest(self.model)
+        headline = "UPOS" if manifest.tags_only else "LAS"
         scores: dict[str, dict[str, float]] = {}
         errors: dict[str, int] = {}
-        for kind, gold in PREDICTIONS.items():
-            if (path := self.predictions / f"{kind}.conllu").exists():
-                scores[kind] = Evaluation(self.corpus / gold, path).f1()
-                found = validation_errors(path)
-                errors[kind] = len(found)
-                log.info("%s: LAS %.2f", kind, scores[kind]["LAS"])
+        for kind, gold in self.kinds.items():
+            path = self.predictions / f"{kind}.conllu"
+            scores[kind] = Evaluation(self.corpus / gold, path, trees=not manifest.tags_only).f1()
+            log.info("%s: %s %.2f", kind, headline, scores[kind][headline])
+            if not manifest.tags_only:
+                errors[kind] = len(found := validation_errors(path))
                 if found:
                     log.warning("%s has %d validation error(s): %s", path, len(found), found[0])
-        manifest = folder.read_manifest(self.model)
+        speeds = json.loads((self.predictions / _SPEED).read_bytes())
         record: dict[str, Any] = {
-            "format_version": SCORE_FORMAT_VERSION,
+            "format_version": FORMAT_VERSION,
             "experiment": self.experiment,
             "system": manifest.system,
             "treebank": manifest.treebank,
-            "metrics": scores.get("test"),
-            "gold_segmentation_metrics": scores.get("test-gold-segmentation"),
-            "dev_metrics": scores.get("dev"),
+            "test_set": self.test_set,
+            **{key: scores.get(kind) for kind, key in METRIC_KEYS.items()},
             "validation_errors": errors,
+            "words_per_cpu_second": speeds.get(next(iter(self.kinds))),
             "commit": provenance.commit(),
             **manifest.provenance,
             "settings": manifest.settings,
         }
         # No job that led to a borrowed or named model has read this treebank.
-        record["data_checksums"] |= provenance.summarise([self.corpus])["data_checksums"]
+        read = provenance.summarise(list(filter(None, (self.corpus, self.tokenization))))
+        for key in ("data_checksums", "outside_resources"):
+            record[key] |= read[key]
         output.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 

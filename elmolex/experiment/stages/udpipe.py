@@ -11,10 +11,13 @@ from elmolex.corpus.folds import split_fold
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.experiment.stages.base import DEV, TRAIN, TrainingStage
 from elmolex.inference.folder import UDPIPE
-from elmolex.segmentation.settings import Options
+from elmolex.segmentation.settings import Options, Word2VecSettings
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
+from elmolex.segmentation.word2vec import embedding_options, train_word2vec
+
+_FORMS = "forms.vec"
 
 
 class CheckUDPipeModel(TrainingStage):
@@ -31,18 +34,30 @@ class CheckUDPipeModel(TrainingStage):
         shutil.copyfile(self.source, output / UDPIPE)
 
 
+class Word2Vec(TrainingStage):
+    rule = "word2vec"
+    corpus: Path
+    settings: Word2VecSettings
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        train_word2vec(read_conllu(self.corpus / TRAIN), self.settings, self.seed, output / _FORMS)
+
+
 class _TrainComponent(TrainingStage):
     component: ClassVar[Component]
     corpus: Path
     options: Options
     tagger: Path | None = None
+    form_embeddings: Path | None = None
 
     def run(self, output: Path, threads: int) -> None:
         train, dev = (list(read_conllu(self.corpus / name)) for name in (TRAIN, DEV))
         reuse: dict[Component, Path] = {"tagger": self.tagger / UDPIPE} if self.tagger else {}
-        (output / UDPIPE).write_bytes(
-            train_udpipe(train, dev, {self.component: self.options}, reuse)
-        )
+        options = self.options
+        if self.form_embeddings:
+            options = options | embedding_options(self.form_embeddings / _FORMS)
+        (output / UDPIPE).write_bytes(train_udpipe(train, dev, {self.component: options}, reuse))
 
 
 class UDPipeTokenizer(_TrainComponent):

@@ -149,7 +149,7 @@ def _zeroed(inputs: int, outputs: int) -> nn.Linear:
 def _distance_classes(words: Tensor, heads: Tensor) -> Tensor:
     """0 for the root; else by side, and by a distance that is exact only when short."""
     offsets = heads - words
-    steps = torch.bucketize(offsets.abs(), torch.tensor(_STEPS, device=heads.device))
+    steps = torch.bucketize(offsets.abs(), torch.tensor(_STEPS).to(heads.device, non_blocking=True))
     return torch.where(heads == 0, 0, 1 + 2 * steps + (offsets > 0))
 
 

@@ -1,0 +1,41 @@
+"""Tokens that another tool has made of a text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from elmolex.corpus.conllu import is_conllu, read_conllu
+from elmolex.corpus.files import read_chunks
+from elmolex.corpus.rawtext import find_spans
+from elmolex.corpus.sentence import Sentence
+from elmolex.errors import ElmolexError, error_at
+from elmolex.segmentation.text import segment_lines
+
+_CONTEXT = 25
+
+
+def read_tokenization(path: Path, encoding: str, text: str) -> Iterator[Sentence]:
+    """From CoNLL-U, or a sentence a line. Each token gets its place and spacing in `text`."""
+    as_lines = not is_conllu(path)
+    sentences = (
+        segment_lines(read_chunks(path, encoding), str(path), None)
+        if as_lines
+        else read_conllu(path, encoding)
+    )
+    letters, used, end = "".join(text.split()), 0, 0
+    for given in sentences:
+        sentence = given.without_annotation()
+        for token in sentence.tokens():
+            row, spelled = token.row, "".join(token.row.form.split())
+            if not letters.startswith(spelled, used):
+                line = given.line if as_lines else sentence.line_of(row)
+                found = repr(text[end:].lstrip()[:_CONTEXT]) if used < len(letters) else "ended"
+                raise error_at(path, line, f"the token is {row.form!r}, but the text has {found}")
+            ((start, end),) = find_spans(text, [row.form], end)
+            used += len(spelled)
+            row.misc = "SpaceAfter=No" if text[end : end + 1].strip() else "_"
+            row.set_misc("TokenRange", f"{start}:{end}")
+        sentence.comments = []
+        yield sentence
+    if used < len(letters):
+        rest = text[end:].lstrip()[:_CONTEXT]
+        raise ElmolexError(f"{path}: ends too soon; the text goes on with {rest!r}")
