@@ -1,65 +1,32 @@
+import sys
+
+from snakemake.cli import get_argument_parser
 from snakemake.utils import min_version
 
 min_version("9.0")
 
-
-include: "workflow/rules/common.smk"
-include: "workflow/rules/downloads.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/udpipe.smk"
-include: "workflow/rules/language_model.smk"
-include: "workflow/rules/tagger.smk"
-include: "workflow/rules/parser.smk"
-include: "workflow/rules/transformer.smk"
-include: "workflow/rules/scoring.smk"
-include: "workflow/rules/tira.smk"
+# Snakemake does not tell a Snakefile its targets while reading it.
+TARGETS = set(get_argument_parser().parse_args().targets if "tables" in sys.argv else ())
 
 
-rule all:
-    """Train and score every system on every treebank."""
-    default_target: True
-    input:
-        plan.summary,
-        *plan.models.values(),
+report: "workflow/report/workflow.rst"
 
 
-rule tira:
-    """Build a TIRA input folder from the test sets, run every system on it, and score them."""
-    input:
-        plan.tira_scores,
+# The tables need no config, no data and no run.
+if TARGETS != {"tables"}:
+
+    include: "workflow/rules/common.smk"
+    include: "workflow/rules/downloads.smk"
+    include: "workflow/rules/data.smk"
+    include: "workflow/rules/udpipe.smk"
+    include: "workflow/rules/language_model.smk"
+    include: "workflow/rules/tagger.smk"
+    include: "workflow/rules/parser.smk"
+    include: "workflow/rules/transformer.smk"
+    include: "workflow/rules/scoring.smk"
+    include: "workflow/rules/tira.smk"
+    include: "workflow/rules/reports.smk"
+    include: "workflow/rules/targets.smk"
 
 
-rule record:
-    """Copy the run's scores to results/scores/, which is tracked."""
-    input:
-        plan.summary,
-        plan.scores,
-    params:
-        fields=plan.record.model_dump_json(),
-    log:
-        f"{RUN}/logs/record.log",
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime="10m",
-    localrule: True
-    shell:
-        "{sys.executable:q} -m elmolex.cli.job record {params.fields:q} {plan.recorded:q} 1"
-        " 2>&1 | tee {log:q}"
-
-
-onstart:
-    pending = list(workflow.dag.needrun_jobs())
-    with reported():
-        reporter.start(
-            outputs=[str(output) for job in pending for output in job.output],
-            records=any(job.name == "record" for job in pending),
-        )
-
-
-onsuccess:
-    reporter.succeeded()
-
-
-onerror:
-    reporter.failed()
+include: "workflow/rules/tables.smk"

@@ -10,6 +10,7 @@ from elmolex.experiment.stages import (  # noqa: F401
     data,
     downloads,
     networks,
+    reports,
     results,
     tira,
     transformer,

@@ -191,6 +191,28 @@ def evaluate(
 
 
 @app.command()
+def compare(
+    gold: Annotated[Path, Argument(help="The right annotation, in CoNLL-U.")],
+    a: Annotated[Path, Argument(help="One parser's annotation of the same text.")],
+    b: Annotated[Path, Argument(help="Another's. Its words and sentences may differ.")],
+    samples: Annotated[int, Option(min=100, max=1_000_000, help="Resamplings.")] = 10_000,
+    seed: Annotated[int, Option(min=0, help="Fixes the resamplings.")] = 1,
+    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    encoding: Encoding = "utf-8",
+    system_encoding: Annotated[str | None, Option(help="If A's and B's is not --encoding.")] = None,
+) -> None:
+    """Tell a real gain from noise, by a paired bootstrap of LAS, MLAS and BLEX."""
+    from elmolex.experiment.bootstrap import Comparison
+    from elmolex.experiment.scoring import Evaluation
+
+    encodings = encoding, system_encoding or encoding
+    with reported():
+        first, second = (Evaluation(gold, path, encodings).alignment() for path in (a, b))
+        comparison = Comparison(first, second, samples, seed)
+        print(comparison.to_json() if as_json else comparison.to_text(), flush=True)
+
+
+@app.command()
 def tira(
     input_dir: Annotated[Path, Argument(help="The folder with metadata.json.")],
     output_dir: Annotated[Path, Argument(help="Where the CoNLL-U files go.")],
@@ -224,6 +246,27 @@ def run(context: typer.Context) -> None:
 
     with reported():
         os.execv(sys.executable, snakemake_command(with_defaults(context.args)))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def papers(
+    context: typer.Context,
+    only: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="ablation, tagger, tags, epe or conll18; repeat it for several."
+        ),
+    ] = None,
+) -> None:
+    """Run and record both papers' experiments, then make their tables and figures.
+
+    Other arguments go to Snakemake. The folder's config.yaml, or --configfile and --config, can
+    name your own treebanks.
+    """
+    from elmolex.experiment.papers import run_papers
+
+    with reported():
+        run_papers(only or (), context.args)
 
 
 @app.command()

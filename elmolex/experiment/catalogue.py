@@ -1,6 +1,7 @@
 """The 82 test sets of CoNLL 2018, with the resources and transfer sources of each."""
 
 import csv
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -45,6 +46,7 @@ class Entry(Strict):
         return self.folder.removeprefix("UD_").partition("-")[0]
 
 
+@cache
 def read_checksums() -> dict[str, str]:
     """Of the release's files, by name, as far as they are known."""
     lines = read_lines(CATALOGUE.with_name("ud-2.2.sha256"))

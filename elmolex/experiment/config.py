@@ -15,6 +15,9 @@ from elmolex.strict import Strict, validated
 _PACKAGE = Path(__file__).resolve().parents[1]
 PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
 """The folder with the Snakefile, config/ and sample/: inside a wheel, or else the checkout."""
+RUNS = Path("results/runs")
+STUDIES = ("ablation", "tagger", "tags", "epe")
+"""The papers' experiments, each with a file in config/."""
 
 
 def _as_text(given: object) -> object:
@@ -153,21 +156,21 @@ def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
         real_data = given.keys() & {"ud_root", "ud_release", "data"}
         # Nothing is downloaded unasked, and `best` would download its transformer.
         offline = {"ud_release": None, "download": (), "systems": ("udpipe", "paper")}
-        base = _shipped("conll18.yaml") | offline
+        base = shipped_config("conll18") | offline
         given = merged(base if real_data else sample_config(), given)
     elif given.get("base") == "conll18":
-        given = merged(_shipped("conll18.yaml"), given)
+        given = merged(shipped_config("conll18"), given)
     return validated(Config, dict(given), "config")
 
 
 def sample_config() -> dict[str, Any]:
     """config/config.yaml, with paths that hold in any folder."""
-    values = _shipped("config.yaml")
+    values = shipped_config("config")
     values["ud_root"] = PROJECT / values["ud_root"]
     for files in values["data"].values():
         files["lexicon"] = PROJECT / files["lexicon"]
     return values
 
 
-def _shipped(name: str) -> dict[str, Any]:
-    return yaml.safe_load((PROJECT / "config" / name).read_bytes())
+def shipped_config(name: str) -> dict[str, Any]:
+    return yaml.safe_load((PROJECT / "config" / f"{name}.yaml").read_bytes())

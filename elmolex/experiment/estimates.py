@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from elmolex.experiment.config import Config
 from elmolex.experiment.jobs import Jobs
-from elmolex.experiment.stages import data, downloads, results, tira, transformer, udpipe
+from elmolex.experiment.stages import data, downloads, reports, results, tira, transformer, udpipe
 from elmolex.experiment.stages.base import Stage
 from elmolex.experiment.stages.networks import TrainNetwork
 from elmolex.experiment.treebanks import WORDS_IN_A_SENTENCE
@@ -85,7 +85,7 @@ class Estimates:
             case tira.TiraRun():
                 costs = [self._parsing(model, 40_000) for model in stage.models]
                 return Cost(sum(c.cpu_seconds for c in costs), 2 * max(c.megabytes for c in costs))
-            case results.Score():
+            case results.Score() | reports.AnalyseErrors():
                 return Cost(held_out * 6e-4, 200 + held_out * 8e-3)
             case data.CompileLexicon():
                 return Cost(30, 1500)

@@ -51,6 +51,6 @@ class Jobs:
         rule = self.by_output[job].rule
         kind, *parts = job.relative_to(self.run).parts
         name = "/".join(parts[1:] if kind in ("stages", "tira") and parts[1:] else parts or [kind])
-        if rule in ("score", "tira_score", "summarise"):
+        if rule in ("score", "analyse_errors", "tira_score", "summarise", "page"):
             name = name.rpartition(".")[0]
         return self.run / "logs" / rule / f"{name}.log"

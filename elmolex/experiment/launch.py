@@ -10,10 +10,9 @@ import yaml
 
 from elmolex.corpus.files import read_chunks
 from elmolex.errors import ElmolexError, error_at
-from elmolex.experiment.config import PROJECT
+from elmolex.experiment.config import PROJECT, STUDIES
 
 LOCAL_CONFIG = Path("config.yaml")
-STUDIES = ("ablation", "tagger", "tags", "epe")
 _SHIPPED = {
     "elmolex-slurm": "workflow/profiles/slurm",
     **{f"config/{name}.yaml": f"config/{name}.yaml" for name in ("conll18", "toy", *STUDIES)},
@@ -38,7 +37,11 @@ def with_defaults(arguments: Sequence[str]) -> list[str]:
         read_yaml(LOCAL_CONFIG)
         defaults += ["--configfile", str(LOCAL_CONFIG)]
     # Snakemake takes the last value of an option, and this one also ends the list before it.
-    return [*defaults, "--cores", "all", *map(_shipped, arguments)]
+    return [*defaults, "--cores", "all", *with_shipped(arguments)]
+
+
+def with_shipped(arguments: Sequence[str]) -> list[str]:
+    return list(map(_shipped, arguments))
 
 
 def _shipped(argument: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from elmolex.experiment.config import Config
+from elmolex.experiment.config import RUNS, Config
 from elmolex.experiment.estimates import Estimates
 from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.stages.base import DEV, TEST, TrainingStage
@@ -16,11 +16,11 @@ from elmolex.experiment.stages.data import (
     CompileLexicon,
     CompileVectors,
 )
-from elmolex.experiment.stages.results import GOLD_SEGMENTATION, Predict, Record, Score, Summarise
+from elmolex.experiment.stages.reports import AnalyseErrors, Page, Record, Summarise
+from elmolex.experiment.stages.results import GOLD_SEGMENTATION, Predict, Score
 from elmolex.experiment.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.experiment.stages.transformer import CheckTransformer
 from elmolex.experiment.stages.udpipe import CheckUDPipeModel
-from elmolex.experiment.status import RUNS
 from elmolex.experiment.system_plan import SystemPlan
 from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.transformer_plan import TransformerPlan
@@ -58,6 +58,7 @@ class Plan:
         self.jobs = Jobs(self.run)
         self.models: dict[str, list[Path]] = defaultdict(list)
         self.targets: list[Target] = []
+        self._analyses: list[Path] = []
         self.estimates = Estimates(self.jobs, config)
         treebanks = Treebanks(config, self.jobs)
         # Systems that this run does not use are resolved too, to find mistakes in them.
@@ -80,8 +81,12 @@ class Plan:
         self.absent = tuple(treebanks.absent)
         self.scores = [target.score for target in self.targets if target.score]
         self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
-        # With no scores to wait for, the summary would be the first job.
-        self._checks_before[self.summary] = self.checks
+        page = Page(
+            experiment=config.experiment, scores=tuple(self.scores), analyses=tuple(self._analyses)
+        )
+        self.page = self.jobs.add(page, "report.html")
+        # With no scores to wait for, these would be the first jobs.
+        self._checks_before |= dict.fromkeys((self.summary, self.page), self.checks)
         self.record = Record(scores=tuple(self.scores))
         self.tira_scores = self._add_tira(treebanks, systems)
 
@@ -96,7 +101,7 @@ class Plan:
         `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
         """
         stage = self.jobs.by_output[job]
-        waits = isinstance(stage, TrainingStage | Summarise) and not self._is_check(job)
+        waits = isinstance(stage, TrainingStage | Summarise | Page) and not self._is_check(job)
         checks = self._checks_before.get(job, ()) if waits and not job.exists() else ()
         return list(dict.fromkeys([*self.jobs.inputs(job), *sorted(checks)]))
 
@@ -146,8 +151,19 @@ class Plan:
             tokenization = self.jobs.add(check, f"stages/{check.rule}/{scored.code}")
         shared = {"model": model, "corpus": corpus, "kinds": kinds, "tokenization": tokenization}
         predict = Predict.model_validate(shared | {"epe": self.config.export_epe})
+        predictions = self.jobs.add(predict, f"predictions/{system.label}/{name}")
+        if system.has_first_seed:
+            kind, gold = next(iter(kinds.items()))
+            analysis = AnalyseErrors(
+                gold=corpus / gold,
+                predicted=predictions / f"{kind}.conllu",
+                system=system.name,
+                test_set=name,
+                trees=not system.system.tags_only,
+            )
+            self._analyses.append(self.jobs.add(analysis, f"errors/{system.name}/{name}.json"))
         added = {
-            "predictions": self.jobs.add(predict, f"predictions/{system.label}/{name}"),
+            "predictions": predictions,
             "experiment": self.config.experiment,
             "test_set": scored.code,
         }

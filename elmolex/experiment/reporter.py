@@ -8,10 +8,10 @@ from typing import IO
 from elmolex.corpus.files import written_whole
 from elmolex.experiment.config import PROJECT
 from elmolex.experiment.plan import Plan
-from elmolex.experiment.stages.results import Record
+from elmolex.experiment.stages.reports import Page, Record
 from elmolex.experiment.status import Agenda, Goal, Job, Status
 
-_PARTIAL, _REPORT = "summary-partial.tsv", "summary.txt"
+_PARTIAL, _PARTIAL_PAGE, _REPORT = "summary-partial.tsv", "report-partial.html", "summary.txt"
 
 
 class Reporter:
@@ -24,7 +24,7 @@ class Reporter:
         """`outputs` are those that Snakemake is about to make."""
         self._lock = self._agenda(set(map(Path, outputs))).begin(self._plan.run)
         self._records = records
-        for name in (_PARTIAL, _REPORT):
+        for name in (_PARTIAL, _PARTIAL_PAGE, _REPORT):
             (self._plan.run / name).unlink(missing_ok=True)
 
     def _agenda(self, pending: set[Path]) -> Agenda:
@@ -56,7 +56,7 @@ class Reporter:
         plan, status = self._plan, Status(self._plan.run, ended=True)
         if not plan.scores or len(status.scores) < len(plan.scores):
             return
-        report = self._scores(status, plan.summary)
+        report = self._scores(status, plan.summary, plan.page)
         print(report)
         self._write(_REPORT, report)
         if plan.config.experiment == "sample":
@@ -71,22 +71,32 @@ class Reporter:
         """Snakemake's own report buries the causes, and withholds what did finish."""
         plan, status = self._plan, Status(self._plan.run, ended=True)
         partial = 0 < len(status.scores) < len(plan.scores)
-        report = (self._scores(status, plan.run / _PARTIAL) + "\n") * partial + status.failures()
+        report = self._scores(status, plan.run / _PARTIAL, plan.run / _PARTIAL_PAGE) + "\n"
+        report = report * partial + status.failures()
         print(report, file=sys.stderr)
         try:
             self._write(_REPORT, report + "\n")
             if partial:
-                plan.summary.unlink(missing_ok=True)
+                for outdated in (plan.summary, plan.page):
+                    outdated.unlink(missing_ok=True)
+                made = (one for one in status.made if one.is_relative_to(plan.run / "errors"))
+                page = Page(
+                    experiment=plan.config.experiment,
+                    scores=tuple(status.scores),
+                    analyses=tuple(made),
+                )
+                page.execute(plan.run / _PARTIAL_PAGE, 1)
                 self._write(_PARTIAL, status.summary().to_tsv())
                 if self._records:
                     Record(scores=tuple(status.scores)).execute(plan.recorded, 1)
         except OSError as error:
             print(f"error: the summary cannot be written: {error.strerror}", file=sys.stderr)
 
-    def _scores(self, status: Status, table: Path) -> str:
+    def _scores(self, status: Status, table: Path, page: Path) -> str:
         return (
             f"\nF1 from raw text, by the official scorer:\n\n{status.summary().to_text()}\n\n"
-            f"All metrics: {table}\n"
+            + f"Report:      {page}\n" * (page.name == _PARTIAL_PAGE or page.exists())
+            + f"All metrics: {table}\n"
             f"Models:      {self._plan.run / 'models'}\n"
             f"Predictions: {self._plan.run / 'predictions'}\n"
         )

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from elmolex.corpus.files import read_json
 from elmolex.errors import ElmolexError
+from elmolex.experiment.config import Name
 from elmolex.strict import validated
 from elmolex.training.history import History
 
@@ -18,6 +19,7 @@ METRIC_KEYS = {
     "dev-gold-segmentation": "dev_gold_segmentation_metrics",
 }
 """Each kind of prediction, with the key of its scores."""
+MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
 Metrics = dict[str, float]
 
 
@@ -47,11 +49,12 @@ class ScoreFile(BaseModel):
 
     format_version: int
     experiment: str
-    system: str
-    treebank: str
-    test_set: str | None = None
+    system: Name
+    treebank: Name
+    test_set: Name | None = None
     seed: int = 1
     route: str = ""
+    train_sentences: int = 0
     model_of: str | None = None
     metrics: Metrics | None = None
     gold_segmentation_metrics: Metrics | None = None
@@ -59,10 +62,11 @@ class ScoreFile(BaseModel):
     dev_gold_segmentation_metrics: Metrics | None = None
     words_per_cpu_second: float | None = None
     training_cpu_seconds: float | None = None
+    training_cpu_seconds_by_rule: dict[str, float] = {}
     epoch_seconds_by_rule: dict[str, float] = {}
     hardware: list[str] = []
     learning_curves: dict[str, Curve] = {}
-    outside_resources: dict[str, str] = {}
+    data_checksums: dict[str, str] = {}
     settings: dict[str, Any] = {}
 
     @property
@@ -78,6 +82,23 @@ class ScoreFile(BaseModel):
         """The first is the headline: raw text, of the test set if there is one."""
         return {kind: found for kind, key in METRIC_KEYS.items() if (found := getattr(self, key))}
 
+    @property
+    def split(self) -> str:
+        return next(iter(self.by_kind))
+
+    @property
+    def headline(self) -> Metrics:
+        return self.by_kind[self.split]
+
+    @property
+    def takes_seed(self) -> bool:
+        """UDPipe's own training always gives the same model."""
+        return bool(self.learning_curves or self.settings.get("word2vec"))
+
+    @property
+    def is_pretrained(self) -> bool:
+        return "check_transformer" in self.training_cpu_seconds_by_rule
+
 
 def read_score(path: Path) -> ScoreFile:
     stored = read_json(path)
@@ -90,4 +111,9 @@ def read_score(path: Path) -> ScoreFile:
     score = validated(ScoreFile, stored, path)
     if not score.by_kind:
         raise ElmolexError(f"{path}: holds no scores")
+    if "UPOS" not in score.headline:
+        raise ElmolexError(f"{path}: {METRIC_KEYS[score.split]} lacks UPOS")
+    ranked = {"LAS", "MLAS", "BLEX"}
+    if 0 < len(lacking := ranked - score.headline.keys()) < len(ranked):
+        raise ElmolexError(f"{path}: {METRIC_KEYS[score.split]} lacks {min(lacking)}")
     return score

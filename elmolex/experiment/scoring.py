@@ -16,6 +16,7 @@ from elmolex.corpus.checks import read_trees
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.errors import ElmolexError
+from elmolex.experiment.alignment import Alignment, Word
 
 METRICS = (
     "Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "AllTags",
@@ -50,6 +51,7 @@ class Evaluation:
                 f"the two files do not hold the same text; it first differs at\n{places}"
             )
         self._scores = udeval.evaluate(*loaded)
+        self._files, self._loaded = files, loaded
 
     def f1(self) -> dict[str, float]:
         """In percent, rounded as in the official table."""
@@ -57,6 +59,51 @@ class Evaluation:
 
     def table(self) -> str:
         return str(udeval.build_evaluation_table(self._scores, verbose=True))
+
+    def alignment(self) -> Alignment:
+        """The scorer keeps its alignment to itself, but compares the XPOS of each aligned pair."""
+        probes = [[_Probe(place) for place in range(len(one.words))] for one in self._loaded]
+        for loaded, tags in zip(self._loaded, probes, strict=True):
+            for word, probe in zip(loaded.words, tags, strict=True):
+                word.columns[udeval.XPOS] = probe
+        udeval.evaluate(*self._loaded)
+        starts = [span.start for span in self._loaded[0].sentences]
+        gold, system = (
+            _words(*one, starts) for one in zip(self._files, self._loaded, probes, strict=True)
+        )
+        return Alignment(self._files[0], gold, system)
+
+
+class _Probe:
+    """Stands in for a word's tag, and notes whose tag it is compared with."""
+
+    def __init__(self, place: int) -> None:
+        self.place = place
+        self.partner: int | None = None
+
+    def __eq__(self, other: Any) -> bool:
+        self.partner, other.partner = other.place, self.place
+        return True
+
+
+def _words(
+    sentences: Sequence[Sentence], loaded: Any, probes: Sequence[_Probe], starts: Sequence[int]
+) -> list[Word]:
+    places = {word: place for place, word in enumerate(loaded.words)}
+    rows = (row for sentence in sentences for row in sentence.words)
+    return [
+        Word(
+            row=row,
+            gold_sentence=bisect_right(starts, word.span.start) - 1,
+            partner=probe.partner,
+            head=places.get(word.parent),
+            relation=word.columns[udeval.DEPREL],
+            features=word.columns[udeval.FEATS],
+            is_content=word.is_content_deprel,
+            function_words=tuple(places[child] for child in word.functional_children),
+        )
+        for row, word, probe in zip(rows, loaded.words, probes, strict=True)
+    ]
 
 
 def _read_with_flat_trees(path: Path, encoding: str) -> list[Sentence]:

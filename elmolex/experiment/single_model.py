@@ -109,8 +109,9 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
             option = key.removeprefix("start_").replace("_", "-")
             raise ElmolexError(f"--{option}: {config.systems[0]} has no use for it")
     work = out.with_name(f"{out.name}.work")
+    ((model,),) = plan.models.values()
     with _claimed(work, config) as lock:
-        if error := _run_workflow(work, cores, lock):
+        if error := _run_workflow(work, [plan.summary, model], cores, lock):
             started = (job for job in plan.jobs.by_output if (work / plan.jobs.log(job)).exists())
             # Where only checks have run, there is nothing worth keeping.
             if set(started) <= plan.checks:
@@ -118,7 +119,6 @@ def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summa
                 raise ElmolexError(error)
             raise ElmolexError(f"{error}\nThe logs and the finished stages are kept in {work}")
         summary = Summary(work / path for path in plan.scores)
-        ((model,),) = plan.models.values()
         _check_target(out, overwrite)
         with written_whole(out) as partial:
             shutil.copytree(work / model, partial, ignore=shutil.ignore_patterns(".snakemake*"))
@@ -157,9 +157,9 @@ def _claimed(work: Path, config: Config) -> Iterator[int]:
         yield stream.fileno()
 
 
-def _run_workflow(work: Path, cores: int, lock: int) -> str | None:
+def _run_workflow(work: Path, targets: list[Path], cores: int, lock: int) -> str | None:
     """Show the jobs' progress, keep Snakemake's own account in a file, and return any error."""
-    options = ["--configfile", _CONFIG, "--cores", str(cores)]
+    options = [*map(str, targets), "--configfile", _CONFIG, "--cores", str(cores)]
     errors: list[str] = []
     with (
         (work / _LOG).open("w", encoding="utf-8") as account,

@@ -10,13 +10,13 @@ from tabulate import tabulate
 
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError, unknown_name
+from elmolex.experiment.config import RUNS
 from elmolex.experiment.score_file import read_score
 from elmolex.experiment.stages.base import unfinished_folder
 from elmolex.experiment.summary import Summary
 from elmolex.strict import Strict
 from elmolex.training.history import History
 
-RUNS = Path("results/runs")
 _AGENDA, _LOCK = "agenda.json", "lock"
 _FAILURE = re.compile(r"^exit status (\d+)\n\Z", re.MULTILINE)
 _ERROR = re.compile(r"^error: (.*)", re.MULTILINE | re.DOTALL)
@@ -123,6 +123,11 @@ class Status:
         # A stage that this run does not need may have been cleared away.
         found = [*(one for one in earlier if one.job.pending), last]
         return min(found, key=lambda one: _MOST_TELLING_FIRST.index(one.state))
+
+    @property
+    def made(self) -> list[Path]:
+        """The outputs that are up to date."""
+        return [self._run / found.job.output for found in self._jobs if found.state == "done"]
 
     @property
     def scores(self) -> list[Path]:

@@ -7,9 +7,8 @@ from statistics import mean, stdev
 
 from tabulate import tabulate
 
-from elmolex.experiment.score_file import Metrics, ScoreFile, read_score
+from elmolex.experiment.score_file import MAIN_METRICS, Metrics, read_score
 
-_SHOWN = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
 _LABELS = ("treebank", "system", "route", "split")
 
 
@@ -34,10 +33,10 @@ class Summary:
         """Raw-text scores: on the test set, or on dev where a treebank has none."""
         by_seed: dict[tuple[str, ...], list[Metrics]] = defaultdict(list)
         for score in self._scores:
-            labels, metrics = _headline(score)
-            by_seed[labels].append(metrics)
+            by_seed[score.name, score.system, score.route, score.split].append(score.headline)
         rows = [
-            [*labels, *(_spread(seeds, m) for m in _SHOWN)] for labels, seeds in by_seed.items()
+            [*labels, *(_spread(seeds, m) for m in MAIN_METRICS)]
+            for labels, seeds in by_seed.items()
         ]
         for system, planned in self._planned.items():
             tested = [seeds for key, seeds in by_seed.items() if key[1::2] == (system, "test")]
@@ -45,20 +44,15 @@ class Summary:
             if missing := planned - len(tested):
                 counts[f"mean of {planned}, {missing} missing as 0"] = planned
             rows += [
-                [name, system, "", "test", *(_average(tested, m, count) for m in _SHOWN)]
+                [name, system, "", "test", *(_average(tested, m, count) for m in MAIN_METRICS)]
                 for name, count in counts.items()
             ]
         if not rows:
             return ""
-        sides = ["left"] * len(_LABELS) + ["right"] * len(_SHOWN)
-        table = tabulate(rows, [*_LABELS, *_SHOWN], disable_numparse=True, colalign=sides)
+        sides = ["left"] * len(_LABELS) + ["right"] * len(MAIN_METRICS)
+        table = tabulate(rows, [*_LABELS, *MAIN_METRICS], disable_numparse=True, colalign=sides)
         several = any(len(seeds) > 1 for seeds in by_seed.values())
         return table + "\n\n± is the standard deviation over seeds." * several
-
-
-def _headline(score: ScoreFile) -> tuple[tuple[str, ...], Metrics]:
-    split, metrics = next(iter(score.by_kind.items()))
-    return (score.name, score.system, score.route, split), metrics
 
 
 def _spread(seeds: list[Metrics], metric: str) -> str:

@@ -32,6 +32,7 @@ class SystemPlan:
     ) -> None:
         self.name, self.system = name, system
         self.label = name if seed == config.seed else f"{name}@seed{seed}"
+        self.has_first_seed = seed == (config.seeds or (seed,))[0]
         self._treebanks, self._jobs, self._config = treebanks, jobs, config
         self._seed, self._device = seed, config.device
 

@@ -12,8 +12,7 @@ import yaml
 import elmolex
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
-from elmolex.experiment.config import PROJECT, load_config
-from elmolex.experiment.launch import STUDIES
+from elmolex.experiment.config import PROJECT, STUDIES, load_config
 from elmolex.experiment.plan import Plan
 from elmolex.experiment.summary import Summary
 from elmolex.segmentation.supplied import read_tokenization

@@ -42,14 +42,26 @@ def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path):
     assert not (folder / "pwned").exists()
     assert "Nothing to be done" in snakemake(folder)[1]
 
-    status, output = snakemake(folder, "record")
-    assert status == 0 and rules_in(output) == {"record"}
+    status, output = snakemake(folder, "tables", "record")
+    assert status == 0 and rules_in(output) == {"record", "tables"}
+    assert "| es_sample | paper |" in (folder / "results/tables/sample/scores.md").read_text()
     recorded = json.loads((folder / "results/scores/sample/paper/es_sample.json").read_text())
     assert recorded["metrics"]["LAS"] > 0
 
+    status, output = snakemake(folder, "--report", "report.html")
+    assert status == 0 and "Sortable scores" in (folder / "report.html").read_text(), output
+
     changed = {"paper": {"parser": {"encoder": {"size": 9}}}}
     write_config(folder, data=data, settings=changed)
-    after_parser = {"assemble_model", "predict", "score", "summarise", "all"}
+    after_parser = {
+        "assemble_model",
+        "predict",
+        "score",
+        "analyse_errors",
+        "summarise",
+        "page",
+        "all",
+    }
     assert rules_in(snakemake(folder, "--dry-run")[1]) == {"parser", *after_parser}
 
     write_config(folder, treebanks=["es_sample", "pt_sample"], data=data)
@@ -91,6 +103,7 @@ def test_a_broken_treebank_trains_nothing_and_stops_no_other(tmp_path, broken):
     (recorded,) = tmp_path.glob("results/scores/sample/*/*")
     words = json.loads(recorded.read_text())["metrics"]["Words"]
     assert re.search(rf"mean of 3, 2 missing as 0 +fast +test +{words / 3:.2f}", report)
+    assert "Errors by relation" in (run / "report-partial.html").read_text()
     assert "es_sample\tfast" in (run / "summary-partial.tsv").read_text()
 
     shown = elmolex_process("status", cwd=tmp_path).stdout

@@ -34,27 +34,16 @@ job = Files("score", "scores/{job}.json")
 rule score:
     """Run the official scorer and validator."""
     input: job.input
-    output: job.output
+    output:
+        report(
+            job.output,
+            caption="../report/score.rst",
+            category="Score files",
+            labels=lambda wildcards: dict(zip(("system", "treebank"), wildcards.job.split("/"))),
+        ),
     params: fields=job.fields
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
-    shell: RUN_JOB
-
-
-job = Files("summarise", "{job}.tsv")
-
-
-rule summarise:
-    """Write the run's scores as one table."""
-    input: job.input
-    output: job.output
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    wildcard_constraints: job="summary"
-    threads: job.threads
-    resources: **job.resources
-    localrule: True
     shell: RUN_JOB

@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.files import written_whole
 from elmolex.experiment import provenance
 from elmolex.experiment.score_file import FORMAT_VERSION, METRIC_KEYS, Curve
 from elmolex.experiment.stages.base import NETWORK, REFINEMENT, TEST, TRANSFORMER, Stage
-from elmolex.experiment.summary import Summary
 from elmolex.inference import folder
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
@@ -154,24 +152,3 @@ class Score(_OnTestSet):
         for key in ("data_checksums", "outside_resources"):
             record[key] |= read[key]
         output.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-
-
-class Summarise(Stage):
-    rule = "summarise"
-    scores: tuple[Path, ...]
-
-    def run(self, output: Path, threads: int) -> None:
-        output.write_bytes(Summary(self.scores).to_tsv().encode())
-
-
-class Record(Stage):
-    """Its output is not the rule's: a failed job must not delete tracked scores."""
-
-    rule = "record"
-    scores: tuple[Path, ...]
-
-    def execute(self, output: Path, threads: int) -> None:
-        for path in self.scores:
-            with written_whole(target := output / path.parent.name / path.name) as partial:
-                shutil.copyfile(path, partial)
-            log.info("recorded %s", target)

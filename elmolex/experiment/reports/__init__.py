@@ -1,0 +1,1 @@
+"""Tables, figures and the run's page, made from scores and predictions."""

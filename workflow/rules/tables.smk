@@ -1,0 +1,16 @@
+rule tables:
+    """Rebuild results/tables/ and results/figures/ from results/scores/."""
+    input:
+        # With `record tables`, the scores come first.
+        rules.record.log if "record" in TARGETS else [],
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime="10m",
+    localrule: True
+    shell:
+        "{sys.executable:q} -m elmolex.cli.job tables '{{}}' results 1"
+
+
+if TARGETS == {"tables"} and workflow.resource_settings.cores is None:
+    workflow.resource_settings.cores = 1
