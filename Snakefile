@@ -28,5 +28,8 @@ if TARGETS != {"tables"}:
     include: "workflow/rules/reports.smk"
     include: "workflow/rules/targets.smk"
 
+    # An included file cannot set it.
+    workflow.default_target = "all"
+
 
 include: "workflow/rules/tables.smk"

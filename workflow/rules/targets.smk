@@ -1,6 +1,5 @@
 rule all:
     """Train and score every system on every treebank."""
-    default_target: True
     input:
         plan.summary,
         plan.page,

@@ -106,7 +106,8 @@ class Table:
 
     def to_latex(self) -> str:
         """For `\\input`. It needs no package, so a long table is cut into several floats."""
-        header, *rows = (" & ".join(line) + r" \\" for line in self._texts(_for_latex))
+        labels, *cells = self._texts(_for_latex)
+        header, *rows = (" & ".join(line) + r" \\" for line in (map(_stacked, labels), *cells))
         sides = "".join("r" if numeric else "l" for numeric in self.numeric)
         lines = []
         for start in range(0, len(rows), _ROWS_ON_A_PAGE):
@@ -143,6 +144,12 @@ def _for_spreadsheet(text: str) -> str:
 
 def _for_markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", text)
+
+
+def _stacked(label: str) -> str:
+    """The label of a difference takes two lines, or its column would be thrice as wide."""
+    first, minus, second = label.partition(" $-$ ")
+    return rf"\shortstack[r]{{\strut {first}{minus}\\{second}}}" if minus else label
 
 
 def _for_latex(text: str) -> str:
