@@ -9,6 +9,7 @@ from elmolex.cli.reporting import reported
 from elmolex.experiment.stages import (  # noqa: F401
     data,
     downloads,
+    folds,
     networks,
     reports,
     results,

@@ -89,7 +89,8 @@ def train(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
 ) -> None:
     """Train a model on your own treebank."""
-    from elmolex.experiment.single_model import single_treebank_config, train_model
+    from elmolex.experiment.single_model import train_model
+    from elmolex.experiment.train_options import single_treebank_config
 
     files = {
         "train": train,

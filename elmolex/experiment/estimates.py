@@ -13,7 +13,7 @@ from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.stages import data, downloads, reports, results, tira, transformer, udpipe
 from elmolex.experiment.stages.base import Stage
 from elmolex.experiment.stages.networks import TrainNetwork
-from elmolex.experiment.treebanks import WORDS_IN_A_SENTENCE
+from elmolex.experiment.treebank import WORDS_IN_A_SENTENCE
 
 _START_SECONDS = 5
 _TRANSFORMER_SECONDS_A_WORD, _TRANSFORMER_MB = 0.0035, 1000

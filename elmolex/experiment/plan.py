@@ -24,7 +24,8 @@ from elmolex.experiment.stages.udpipe import CheckUDPipeModel
 from elmolex.experiment.system_plan import SystemPlan
 from elmolex.experiment.systems import resolve_system
 from elmolex.experiment.transformer_plan import TransformerPlan
-from elmolex.experiment.treebanks import Treebank, Treebanks
+from elmolex.experiment.treebank import Treebank
+from elmolex.experiment.treebanks import Treebanks
 
 _CHECKS = (
     CheckTreebank,

@@ -1,101 +1,29 @@
 """`elmolex train`: the workflow on one treebank, in a work folder beside the model."""
 
-import fcntl
 import json
 import logging
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
-import yaml
 
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError
 from elmolex.experiment.config import Config
-from elmolex.experiment.launch import read_yaml, snakemake_command
+from elmolex.experiment.launch import snakemake_command
+from elmolex.experiment.locks import try_lock
 from elmolex.experiment.plan import Plan
 from elmolex.experiment.summary import Summary
-from elmolex.experiment.systems import merged
 from elmolex.inference.folder import MANIFEST, read_manifest
-from elmolex.network.settings import TransformerSettings
-from elmolex.strict import validated
 
 log = logging.getLogger(__name__)
 _CONFIG, _LOG = "elmolex-train.json", "snakemake.log"
 _JOB_LINE = re.compile(r"\[([a-z_]+) \S+?(-fold\d+)?(?:-[0-9a-f]{8})?\] (.*)")
 _STEPS_LINE = re.compile(r"\d+ of \d+ steps")
-
-
-def single_treebank_config(
-    files: dict[str, Any],
-    system: str | None,
-    assignments: Sequence[str],
-    seed: int,
-    cores: int,
-    device: str,
-) -> Config:
-    """`system` is a preset's name, or a YAML file that names a preset and overrides it."""
-    overrides: dict[str, Any] = {}
-    if system is None:
-        start = files["start_from"] and read_manifest(files["start_from"])
-        system = "best" if start and start.transformer else "fast"
-    elif system.endswith((".yaml", ".yml")):
-        overrides, system = read_yaml(Path(system)), "custom"
-    for assignment in assignments:
-        overrides = merged(overrides, _nested(assignment))
-    if "transformer" in overrides:
-        if files["start_from"]:
-            raise ElmolexError("--from keeps the model's transformer, so none can be set")
-        # This writes out a folder's path in full, for the workflow runs elsewhere.
-        named = validated(TransformerSettings, overrides["transformer"], "transformer")
-        overrides["transformer"] = named.model_dump(exclude_unset=True)
-    name = files["train"][0].name
-    if files["start_from"]:
-        changed = overrides.get("parser")
-        if isinstance(changed, dict) and changed.keys() - {"training"}:
-            raise ElmolexError("--from keeps the model's network: only parser.training can be set")
-        if not files["language"] and "-ud-" not in name:
-            files = files | {"language": read_manifest(files["start_from"]).language}
-    stem = re.split(r"-ud-|\.", name)[0]
-    code = re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_")[:40]
-    code = code if code not in ("", "mixed") else "treebank"
-    absolute = {key: _absolute(value) for key, value in files.items()}
-    given = {
-        "experiment": "train",
-        "treebanks": [code],
-        "systems": [system],
-        "seed": seed,
-        "device": device,
-        # Folds and other stages fill the remaining cores.
-        "threads": max(1, cores // 2),
-        "data": {code: absolute | {"sources": []}},
-        "settings": {system: overrides} if overrides else {},
-    }
-    return validated(Config, given, "")
-
-
-def _absolute(value: object) -> object:
-    if isinstance(value, list):
-        return list(map(_absolute, value))
-    return value.absolute() if isinstance(value, Path) else value
-
-
-def _nested(assignment: str) -> dict[str, Any]:
-    key, equals, text = assignment.partition("=")
-    try:
-        value = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError):
-        equals = ""
-    if not equals:
-        raise ElmolexError(f"--set {assignment}: write KEY=VALUE, such as parser.encoder.layers=2")
-    for name in reversed(key.strip().split(".")):
-        value = {name: value}
-    return value
 
 
 def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summary:
@@ -146,11 +74,8 @@ def _claimed(work: Path, config: Config) -> Iterator[int]:
         raise ElmolexError(f"{work} is in the way of the work folder; move it or change --out")
     work.mkdir(parents=True, exist_ok=True)
     with (work / _CONFIG).open("a", encoding="utf-8") as stream:
-        try:
-            # Unlike Snakemake's lock, this one goes when the process is killed.
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ElmolexError(f"another `elmolex train` is at work in {work}") from None
+        if not try_lock(stream):
+            raise ElmolexError(f"another `elmolex train` is at work in {work}")
         stream.truncate(0)
         json.dump(config.model_dump(mode="json", exclude_unset=True), stream)
         stream.flush()

@@ -1,6 +1,5 @@
 """How far a run has come. It is read from the run's folder, by any process on any node."""
 
-import fcntl
 import re
 from collections import Counter
 from pathlib import Path
@@ -11,6 +10,7 @@ from tabulate import tabulate
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiment.config import RUNS
+from elmolex.experiment.locks import try_lock
 from elmolex.experiment.score_file import read_score
 from elmolex.experiment.stages.base import unfinished_folder
 from elmolex.experiment.summary import Summary
@@ -58,21 +58,12 @@ class Agenda(Strict):
         """The run is under way while the returned file is open, so a killed one leaves no lock."""
         run.mkdir(parents=True, exist_ok=True)
         lock = (run / _LOCK).open("a+b")
-        if not _locked(lock, fcntl.LOCK_EX):
+        if not try_lock(lock):
             lock.close()
             raise ElmolexError(f"another run is at work in {run}")
         with written_whole(run / _AGENDA) as partial:
             partial.write_text(self.model_dump_json(), encoding="utf-8")
         return lock
-
-
-def _locked(file: IO[bytes], kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except OSError as error:
-        # Some cluster file systems have no locks, and refuse with another error.
-        return not isinstance(error, BlockingIOError)
-    return True
 
 
 class _Found(NamedTuple):
@@ -88,7 +79,7 @@ class Status:
         agenda = Agenda.model_validate_json((run / _AGENDA).read_bytes())
         self._started = (run / _AGENDA).stat().st_mtime_ns
         with (run / _LOCK).open("rb") as lock:
-            self._live = not (ended or _locked(lock, fcntl.LOCK_SH))
+            self._live = not (ended or try_lock(lock, shared=True))
         self._jobs, self._goals = list(map(self._look_at, agenda.jobs)), agenda.goals
         self._absent = agenda.absent
 

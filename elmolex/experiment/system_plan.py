@@ -10,10 +10,12 @@ from elmolex.experiment.jobs import Jobs
 from elmolex.experiment.routes import Route
 from elmolex.experiment.stages import data, networks, udpipe
 from elmolex.experiment.stages.base import TrainingStage
+from elmolex.experiment.stages.folds import EstimateEpochs, PredictedTags
 from elmolex.experiment.stages.networks import Corpus, Fold
 from elmolex.experiment.stages.results import AssembleModel
 from elmolex.experiment.systems import Recipe, System
-from elmolex.experiment.treebanks import Treebank, Treebanks
+from elmolex.experiment.treebank import Treebank
+from elmolex.experiment.treebanks import Treebanks
 from elmolex.inference.folder import LEXICON, MANIFEST, VECTORS, Manifest
 from elmolex.segmentation import word2vec
 
@@ -242,7 +244,7 @@ class SystemPlan:
             return self.corpus(treebank)
         by_udpipe = self.system.tags_from == "udpipe"
         train_fold = self._udpipe_tagger_fold if by_udpipe else self._tagger
-        stage = networks.PredictedTags(
+        stage = PredictedTags(
             corpus=self.corpus(treebank),
             folds=tuple(train_fold(treebank, fold) for fold in _folds(self.system.tag_folds)),
             tagger=self.udpipe(treebank).tagger if by_udpipe else self._tagger(treebank),
@@ -269,7 +271,7 @@ class SystemPlan:
                 self._jobs.shared(networks.ParserFold(**fields, fold=fold), _label(treebank, fold))
                 for fold in _folds(self.system.epoch_folds)
             )
-            estimate = networks.EstimateEpochs(folds=folds)
+            estimate = EstimateEpochs(folds=folds)
             fields["epoch_estimate"] = self._jobs.shared(estimate, treebank.code)
         return self._jobs.shared(networks.Parser(**fields), treebank.code)
 

@@ -10,7 +10,7 @@ from elmolex.experiment.stages.networks import Corpus
 from elmolex.experiment.stages.udpipe import UDPipeTokenizer
 from elmolex.experiment.system_plan import SystemPlan, UDPipeParts
 from elmolex.experiment.systems import Recipe
-from elmolex.experiment.treebanks import Treebank
+from elmolex.experiment.treebank import Treebank
 from elmolex.segmentation.settings import Refinement
 
 _SPELLING = ("word", "characters", "ngrams", "lexicon")

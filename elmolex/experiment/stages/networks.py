@@ -1,4 +1,4 @@
-"""The stages that train a network, and those that gather what their folds found.
+"""The stages that train a network.
 
 Planning imports this module, so torch is imported only once a job runs.
 """
@@ -14,12 +14,11 @@ from functools import partial
 from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path
-from statistics import mean
 from typing import TYPE_CHECKING, ClassVar
 
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import sha256
-from elmolex.corpus.folds import join_folds, sample, split_fold
+from elmolex.corpus.folds import sample, split_fold
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.vectors import Vectors
@@ -35,7 +34,6 @@ from elmolex.experiment.stages.base import (
     unfinished_folder,
 )
 from elmolex.experiment.stages.data import dev_share
-from elmolex.experiment.stages.udpipe import write_tagged
 from elmolex.experiment.systems import Recipe
 from elmolex.inference.folder import LEXICON, VECTORS
 from elmolex.inference.transformer import Transformer
@@ -239,33 +237,3 @@ class ParserFold(TrainNetwork):
 
 class TransferParser(TrainNetwork):
     rule = "transfer_parser"
-
-
-class PredictedTags(TrainingStage):
-    """A corpus folder with gold trees, whose tags come from taggers that had not seen them."""
-
-    rule = "predicted_tags"
-    corpus: Path
-    folds: tuple[Path, ...]
-    tagger: Path
-    by_udpipe: bool
-    seed: int
-
-    def run(self, output: Path, threads: int) -> None:
-        parts = [list(read_conllu(fold / DEV)) for fold in self.folds]
-        write_conllu(output / TRAIN, join_folds(parts, self.seed))
-        if self.by_udpipe:
-            write_tagged(output / DEV, read_conllu(self.corpus / DEV), self.tagger)
-        else:
-            shutil.copyfile(self.tagger / DEV, output / DEV)
-
-
-class EstimateEpochs(TrainingStage):
-    rule = "estimate_epochs"
-    folds: tuple[Path, ...]
-
-    def run(self, output: Path, threads: int) -> None:
-        best = [history.best_epoch for history in map(History.load, self.folds) if history]
-        estimate = {"best_epochs": best, "epochs": round(mean(best))}
-        (output / ESTIMATE).write_text(json.dumps(estimate), encoding="utf-8")
-        log.info("best epochs %s: the final run stops at %d", best, estimate["epochs"])
