@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from elmolex.corpus.conllu import is_conllu, read_conllu
 from elmolex.corpus.files import read_chunks
@@ -25,13 +26,17 @@ def read_tokenization(path: Path, encoding: str, text: str) -> Iterator[Sentence
     for given in sentences:
         sentence = given.without_annotation()
         for token in sentence.tokens():
-            row, spelled = token.row, "".join(token.row.form.split())
-            if not letters.startswith(spelled, used):
+            row = token.row
+            # Some tools compose or decompose accents.
+            forms = row.form, normalize("NFC", row.form), normalize("NFD", row.form)
+            form = next((f for f in forms if letters.startswith("".join(f.split()), used)), None)
+            if form is None:
                 line = given.line if as_lines else sentence.line_of(row)
                 found = repr(text[end:].lstrip()[:_CONTEXT]) if used < len(letters) else "ended"
                 raise error_at(path, line, f"the token is {row.form!r}, but the text has {found}")
-            ((start, end),) = find_spans(text, [row.form], end)
-            used += len(spelled)
+            row.form = form
+            ((start, end),) = find_spans(text, [form], end)
+            used += len("".join(form.split()))
             row.misc = "SpaceAfter=No" if text[end : end + 1].strip() else "_"
             row.set_misc("TokenRange", f"{start}:{end}")
         sentence.comments = []

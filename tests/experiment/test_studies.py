@@ -151,6 +151,13 @@ def test_a_tokenization_must_spell_the_text(tmp_path, tokens, message):
         list(read_tokenization(write(tmp_path / "t.txt", tokens), "utf-8", 'Hola, "mundo"'))
 
 
+@pytest.mark.parametrize("text", ["ni\xf1o", "nin\u0303o"])
+@pytest.mark.parametrize("token", ["ni\xf1o", "nin\u0303o"])
+def test_a_supplied_token_takes_the_texts_accents(tmp_path, text, token):
+    (sentence,) = read_tokenization(write(tmp_path / "t.txt", f"{token} ."), "utf-8", f"{text}.")
+    assert [word.form for word in sentence.words] == [text, "."]
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

@@ -146,6 +146,8 @@ def _speed(experiment: Experiment) -> Figure | None:
 
 def _learning(result: Result) -> Iterator[tuple[str, "pd.Series[float]"]]:
     """The dev scores of the parser, or else of the tagger, by epoch: the mean over seeds."""
+    if result.first.model_of:
+        return
     for network, metric in (("parser", "LAS"), ("tagger", "UPOS")):
         found = (score.learning_curves.get(network) for score in result.seeds)
         if seeds := [curve.dev[metric] for curve in found if curve and metric in curve.dev]:
@@ -172,10 +174,11 @@ def _curves(experiment: Experiment) -> Figure | None:
             (line,) = axes.plot(curve, label=system, lw=1, ms=5, mfc="none", **looks[system])
             line.set(linestyle=dashes[system], markevery=(place % step, step))
             axes.set(title=name, xlabel="epoch", ylabel=metric)
-        # The first epochs would squeeze the differences into a line.
-        late = pd.concat(curve.iloc[len(curve) // 5 :] for *_, curve in curves[name])
-        padding = max(0.2, (late.max() - late.min()) / 8)
-        axes.set_ylim(late.min() - padding, late.max() + padding)
+        if len(curves[name]) > 1:
+            # The first epochs would squeeze the differences into a line.
+            late = pd.concat(curve.iloc[len(curve) // 5 :] for *_, curve in curves[name])
+            padding = max(0.2, (late.max() - late.min()) / 8)
+            axes.set_ylim(late.min() - padding, late.max() + padding)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     _legend(figure)
     return figure
