@@ -12,7 +12,6 @@ settings:
     # As in the submission. These tags owe nothing to the lexicon, so the parser's use of it shows.
     tags_from: udpipe
     epoch_folds: null
-    parser: {training: {max_epochs: 30}}
   vanilla:
     preset: paper
     parser: {features: {elmo: false, lexicon: none}}

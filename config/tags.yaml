@@ -7,8 +7,6 @@ seeds: [1, 2, 3]
 download: [lexicons]
 
 settings:
-  paper:
-    parser: {training: {max_epochs: 30}}
   udpipe_tags:
     preset: paper
     tags_from: udpipe
