@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import variance
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scipy.stats import t as student
 
 from elmolex.experiment.reports.published import in_study
 from elmolex.experiment.reports.recorded import Experiment, Result, Spread
 from elmolex.experiment.reports.table import PUBLISHED, Cell, Number, Table, number
+from elmolex.experiment.systems import presets
 
 _TIMES = {"parser minutes": "parser", "language model minutes": "language_model"}
 _PASSES = (("tokenizer", "epochs", 100), ("tagger", "iterations", 20), ("parser", "iterations", 10))
@@ -172,7 +173,20 @@ def _column(study: Study, result: Result) -> dict[str, Cell]:
         theirs = in_study(study.name, study.split, measure, result.first)
         cells[measure] = number(_measured(result, measure), 1 if timed else 2)
         cells[f"{measure} {PUBLISHED}"] = Number(theirs, 0 if timed else 2) if theirs else None
-    return cells | {"seeds": Number(len(result.seeds), 0)}
+    return cells | _network(result.first.settings) | {"seeds": Number(len(result.seeds), 0)}
+
+
+def _network(settings: dict[str, Any]) -> dict[str, Cell]:
+    """A score beside a published one must show that it comes from a smaller or shorter run."""
+    name = "parser" if settings.get("parser") and not settings.get("tags_only") else "tagger"
+    if not (network := settings.get(name)):
+        return {"LSTM": None, "epochs": None}
+    ours, papers = network["encoder"], presets()["paper"][name]["encoder"]
+    reduced = any(ours[key] < papers[key] for key in ("layers", "size"))
+    return {
+        "LSTM": f"{ours['layers']} × {ours['size']}{', reduced' * reduced}",
+        "epochs": Number(epochs, 0) if (epochs := network["training"]["max_epochs"]) else None,
+    }
 
 
 def _by_system(study: Study, experiment: Experiment, caption: str) -> Table:

@@ -92,6 +92,18 @@ def test_averages_compare_the_same_treebanks(tmp_path, undrawn):
     assert shared["ELMoLex (published)"] == "74.36"
 
 
+def test_a_study_marks_networks_that_are_smaller_than_the_papers(tmp_path, undrawn):
+    for treebank, size in {"el_gdt": 128, "fr_spoken": 512}.items():
+        parser = {"encoder": {"layers": 3, "size": size}, "training": {"max_epochs": 10}}
+        record(tmp_path, "ablation", "vanilla", treebank, 60, 1, "dev", settings={"parser": parser})
+    rebuild(tmp_path)
+    rows = rows_of(tmp_path, "ablation/ablation")
+    assert [row["vanilla"] for row in rows if row["measure"] in ("LSTM", "epochs")] == [
+        *("3 × 128, reduced", "10"),
+        *("3 × 512", "10"),
+    ]
+
+
 def test_gains_have_the_intervals_of_a_t_test(tmp_path, undrawn):
     seeds = {"cnn": [94.0, 94.9, 94.2], "lstm": [95.0, 95.1, 95.3, 95.2], "lstm_embedded": [96.0]}
     for system, values in seeds.items():
