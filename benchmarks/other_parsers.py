@@ -11,8 +11,10 @@ from pathlib import Path
 def with_udpipe(model: str, paragraphs: list[str]) -> Iterator[str]:
     from ufal.udpipe import Model, Pipeline
 
-    loaded = Model.load(model)
+    if not (loaded := Model.load(model)):
+        raise OSError(f"{model} is not a UDPipe model")
     pipeline = Pipeline(loaded, "tokenize", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
+    # Naming the model here keeps it alive for as long as the pipeline is in use.
     return (pipeline.process(paragraph) for paragraph in paragraphs if loaded)
 
 
