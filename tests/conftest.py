@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -60,7 +61,10 @@ def cli():
     def invoke(*arguments, input=None):
         return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
 
-    return invoke
+    yield invoke
+    # `parse` gives torch every core, for the whole process.
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
 
 
 @pytest.fixture

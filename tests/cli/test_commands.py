@@ -60,7 +60,7 @@ def test_bad_input_leaves_the_output_as_it_was(cli, model_folder, tmp_path):
         (["a.txt", "-o", "a.txt"], "would overwrite the input"),
         (["a.txt", "-o", "."], "is a folder"),
         (["a.txt", "--encoding", "klingon"], "unknown text encoding"),
-        (["a.txt", "--confidence"], "no arc confidence"),
+        (["a.txt", "--confidence"], "only a neural parser gives arc confidence"),
     ],
 )
 def test_parse_explains_misuse(cli, run, tmp_path, monkeypatch, arguments, message):
