@@ -7,7 +7,7 @@ run: $(INSTALLED)
 	.venv/bin/snakemake --cores all
 
 test: $(INSTALLED)
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	.venv/bin/ruff check .
