@@ -209,6 +209,9 @@ def _gains(study: Study, experiment: Experiment) -> Figure | None:
     intervals = ", with 95% intervals over seeds" * bool(frame["margin"].notna().any())
     height = 1 + 0.24 * int(questions.size().max())
     figure, panels = _panels(f"{experiment.name}: gains{intervals}", len(questions), height, 2)
+    # On scales of their own, a gain of 0.1 would look as large as one of 2.
+    for axes in panels[1:]:
+        axes.sharex(panels[0])
     for axes, (question, rows) in zip(panels, questions, strict=True):
         places = range(len(rows))
         axes.axvline(0, color="k", lw=0.8)
