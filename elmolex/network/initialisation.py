@@ -9,11 +9,13 @@ from elmolex.network.network import Network
 def start_from_language_model(network: Network, language_model: Network) -> None:
     """Copy the features and LSTMs, so that both encoders compute the same states (3.2).
 
-    The networks must have the same vocabularies for those features. Weights with no counterpart,
-    which read another feature or the other direction, start at zero.
+    The network's vocabularies extend the model's, and new items keep their own rows. Weights with
+    no counterpart, which read another feature or the other direction, start at zero.
     """
     for name, feature in language_model.features.items():
-        network.features[name].load_state_dict(feature.state_dict(), strict=False)
+        own = network.features[name].state_dict()
+        for key, source in feature.state_dict().items():
+            own[key][: len(source)] = source
     targets = dict(network.encoder.named_parameters())
     for name, source in language_model.encoder.named_parameters():
         target = targets[name].zero_()

@@ -130,7 +130,10 @@ def test_a_word_unseen_in_training_gets_its_pretrained_vector(width):
 
 def test_a_parser_started_from_a_language_model_computes_its_states():
     source = builders.language_model()
-    network = build({"word": WORD, "characters": CNN, "tags": TAGS, "lexicon": TAGS}, TREE)
+    # A predicted tag can be one that the language model never saw.
+    grown = Vocabularies(dict(source.vocabularies), [sentence("ß", "ß", upos="NEW")])
+    features = {"word": WORD, "characters": CNN, "tags": TAGS, "lexicon": TAGS}
+    network = build(features, TREE, vocabularies=grown)
     start_from_language_model(network, source)
     torch.testing.assert_close(states(network, examples()), states(source, examples()))
 
