@@ -230,7 +230,8 @@ def _runs(experiment: Experiment) -> Table:
 def _intrinsic(experiment: Experiment, caption: str) -> Table:
     from_gold = _FROM_TEXT[2:]
     rows = [
-        [one.first.treebank, one.first.system, one.first.scored_set]
+        [one.first.treebank, one.first.system]
+        + [one.first.scored_set + ", dev" * (one.first.split == "dev")]
         + [number(one.metric(name)) for name in _FROM_TEXT]
         + [number(one.metric(name, gold_segmentation=True)) for name in from_gold]
         for system in experiment.systems
