@@ -15,6 +15,7 @@ from elmolex.strict import Strict
 from elmolex.training.history import History
 
 JOB_RECORD = "job.json"
+_REDUCED_PRECISION = {"avx512_bf16": "bf16", "avx512_vnni": "VNNI"}
 
 
 class JobRecord(Strict):
@@ -48,8 +49,18 @@ def commit() -> str | None:
 
 def processor() -> str:
     details = Path("/proc/cpuinfo")
-    name = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
-    return name[1] if name else platform.processor() or platform.machine()
+    described = describe_processor(details.read_text()) if details.exists() else None
+    return described or platform.processor() or platform.machine()
+
+
+def describe_processor(cpuinfo: str) -> str | None:
+    """With the instructions that decide the precision: a virtual machine's name may not tell."""
+    name = re.search(r"model name\s*: (.*)", cpuinfo)
+    if not name:
+        return None
+    words = cpuinfo.split()
+    reduced = " and ".join(label for flag, label in _REDUCED_PRECISION.items() if flag in words)
+    return f"{name[1]} with {reduced}" if reduced else name[1]
 
 
 def gpu() -> str | None:
