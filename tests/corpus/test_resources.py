@@ -121,7 +121,7 @@ def test_stored_resources_come_back_equal(tmp_path, lexicon):
         (VECTORS.replace("0.5", "0,5"), "line 3: .*decimal point"),
         (VECTORS.replace("0.5", "nan"), "line 3: .*not finite"),
         (VECTORS.replace("4 2", "9 2"), "announces 9 vectors but it holds 4"),
-        (gzip.compress(VECTORS.encode())[:-9], "cannot be read"),
+        pytest.param(gzip.compress(VECTORS.encode())[:-9], "cannot be read", id="cut gzip"),
         ("", "holds no word vector"),
     ],
 )
