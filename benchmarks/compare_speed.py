@@ -19,8 +19,8 @@ from tabulate import tabulate
 from timed import Usage, measure, write_text
 
 from elmolex.corpus.conllu import read_conllu
-from elmolex.experiment.provenance import processor
 from elmolex.inference.folder import UDPIPE, read_manifest
+from elmolex.stages.provenance import processor
 
 _OTHERS = Path(__file__).with_name("other_parsers.py")
 

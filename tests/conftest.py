@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import elmolex
 from elmolex.cli.main import app
-from elmolex.experiment import fetching
+from elmolex.treebanks import fetching
 from tests.mirror import Mirror
 from tests.support import run_in_process
 from tests.tiny_encoder import save_tiny_encoder

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from elmolex.config.experiment import PROJECT, load_config, sample_config
+from elmolex.config.systems import merged
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.files import split_lines
-from elmolex.experiment.config import PROJECT, load_config, sample_config
-from elmolex.experiment.plan import Plan
-from elmolex.experiment.scoring import validation_errors
-from elmolex.experiment.systems import merged
+from elmolex.evaluation.scoring import validation_errors
+from elmolex.planning.plan import Plan
 
 SAMPLE = PROJECT / "sample"
 SPANISH = {

@@ -9,7 +9,7 @@ import pytest
 from elmolex.corpus.checks import check_labels, read_trees
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.lexicon_files import read_lexicon
-from elmolex.experiment.scoring import Evaluation
+from elmolex.evaluation.scoring import Evaluation
 from tests.support import REAL, assert_valid, elmolex_process, needs_real_data, sentences_of
 
 pytestmark = needs_real_data

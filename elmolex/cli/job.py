@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from elmolex.cli.reporting import reported
-from elmolex.experiment.stages import (  # noqa: F401
+from elmolex.stages import (  # noqa: F401
+    assembly,
     data,
     downloads,
     folds,
@@ -17,7 +18,7 @@ from elmolex.experiment.stages import (  # noqa: F401
     transformer,
     udpipe,
 )
-from elmolex.experiment.stages.base import Stage
+from elmolex.stages.base import Stage
 
 
 def _stages(base: type[Stage]) -> Iterator[type[Stage]]:

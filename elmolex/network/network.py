@@ -147,13 +147,13 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
-        """The merit by which a model is selected, and each head's figure."""
+        """The dev score by which a model is selected, and each head's figure."""
         words = sum(len(example.words) for example in examples)
-        merits = dict.fromkeys(self.heads.values(), 0.0)
+        scores = dict.fromkeys(self.heads.values(), 0.0)
         for batch, states in self._encode_all(examples):
-            for head in merits:
-                merits[head] += head.merit(states[head.reads], batch) / words
-        return sum(merits.values()), {head.metric: head.figure(m) for head, m in merits.items()}
+            for head in scores:
+                scores[head] += head.dev_score(states[head.reads], batch) / words
+        return sum(scores.values()), {head.metric: head.figure(m) for head, m in scores.items()}
 
     def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, dict[str, Tensor]]]:
         self.eval()

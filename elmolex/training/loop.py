@@ -49,7 +49,7 @@ def train(
 @dataclass
 class _Position:
     rate: float
-    best_merit: float = -math.inf
+    best_score: float = -math.inf
     stalled: int = 0
     decays: int = 0
     batches: int = 0
@@ -121,10 +121,10 @@ class _Training:
         figures: dict[str, float] = {}
         if dev and self._settings.evaluates_after(number, last):
             with self._optimiser.average.applied():
-                merit, figures = self._network.evaluate(dev)
+                dev_score, figures = self._network.evaluate(dev)
                 at.stalled += 1
-                if merit > at.best_merit:
-                    at.best_merit, at.stalled = merit, 0
+                if dev_score > at.best_score:
+                    at.best_score, at.stalled = dev_score, 0
                     self._keep(number)
         elif number == last:
             with self._optimiser.average.applied():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from elmolex.experiment.config import load_config
-from elmolex.experiment.launch import read_yaml, with_defaults
-from elmolex.experiment.plan import Plan
+from elmolex.config.experiment import load_config
+from elmolex.planning.plan import Plan
+from elmolex.running.launch import read_yaml, with_defaults
 from tests.support import SPANISH, assert_valid, conllu, sentences_of, write
 
 

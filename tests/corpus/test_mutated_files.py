@@ -5,16 +5,16 @@ import random
 
 import pytest
 
+from elmolex.config.experiment import PROJECT
 from elmolex.corpus.checks import check_labels, mend_feats, read_trees
 from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.rawtext import locate_tokens, rebuild_text, restore_spacing
 from elmolex.corpus.vectors import read_vec
 from elmolex.errors import ElmolexError
-from elmolex.experiment.catalogue import CATALOGUE, read_catalogue
-from elmolex.experiment.config import PROJECT
-from elmolex.experiment.launch import read_yaml
-from elmolex.experiment.scoring import Evaluation
-from elmolex.experiment.tira import read_metadata
+from elmolex.evaluation.scoring import Evaluation
+from elmolex.running.launch import read_yaml
+from elmolex.stages.tira_interface import read_metadata
+from elmolex.treebanks.catalogue import CATALOGUE, read_catalogue
 from tests.corpus.test_conllu import CLEAN
 from tests.corpus.test_resources import LEXICON, VECTORS
 from tests.support import write

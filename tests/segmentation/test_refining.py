@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elmolex.corpus.conllu import read_conllu, write_conllu
-from elmolex.experiment.scoring import Evaluation
+from elmolex.evaluation.scoring import Evaluation
 from elmolex.segmentation.refining import Refiner, boundary_f1
 from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.text import segment_text

@@ -26,11 +26,11 @@ def test_a_network_learns_and_keeps_its_best_weights(averaging):
 
 def test_stalls_reload_the_best_weights_decay_the_rate_and_end_training(monkeypatch):
     network, data = builders.tagger(), builders.examples()[:2]
-    merits, seen = iter([1, 2, 0, 0, 3, 0, 0, 0, 0]), []
+    scores, seen = iter([1, 2, 0, 0, 3, 0, 0, 0, 0]), []
 
     def evaluate(_):
         seen.append(network.heads["upos"].output.bias.clone())
-        return next(merits), {}
+        return next(scores), {}
 
     monkeypatch.setattr(network, "evaluate", evaluate)
     settings = TrainingSettings(patience=2, max_decays=3, learning_rate=0.04, decay=0.5)

@@ -13,9 +13,9 @@ import pytest
 import torch
 
 from elmolex.errors import ElmolexError
-from elmolex.experiment.plan import Plan
-from elmolex.experiment.stages.base import unfinished_folder
-from elmolex.experiment.stages.networks import TrainNetwork
+from elmolex.planning.plan import Plan
+from elmolex.stages.base import unfinished_folder
+from elmolex.stages.networks import TrainNetwork
 from elmolex.training.checkpoint import Checkpoint
 from elmolex.training.loop import train
 from elmolex.training.settings import TrainingSettings

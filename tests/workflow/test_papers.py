@@ -1,6 +1,6 @@
 import json
 
-from elmolex.experiment import papers
+from elmolex.running import papers
 from tests.support import elmolex_process, write
 from tests.workflow.test_snakemake import write_config
 

@@ -4,15 +4,15 @@ import sys
 from pathlib import Path
 
 from elmolex.cli.reporting import reported
-from elmolex.experiment.config import load_config
-from elmolex.experiment.plan import Plan
-from elmolex.experiment.reporter import Reporter
+from elmolex.config.experiment import load_config
+from elmolex.planning.plan import Plan
+from elmolex.running.hooks import RunHooks
 
 with reported():
     plan = Plan(load_config(config, from_file=bool(workflow.overwrite_configfiles)))
 
 RUN = plan.run
-reporter = Reporter(plan)
+hooks = RunHooks(plan)
 
 # Progress goes to the log and, under the job's name, to the terminal.
 RUN_JOB = (

@@ -35,15 +35,15 @@ rule record:
 onstart:
     pending = list(workflow.dag.needrun_jobs())
     with reported():
-        reporter.start(
+        hooks.start(
             outputs=[str(output) for job in pending for output in job.output],
             records=any(job.name == "record" for job in pending),
         )
 
 
 onsuccess:
-    reporter.succeeded()
+    hooks.succeeded()
 
 
 onerror:
-    reporter.failed()
+    hooks.failed()

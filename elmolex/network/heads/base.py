@@ -18,13 +18,13 @@ class Head(nn.Module):
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
         return {}
 
-    def merit(self, states: Tensor, batch: Batch) -> float:
+    def dev_score(self, states: Tensor, batch: Batch) -> float:
         """What model selection maximises, summed over the batch's words."""
         raise NotImplementedError
 
-    def figure(self, mean_merit: float) -> float:
+    def figure(self, mean_score: float) -> float:
         """The value to report under the name `metric`."""
-        return 100 * mean_merit
+        return 100 * mean_score
 
 
 def dense(input_size: int, size: int, dropout: float) -> nn.Module:

@@ -37,8 +37,8 @@ class NextWordHead(Head):
         losses = [cross_entropy(s, gold, reduction="sum") for s in self.scores(states, batch)]
         return torch.stack(losses).mean()
 
-    def merit(self, states: Tensor, batch: Batch) -> float:
+    def dev_score(self, states: Tensor, batch: Batch) -> float:
         return -float(self.loss(states, batch))
 
-    def figure(self, mean_merit: float) -> float:
-        return math.exp(-mean_merit)
+    def figure(self, mean_score: float) -> float:
+        return math.exp(-mean_score)

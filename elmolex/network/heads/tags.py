@@ -70,7 +70,7 @@ class TagHead(Head):
         best = best_classes(self._scores(states, batch))
         return {self.column: [self.vocabulary.items[index] for index in best]}
 
-    def merit(self, states: Tensor, batch: Batch) -> float:
+    def dev_score(self, states: Tensor, batch: Batch) -> float:
         return float((self._scores(states, batch).argmax(1) == self._gold(batch)).sum())
 
 

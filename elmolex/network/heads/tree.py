@@ -94,7 +94,7 @@ class TreeHead(Head):
             prediction["confidence"] = [f"{probability:.3f}" for probability in confidence]
         return prediction
 
-    def merit(self, states: Tensor, batch: Batch) -> float:
+    def dev_score(self, states: Tensor, batch: Batch) -> float:
         predicted = self.predict(states, batch)
         # Like the official LAS, this ignores subtypes.
         return sum(

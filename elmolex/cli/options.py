@@ -1,0 +1,21 @@
+"""The options that several commands share."""
+
+import os
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from elmolex.network.settings import Precision
+
+Encoding = Annotated[str, Option(help="The encoding of the input files, such as cp1252 or utf-16.")]
+Threads = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
+Device = Annotated[str, Option(help="Where the networks run: cpu, cuda, cuda:1 or auto.")]
+PrecisionOption = Annotated[
+    Precision, Option(help="Of the networks; auto takes the fastest that suits the device.")
+]
+
+
+def all_cores() -> int:
+    """Those that a scheduler or `taskset` allows."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""An experiment's keys, and the systems' presets."""

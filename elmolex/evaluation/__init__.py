@@ -1,0 +1,1 @@
+"""Official scores, score files and significance tests."""

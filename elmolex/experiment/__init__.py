@@ -1,1 +1,0 @@
-"""What the workflow runs: configuration, routes, stages and scores."""

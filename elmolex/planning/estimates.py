@@ -1,0 +1,141 @@
+"""What a job is expected to take, from its settings and the size of its data.
+
+The constants are for one x86 core of about 2021. benchmarks/estimate_cost.py compares them with
+the benchmark files of a run.
+"""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+from elmolex.config.experiment import Config
+from elmolex.planning.jobs import Jobs
+from elmolex.stages import assembly, data, downloads, reports, results, tira, transformer, udpipe
+from elmolex.stages.base import Stage
+from elmolex.stages.networks import TrainNetwork
+from elmolex.treebanks.treebank import WORDS_IN_A_SENTENCE
+
+_START_SECONDS = 5
+_TRANSFORMER_SECONDS_A_WORD, _TRANSFORMER_MB = 0.0035, 1000
+_EPOCHS_TO_CONVERGE = 200
+_TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
+_SNAKEMAKE_MB = 500
+"""On a cluster, two Snakemake processes stand around each job."""
+_FEWEST_MINUTES, _MOST_MINUTES = 10, 48 * 60
+_WORDS_FOR_MORE_THREADS = (100_000, 400_000)
+
+
+class Cost(NamedTuple):
+    cpu_seconds: float
+    megabytes: float
+
+
+class Estimates:
+    def __init__(self, jobs: Jobs, config: Config) -> None:
+        self._jobs, self._config = jobs, config
+
+    def threads(self, job: Path) -> int:
+        """The same on a retry, as the weights depend on it."""
+        if not isinstance(self._jobs.by_output[job], _RUN_A_NETWORK):
+            return 1
+        if self._config.threads != "auto":
+            return self._config.threads
+        return 2 ** sum(self.words(job) >= words for words in _WORDS_FOR_MORE_THREADS)
+
+    def gpus(self, job: Path) -> int:
+        return int(getattr(self._jobs.by_output[job], "device", "cpu") != "cpu")
+
+    def megabytes(self, job: Path, attempt: int) -> int:
+        first = self.cost(job).megabytes * _MEMORY_MARGIN + _SNAKEMAKE_MB
+        return math.ceil(first) * 2 ** (attempt - 1)
+
+    def minutes(self, job: Path, attempt: int) -> int:
+        # Four threads are about twice as fast as one.
+        expected = self.cost(job).cpu_seconds / math.sqrt(self.threads(job)) / 60
+        first = max(_FEWEST_MINUTES, math.ceil(expected * _TIME_MARGIN))
+        return min(_MOST_MINUTES, first * 2 ** (attempt - 1))
+
+    def cost(self, job: Path) -> Cost:
+        stage, words = self._jobs.by_output[job], self.words(job)
+        seconds, megabytes = self._cost(stage, words)
+        return Cost(_START_SECONDS + seconds, megabytes)
+
+    def _cost(self, stage: Stage, words: float) -> Cost:
+        # A large treebank's dev and test sets are each about an eighth of its training set.
+        held_out = max(15_000, words / 8)
+        match stage:
+            case TrainNetwork():
+                return _network(stage, words, held_out)
+            case udpipe.UDPipeTokenizer():
+                epochs = int(stage.options.get("epochs", 100))
+                width = int(stage.options.get("dimension", 24)) / 24
+                return Cost(epochs * (5 + held_out * 5e-5) * max(1, width**2), 150 + words * 2e-3)
+            case udpipe.UDPipeTagger() | udpipe.UDPipeTaggerFold():
+                passes = int(stage.options.get("iterations", 20))
+                return Cost(passes * words * 3.2e-4, 200 + words * 6e-3)
+            case udpipe.UDPipeParser():
+                passes = int(stage.options.get("iterations", 10))
+                return Cost(passes * words * 2e-3, 200 + words * 4e-3)
+            case transformer.ChooseBoundaries():
+                return Cost(15_000 * _TRANSFORMER_SECONDS_A_WORD, 400 + _TRANSFORMER_MB)
+            case transformer.CheckTransformer():
+                return Cost(5, 400 + _TRANSFORMER_MB)
+            case results.Predict():
+                return self._parsing(stage.model, len(stage.kinds) * held_out)
+            case tira.TiraRun():
+                costs = [self._parsing(model, 40_000) for model in stage.models]
+                return Cost(sum(c.cpu_seconds for c in costs), 2 * max(c.megabytes for c in costs))
+            case results.Score() | reports.AnalyseErrors():
+                return Cost(held_out * 6e-4, 200 + held_out * 8e-3)
+            case data.CompileLexicon():
+                return Cost(30, 1500)
+            case data.CompileVectors():
+                return Cost(120, 700)
+            case udpipe.SegmentRawText() | data.CheckRawText():
+                return Cost(stage.source.stat().st_size * 3e-5, 1000)
+            case downloads.DownloadVectors() | tira.TiraFolders() | tira.TiraScore():
+                return Cost(60, 1000)
+        return Cost(words * 3e-5, 300 + words * 1e-3)
+
+    def _parsing(self, model: Path, words: float) -> Cost:
+        parts = self._jobs.by_output[model]
+        assert isinstance(parts, assembly.AssembleModel)
+        if parts.transformer:
+            return Cost(words * 2 * _TRANSFORMER_SECONDS_A_WORD, 1000 + _TRANSFORMER_MB)
+        return Cost(words * (1e-3 if parts.tagger else 3e-4), 1500 if parts.parser else 500)
+
+    def words(self, job: Path) -> float:
+        """Those in the training data that a job reads or writes."""
+        match stage := self._jobs.by_output[job]:
+            case TrainNetwork():
+                words = sum(self._limited(one.folder, one.limit) for one in stage.corpora)
+                words += self.words(stage.extra_text) if stage.extra_text else 0
+                return words * (1 - 1 / stage.fold.count if stage.fold else 1)
+            case udpipe.SegmentRawText():
+                return stage.source.stat().st_size / 6
+            case data.MixTreebanks():
+                return sum(self._limited(corpus, stage.sentences) for corpus in stage.corpora)
+            case transformer.MixLanguages():
+                return stage.words * len(stage.corpora)
+        corpus = getattr(stage, "corpus", None)
+        return self.words(corpus) if corpus else self._jobs.words.get(job, 0)
+
+    def _limited(self, corpus: Path, sentences: int | None) -> float:
+        return min(self.words(corpus), (sentences or math.inf) * WORDS_IN_A_SENTENCE)
+
+
+_RUN_A_NETWORK = (TrainNetwork, transformer.ChooseBoundaries, results.Predict, tira.TiraRun)
+
+
+def _network(stage: TrainNetwork, words: float, held_out: float) -> Cost:
+    recipe, words = stage.recipe, max(1, round(words))
+    schedule, size = recipe.training, recipe.encoder.layers * recipe.encoder.size**2
+    epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
+    seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
+    lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
+    megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
+    if feature := recipe.features.transformer:
+        passes = 3 * epochs if feature.fine_tune else 1
+        seconds += (words * passes + held_out) * _TRANSFORMER_SECONDS_A_WORD
+        megabytes += _TRANSFORMER_MB * (4 if feature.fine_tune else 1)
+    return Cost(seconds, megabytes)

@@ -1,0 +1,225 @@
+"""The figures. Markers and dashes tell their series apart, so colour is only an aid."""
+
+import io
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+from matplotlib import rc_context, style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+from elmolex.reports.published import BEST, ELMOLEX, in_2018
+from elmolex.reports.recorded import Experiment, Result
+from elmolex.reports.studies import Study, gains
+from elmolex.reports.table import PUBLISHED
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "figure.titlesize": 10.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "0.9",
+    "legend.frameon": False,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+}
+_WIDTH, _MOST_PANELS = 8, 12
+_COLOURS = ("#000000", "#d55e00", "#0072b2", "#007a5a", "#aa4499", "#777777", "#b08000")
+_DASHES = ("-", "--", "-.", ":")
+_PUBLISHED_MARKERS = {ELMOLEX: "|", BEST: "x"}
+_WITHOUT_DATES: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
+
+
+def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes]:
+    """By file name."""
+    drawings: dict[str, Callable[[], Figure | None]] = {"curves": lambda: _curves(experiment)}
+    if study:
+        drawings[study.name] = lambda: _seeds(experiment)
+        drawings["gains"] = lambda: _gains(study, experiment)
+    else:
+        drawings["systems"] = lambda: _systems(experiment)
+        drawings["speed"] = lambda: _speed(experiment)
+    files = {}
+    # A user's own matplotlibrc would change the bytes.
+    with style.context("default"), rc_context(_STYLE):
+        for name, draw in drawings.items():
+            if not (figure := draw()):
+                continue
+            for suffix, metadata in _WITHOUT_DATES.items():
+                figure.savefig(output := io.BytesIO(), format=suffix, dpi=130, metadata=metadata)
+                files[f"{name}.{suffix}"] = output.getvalue()
+    return files
+
+
+def _looks(systems: Sequence[str]) -> dict[str, dict[str, Any]]:
+    looks = zip(systems, cycle(_COLOURS), cycle("os^DvP<>*"), strict=False)
+    return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
+
+
+def _panels(title: str, count: int, height: float, most: int = 3) -> tuple[Figure, list[Axes]]:
+    rows = math.ceil(count / most)
+    columns = math.ceil(count / rows)
+    figure = Figure((_WIDTH, 0.7 + rows * height), layout="constrained")
+    figure.suptitle(title, wrap=True)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _rows(axes: Axes, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+
+
+def _legend(figure: Figure) -> None:
+    handles = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
+    # Matplotlib's own labels, for lines that were given none.
+    shown = {
+        str(name): line for name, line in handles.items() if not str(name).startswith("_child")
+    }
+    figure.legend(shown.values(), shown, loc="outside lower center", ncols=min(6, len(shown)))
+
+
+def _systems(experiment: Experiment) -> Figure:
+    metric, looks = experiment.headline, _looks(experiment.systems)
+    columns: dict[str, dict[str, float]] = {name: {} for name in (*looks, *_PUBLISHED_MARKERS)}
+    for result in experiment.results:
+        columns[result.first.system][result.first.name] = result.mean(metric)
+        for source, figures in in_2018(result.first).items():
+            if source in columns and metric in figures:
+                columns[source][result.first.name] = figures[metric]
+    frame = pd.DataFrame(columns, experiment.test_sets, dtype=float).dropna(axis=1, how="all")
+    frame = frame.loc[frame.max(axis=1).sort_values(ascending=False, kind="stable").index]
+    note = f" ({PUBLISHED} published)" * (BEST in frame)
+    title = f"{experiment.name}: systems by treebank{note}"
+    figure, (axes,) = _panels(title, 1, 0.8 + 0.2 * len(frame))
+    for name in frame:
+        published = {"color": "0.25", "marker": _PUBLISHED_MARKERS.get(str(name)), "ms": 7}
+        look: dict[str, Any] = looks.get(str(name), published)
+        axes.plot(frame[name], range(len(frame)), ls="", mfc="none", mew=1.3, label=name, **look)
+    _rows(axes, list(frame.index))
+    axes.set_xlabel(f"{metric} from raw text")
+    _legend(figure)
+    return figure
+
+
+def _speed(experiment: Experiment) -> Figure | None:
+    def timed(result: Result) -> bool:
+        # A UDPipe model that was handed in has hidden a part of the training time.
+        score = result.first
+        return bool(score.words_per_cpu_second and score.training_cpu_seconds) and (
+            "check_udpipe_model" not in score.training_cpu_seconds_by_rule
+        )
+
+    if not (shared := experiment.shared(timed)):
+        return None
+    (systems, names), metric, looks = shared[-1], experiment.headline, _looks(experiment.systems)
+    runs = [
+        (system, one.headline[metric], one.words_per_cpu_second, one.training_cpu_seconds)
+        for system in systems
+        for name in names
+        for one in experiment[system, name].seeds
+    ]
+    costs = ["parsing raw text, words per CPU second", "training, CPU minutes"]
+    frame = pd.DataFrame(runs, columns=["system", metric, *costs]).groupby("system").mean()
+    frame[costs[1]] /= 60
+    where = ", ".join(names) if len(names) < 4 else f"the same {len(names)} treebanks"
+    figure, panels = _panels(f"{experiment.name}: accuracy against speed, on {where}", 2, 2.8)
+    for axes, cost in zip(panels, costs, strict=True):
+        for system in systems:
+            point = frame[cost][system], frame[metric][system]
+            axes.plot(*point, ms=8, **looks[system])
+            axes.annotate(system, point, (0, 8), textcoords="offset points", ha="center")
+        axes.set(xscale="log", xlabel=cost, ylabel=f"{metric} from raw text")
+        axes.set_xlim(frame[cost].min() / 2, frame[cost].max() * 2)
+        axes.margins(y=0.15)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    return figure
+
+
+def _learning(result: Result) -> Iterator[tuple[str, "pd.Series[float]"]]:
+    """The dev scores of the parser, or else of the tagger, by epoch: the mean over seeds."""
+    if result.first.model_of:
+        return
+    for network, metric in (("parser", "LAS"), ("tagger", "UPOS")):
+        found = (score.learning_curves.get(network) for score in result.seeds)
+        if seeds := [curve.dev[metric] for curve in found if curve and metric in curve.dev]:
+            means = pd.DataFrame(seeds, dtype=float).mean().dropna()
+            yield metric, means.set_axis(means.index + 1)
+            return
+
+
+def _curves(experiment: Experiment) -> Figure | None:
+    curves = {
+        name: [(system, *found) for system, one in results.items() for found in _learning(one)]
+        for name in experiment.test_sets
+        if "@" not in name and (results := experiment.on(name))
+    }
+    names = sorted(filter(curves.get, curves), key=lambda name: -len(curves[name]))[:_MOST_PANELS]
+    if not names:
+        return None
+    title = f"{experiment.name}: learning curves, on the gold words that select the model"
+    figure, panels = _panels(title, len(names), 2.4)
+    looks, dashes = _looks(experiment.systems), dict(zip(experiment.systems, cycle(_DASHES)))
+    for axes, name in zip(panels, names, strict=True):
+        for place, (system, metric, curve) in enumerate(curves[name]):
+            step = max(1, len(curve) // 6)
+            (line,) = axes.plot(curve, label=system, lw=1, ms=5, mfc="none", **looks[system])
+            line.set(linestyle=dashes[system], markevery=(place % step, step))
+            axes.set(title=name, xlabel="epoch", ylabel=metric)
+        if len(curves[name]) > 1:
+            # The first epochs would squeeze the differences into a line.
+            late = pd.concat(curve.iloc[len(curve) // 5 :] for *_, curve in curves[name])
+            padding = max(0.2, (late.max() - late.min()) / 8)
+            axes.set_ylim(late.min() - padding, late.max() + padding)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    _legend(figure)
+    return figure
+
+
+def _seeds(experiment: Experiment) -> Figure:
+    metric, names, systems = experiment.headline, experiment.test_sets, experiment.systems
+    title = f"{experiment.name}: {metric} from raw text"
+    figure, panels = _panels(title, len(names), 0.9 + 0.22 * len(systems))
+    for axes, name in zip(panels, names, strict=True):
+        for system, result in experiment.on(name).items():
+            row, values = systems.index(system), [one.headline[metric] for one in result.seeds]
+            axes.plot(values, [row] * len(values), "o", color="0.4", mfc="none", label="a seed")
+            axes.plot(result.mean(metric), row, "k|", ms=14, mew=2, label="mean")
+        _rows(axes, systems)
+        axes.set(title=name, xlabel=f"{result.first.split} {metric}")
+        axes.margins(x=0.12)
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    _legend(figure)
+    return figure
+
+
+def _gains(study: Study, experiment: Experiment) -> Figure | None:
+    if not (found := list(gains(study, experiment))):
+        return None
+    frame = pd.DataFrame(found).astype({"margin": float, "published": float})
+    questions, metric = frame.groupby("question", sort=False), study.measures[0]
+    intervals = ", with 95% intervals over seeds" * bool(frame["margin"].notna().any())
+    height = 1 + 0.24 * int(questions.size().max())
+    figure, panels = _panels(f"{experiment.name}: gains{intervals}", len(questions), height, 2)
+    # On scales of their own, a gain of 0.1 would look as large as one of 2.
+    for axes in panels[1:]:
+        axes.sharex(panels[0])
+    for axes, (question, rows) in zip(panels, questions, strict=True):
+        places = range(len(rows))
+        axes.axvline(0, color="k", lw=0.8)
+        axes.errorbar(rows["difference"], places, xerr=rows["margin"], fmt="none", color="k")
+        axes.plot(rows["difference"], places, "ko", label="measured")
+        if rows["published"].notna().any():
+            axes.plot(rows["published"], places, "x", color=_COLOURS[1], ms=8, label="published")
+        _rows(axes, list(rows["test_set"]))
+        axes.set(title=str(question), xlabel=f"gain in {metric}")
+    _legend(figure)
+    return figure

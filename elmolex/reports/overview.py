@@ -1,0 +1,109 @@
+"""The tables that every experiment gets: its scores, their averages, and the year 2018."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mean
+
+from elmolex.evaluation.alignment import RANKED_METRICS
+from elmolex.evaluation.score_file import MAIN_METRICS
+from elmolex.reports.published import BASELINE, BEST, ELMOLEX, in_2018
+from elmolex.reports.recorded import Experiment, Result
+from elmolex.reports.table import PUBLISHED, Cell, Number, Table, number
+from elmolex.treebanks.catalogue import read_catalogue
+
+_PRETRAINED = " {} reads a pretrained transformer, which the rules of 2018 did not allow."
+
+
+def scores_table(experiment: Experiment) -> Table:
+    rows: list[list[Cell]] = []
+    for one in experiment.results:
+        score, figures = one.first, map(number, map(one.metric, MAIN_METRICS))
+        rows.append([score.name, score.system, score.split, Number(len(one.seeds), 0), *figures])
+    header = ["treebank", "system", "split", "seeds", *MAIN_METRICS]
+    return Table("scores", f"{experiment.name}: F1 from raw text.", rows, header)
+
+
+def shared_table(experiment: Experiment) -> Table:
+    """Each block sets systems side by side on the test sets that they all have."""
+    rows: list[list[Cell]] = []
+    caption = f"{experiment.name}: mean F1 from raw text, on the treebanks that the systems share."
+    for systems, names in experiment.shared(lambda result: result.metric("LAS")):
+        if len(systems) < 2:
+            continue
+        label = f"set of {len(names)}"
+        caption += f" The {label}: {', '.join(names)}."
+        for system in systems:
+            results = [experiment[system, name] for name in names]
+            rows.append([label, system, *(Number(_ours(results, m)) for m in RANKED_METRICS)])
+        if all(in_2018(result.first) for result in results):
+            for source in (BASELINE, ELMOLEX, BEST):
+                figures = (Number(_theirs(results, source, m)) for m in RANKED_METRICS)
+                rows.append([label, source, *figures])
+    caption += _caveats(experiment.results)
+    return Table("systems", caption, rows, ["treebanks", "system", *RANKED_METRICS])
+
+
+def tables_against_2018(experiment: Experiment) -> Iterator[Table]:
+    """Table 7 of the ELMoLex paper for each system, then its group averages."""
+    header = [
+        label
+        for metric in RANKED_METRICS
+        for label in (metric, f"{metric} − {ELMOLEX}", f"{metric} − {BEST}")
+    ]
+    groups: list[list[Cell]] = []
+    compared: list[Result] = []
+    for system in experiment.systems:
+        parsed = (one for one in experiment.of(system).values() if one.metric("LAS"))
+        if not (results := {one.first.name: one for one in parsed if in_2018(one.first)}):
+            continue
+        everything = list(results.values())
+        rows: list[list[Cell]] = [[name, *_gaps([one])] for name, one in results.items()]
+        rows.append([f"mean of {len(results)}", *_gaps(everything)])
+        caption = (
+            f"{experiment.name}: {system} on the test sets of CoNLL 2018, from raw text, and its "
+            f"differences from ELMoLex and from the best system on each set and metric."
+        )
+        caption += _caveats(everything) + _borrowed(results)
+        yield Table(f"{system}-against-2018", caption, rows, ["treebank", *header])
+        groups += ([system, *row] for row in _group_rows(results))
+        compared += everything
+    caption = (
+        f"{experiment.name}: mean F1 by the groups of CoNLL 2018. Each difference {PUBLISHED} is "
+        f"over the recorded treebanks alone.{_caveats(compared)}"
+    )
+    yield Table("groups", caption, groups, ["system", "group", "treebanks", *header])
+
+
+def _group_rows(results: Mapping[str, Result]) -> Iterator[list[Cell]]:
+    catalogue = read_catalogue()
+    for group in ("all", "big", "small", "pud", "low-resource"):
+        members = [code for code, entry in catalogue.items() if group in ("all", entry.group)]
+        if found := [results[code] for code in members if code in results]:
+            yield [group, f"{len(found)} of {len(members)}", *_gaps(found)]
+
+
+def _ours(results: Sequence[Result], metric: str) -> float:
+    return mean(result.mean(metric) for result in results)
+
+
+def _theirs(results: Sequence[Result], source: str, metric: str) -> float:
+    return mean(in_2018(result.first)[source][metric] for result in results)
+
+
+def _gaps(results: Sequence[Result]) -> Iterator[Cell]:
+    for metric in RANKED_METRICS:
+        ours = _ours(results, metric)
+        yield number(results[0].metric(metric)) if len(results) == 1 else Number(ours)
+        for source in (ELMOLEX, BEST):
+            yield Number(ours - _theirs(results, source, metric), signed=True)
+
+
+def _caveats(results: Sequence[Result]) -> str:
+    systems = {
+        one.first.system for one in results if one.first.is_pretrained and in_2018(one.first)
+    }
+    return "".join(map(_PRETRAINED.format, sorted(systems)))
+
+
+def _borrowed(results: Mapping[str, Result]) -> str:
+    lenders = {name: one.first.model_of for name, one in results.items() if one.first.model_of}
+    return "".join(f" {name} is parsed by the model of {of}." for name, of in lenders.items())

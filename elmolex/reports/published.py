@@ -1,0 +1,47 @@
+"""Published figures, for the test sets that are the very ones they were measured on."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from elmolex.evaluation.alignment import RANKED_METRICS
+from elmolex.evaluation.score_file import Metrics, ScoreFile
+from elmolex.reports.table import PUBLISHED
+from elmolex.treebanks.catalogue import read_checksums
+
+BASELINE, ELMOLEX, BEST = (f"{name} {PUBLISHED}" for name in ("baseline", "ELMoLex", "best 2018"))
+
+
+@cache
+def _read(name: str) -> dict[str, dict[str, list[Any]]]:
+    return yaml.safe_load(Path(__file__).with_name(f"published-{name}.yaml").read_bytes())
+
+
+def _is_on_release(score: ScoreFile) -> bool:
+    """A later release has files of the same names. Not every checksum of UD 2.2 is known."""
+    name = f"{score.name}-ud-{score.split}.conllu"
+    found = score.data_checksums.get(name)
+    return found is not None and found == read_checksums().get(name, found)
+
+
+def in_2018(score: ScoreFile) -> dict[str, Metrics]:
+    """What the shared task's systems reached on this score's test set."""
+    figures = _read("2018").get(score.name)
+    if not (figures and score.split == "test" and _is_on_release(score)):
+        return {}
+    labels = {"baseline": BASELINE, "ELMoLex": ELMOLEX, "best": BEST}
+    return {
+        label: dict(zip(RANKED_METRICS, figures[key], strict=True)) for key, label in labels.items()
+    }
+
+
+def in_study(study: str, split: str, measure: str, score: ScoreFile) -> float | None:
+    """The paper's figure for this score's system and treebank."""
+    if score.split != split or not _is_on_release(score):
+        return None
+    table = _read("studies").get(f"{study} {measure}", {})
+    if score.name not in table:
+        return None
+    return dict(zip(table["systems"], table[score.name], strict=True)).get(score.system)

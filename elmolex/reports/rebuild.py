@@ -1,0 +1,51 @@
+"""`snakemake tables`: everything in results/tables and results/figures, from the scores alone."""
+
+import logging
+from pathlib import Path
+
+from elmolex.config.experiment import shipped_config
+from elmolex.corpus.files import read_lines, written_whole
+from elmolex.evaluation.score_file import ScoreFile
+from elmolex.reports import overview
+from elmolex.reports.figures import draw_figures
+from elmolex.reports.recorded import Experiment, read_recorded
+from elmolex.reports.studies import study_of, study_tables
+from elmolex.reports.table import latex_document
+
+log = logging.getLogger(__name__)
+_WRITTEN = "tables/.written"
+"""Lists what was written, so that it goes when its scores do, and no file of the user's does."""
+
+
+def rebuild(results: Path) -> None:
+    files: dict[str, bytes] = {}
+    for name, scores in read_recorded(results / "scores").items():
+        files |= _files_of(name, scores)
+    earlier = set(read_lines(results / _WRITTEN)) if (results / _WRITTEN).exists() else set()
+    for path in [*results.glob("tables/*/*"), *results.glob("figures/*/*")]:
+        if (name := path.relative_to(results).as_posix()) in earlier and name not in files:
+            path.unlink()
+    log.info("writing %d files to %s and %s", len(files), results / "tables", results / "figures")
+    files[_WRITTEN] = "".join(f"{name}\n" for name in sorted(files)).encode()
+    for name, content in files.items():
+        with written_whole(results / name) as partial:
+            partial.write_bytes(content)
+
+
+def _files_of(name: str, scores: list[ScoreFile]) -> dict[str, bytes]:
+    study = study_of(name)
+    experiment = Experiment(name, scores, shipped_config(study.name)["systems"] if study else ())
+    if study:
+        tables = [*study_tables(study, experiment)]
+    else:
+        tables = [overview.shared_table(experiment), *overview.tables_against_2018(experiment)]
+    tables.append(overview.scores_table(experiment))
+    tables = [table.without_empty_columns() for table in tables if table.rows]
+    texts = {"all.tex": latex_document(tables)}
+    for table in tables:
+        forms = {"tsv": table.to_tsv(), "md": table.to_markdown(), "tex": table.to_latex()}
+        texts |= {f"{table.name}.{suffix}": text for suffix, text in forms.items()}
+    figures = draw_figures(experiment, study)
+    return {f"tables/{name}/{file}": text.encode() for file, text in texts.items()} | {
+        f"figures/{name}/{file}": content for file, content in figures.items()
+    }

@@ -1,0 +1,241 @@
+"""The tables of the papers' experiments, and which gains exceed the seeds' noise."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import variance
+from typing import Any, NamedTuple
+
+from scipy.stats import t as student
+
+from elmolex.config.systems import presets
+from elmolex.reports.published import in_study
+from elmolex.reports.recorded import Experiment, Result, Spread
+from elmolex.reports.table import PUBLISHED, Cell, Number, Table, number
+
+_TIMES = {"parser minutes": "parser", "language model minutes": "language_model"}
+_PASSES = (("tokenizer", "epochs", 100), ("tagger", "iterations", 20), ("parser", "iterations", 10))
+_FROM_TEXT = ("Words", "Sentences", "UPOS", "XPOS", "UAS", "LAS")
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    split: str
+    """Of the published figures."""
+    measures: Sequence[str]
+    """The first is the one that the questions are about."""
+    questions: Sequence[tuple[str, str]]
+    """Each asks whether a system beats another."""
+
+
+_STUDIES = (
+    Study(
+        "ablation",
+        "the parser's ablation (Table 3 of the ELMoLex paper)",
+        "dev",
+        ("LAS", *_TIMES),
+        [(system, "vanilla") for system in ("nlm_init", "elmo", "lexicon", "elmolex")],
+    ),
+    Study(
+        "tagger",
+        "the neural tagger against UDPipe (Table 2 of the ELMoLex paper)",
+        "dev",
+        ("UPOS",),
+        [
+            ("lstm", "cnn"),
+            ("lstm_embedded", "lstm"),
+            ("lstm_embedded", "lstm_n_hot"),
+            ("lstm", "udpipe_tagger"),
+            ("lstm_embedded", "udpipe_tagger"),
+        ],
+    ),
+    Study(
+        "tags",
+        "the parser on UDPipe's tags and on neural ones (Table 8 of the ELMoLex paper)",
+        "test",
+        ("LAS", "MLAS", "BLEX", "UPOS"),
+        [("neural_tags", "udpipe_tags")],
+    ),
+    Study(
+        "epe",
+        "UDPipe on each test set (Table 6 of the UDPipe paper)",
+        "test",
+        ("LAS",),
+        [("beam20", "beam5"), ("beam20", "supplied")],
+    ),
+)
+
+
+def study_of(experiment: str) -> Study | None:
+    """`ablation-mine` is an ablation too."""
+    return next((s for s in _STUDIES if re.match(rf"{s.name}($|[-_.])", experiment)), None)
+
+
+class Gain(NamedTuple):
+    question: str
+    test_set: str
+    difference: float
+    margin: float | None
+    """Half of the 95% interval."""
+    published: float | None
+
+    @property
+    def verdict(self) -> str:
+        if self.margin is None:
+            return "needs more seeds"
+        if abs(self.difference) <= self.margin:
+            return "within noise"
+        return "gain" if self.difference > 0 else "loss"
+
+
+def gains(study: Study, experiment: Experiment) -> Iterator[Gain]:
+    metric = study.measures[0]
+    for question, name, *pair in _pairs(study, experiment):
+        if all(result.metric(metric) for result in pair):
+            ours = pair[0].mean(metric) - pair[1].mean(metric)
+            a, b = (in_study(study.name, study.split, metric, one.first) for one in pair)
+            yield Gain(question, name, ours, margin(pair, metric), a - b if a and b else None)
+
+
+def _pairs(study: Study, experiment: Experiment) -> Iterator[tuple[str, str, Result, Result]]:
+    for better, worse in study.questions:
+        for name, result in experiment.of(better).items():
+            if other := experiment.get(worse, name):
+                yield f"{better} over {worse}", name, result, other
+    # Where several models were scored on one test set, each meets the one with the least data.
+    by_size = sorted(experiment.of(experiment.systems[0]).values(), key=_training_size)
+    smallest: dict[str, Result] = {}
+    for result in by_size:
+        if (other := smallest.setdefault(name := result.first.scored_set, result)) is not result:
+            yield f"{result.first.treebank} over {other.first.treebank}", name, result, other
+
+
+def _training_size(result: Result) -> int:
+    return result.first.train_sentences
+
+
+def margin(results: Sequence[Result], metric: str) -> float | None:
+    """By Welch's t. A system that takes no seed has no variance, whereas one seed hides it."""
+    spreads = [s.values for one in results if one.first.takes_seed and (s := one.metric(metric))]
+    if not spreads or min(map(len, spreads)) < 2:
+        return None
+    parts = [(variance(values) / len(values), len(values) - 1) for values in spreads]
+    if not (total := sum(part for part, _ in parts)):
+        return 0.0
+    freedom = total**2 / sum(part**2 / count for part, count in parts)
+    return float(student.ppf(0.975, freedom) * total**0.5)
+
+
+def study_tables(study: Study, experiment: Experiment) -> Iterator[Table]:
+    splits = " and ".join(sorted({result.first.split for result in experiment.results}))
+    caption = f"{experiment.name}: {study.title}. F1 on the {splits} sets"
+    if study.name == "epe":
+        yield _runs(experiment)
+        yield _intrinsic(experiment, f"{caption}, from plain text and from gold tokens.")
+    else:
+        yield _by_system(study, experiment, f"{caption}, from raw text.")
+    rows = [
+        [one.question, one.test_set, *map(_signed, _figures(one)), one.verdict]
+        for one in gains(study, experiment)
+    ]
+    header = ["question", "treebank", "gain", "from", "to", f"gain {PUBLISHED}", "verdict"]
+    caption = (
+        f"{experiment.name}: gains in {study.measures[0]}, with 95% intervals by Welch's t over "
+        "seeds. They leave out the noise of the test set, which elmolex compare measures."
+    )
+    yield Table("gains", caption, rows, header)
+
+
+def _figures(gain: Gain) -> tuple[float | None, ...]:
+    if gain.margin is None:
+        return gain.difference, None, None, gain.published
+    ends = gain.difference - gain.margin, gain.difference + gain.margin
+    return gain.difference, *ends, gain.published
+
+
+def _signed(value: float | None) -> Number | None:
+    return None if value is None else Number(value, signed=True)
+
+
+def _measured(result: Result, measure: str) -> Spread | None:
+    if rule := _TIMES.get(measure):
+        seconds = result.spread(lambda score: score.epoch_seconds_by_rule.get(rule))
+        return Spread(tuple(value / 60 for value in seconds.values)) if seconds else None
+    return result.metric(measure)
+
+
+def _column(study: Study, result: Result) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {}
+    for measure in study.measures:
+        timed = measure in _TIMES
+        theirs = in_study(study.name, study.split, measure, result.first)
+        cells[measure] = number(_measured(result, measure), 1 if timed else 2)
+        cells[f"{measure} {PUBLISHED}"] = Number(theirs, 0 if timed else 2) if theirs else None
+    return cells | _network(result.first.settings) | {"seeds": Number(len(result.seeds), 0)}
+
+
+def _network(settings: dict[str, Any]) -> dict[str, Cell]:
+    """A score beside a published one must show that it comes from a smaller or shorter run."""
+    name = "parser" if settings.get("parser") and not settings.get("tags_only") else "tagger"
+    if not (network := settings.get(name)):
+        return {"LSTM": None, "epochs": None}
+    ours, papers = network["encoder"], presets()["paper"][name]["encoder"]
+    reduced = any(ours[key] < papers[key] for key in ("layers", "size"))
+    return {
+        "LSTM": f"{ours['layers']} × {ours['size']}{', reduced' * reduced}",
+        "epochs": Number(epochs, 0) if (epochs := network["training"]["max_epochs"]) else None,
+    }
+
+
+def _by_system(study: Study, experiment: Experiment, caption: str) -> Table:
+    rows: list[list[Cell]] = []
+    for name in experiment.test_sets:
+        columns = {system: _column(study, one) for system, one in experiment.on(name).items()}
+        for label in next(iter(columns.values())):
+            cells = [columns.get(system, {}).get(label) for system in experiment.systems]
+            if any(cells):
+                rows.append([name, label, *cells])
+    if _TIMES.keys() & study.measures:
+        hardware = {part for one in experiment.results for s in one.seeds for part in s.hardware}
+        caption += f" Minutes are by the clock, on {'; '.join(sorted(hardware))}."
+    return Table(study.name, caption, rows, ["treebank", "measure", *experiment.systems])
+
+
+def _runs(experiment: Experiment) -> Table:
+    rows: dict[tuple[str, str], list[Cell]] = {}
+    for score in (result.first for result in experiment.results):
+        udpipe = score.settings.get("udpipe", {})
+        trained = udpipe.get("tokenizer", {}).get("model") != "generic"
+        tokenizer = "trained" if trained else "rule-based"
+        rows[score.treebank, score.system] = [
+            score.treebank,
+            score.system,
+            Number(score.train_sentences, 0),
+            f"supplied, else {tokenizer}"
+            if score.settings.get("supplied_tokenization")
+            else tokenizer,
+            Number(udpipe["beam"], 0) if "beam" in udpipe else None,
+            "word2vec" if score.settings.get("word2vec") else "random",
+            *(Number(int(udpipe.get(part, {}).get(key, usual)), 0) for part, key, usual in _PASSES),
+        ]
+    header = ["trained on", "system", "sentences", "tokenization", "beam", "form embeddings"]
+    header += (f"{part} {key}" for part, key, _ in _PASSES)
+    caption = f"{experiment.name}: the runs (Table 1 of the UDPipe paper)."
+    caption += " The paper's have 100 tokenizer epochs, and UDPipe's usual 20 and 10 iterations."
+    return Table("runs", caption, list(rows.values()), header)
+
+
+def _intrinsic(experiment: Experiment, caption: str) -> Table:
+    from_gold = _FROM_TEXT[2:]
+    rows = [
+        [one.first.treebank, one.first.system]
+        + [one.first.scored_set + ", dev" * (one.first.split == "dev")]
+        + [number(one.metric(name)) for name in _FROM_TEXT]
+        + [number(one.metric(name, gold_segmentation=True)) for name in from_gold]
+        for system in experiment.systems
+        for one in experiment.of(system).values()
+    ]
+    header = ["trained on", "system", "test set", *_FROM_TEXT, *(f"gold {m}" for m in from_gold)]
+    return Table("epe", caption, rows, header)

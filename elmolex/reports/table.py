@@ -1,0 +1,156 @@
+"""A table, and how it is written as TSV, Markdown and LaTeX."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from elmolex.reports.recorded import Spread
+
+PUBLISHED = "†"
+_ROWS_ON_A_PAGE = 36
+_LATEX = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    PUBLISHED: r"\dag{}",
+    "±": r"$\pm$",
+    "−": "$-$",
+}
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+class Number(NamedTuple):
+    value: float
+    digits: int = 2
+    signed: bool = False
+    deviation: float | None = None
+
+    def plain(self, value: float | None, sign: str = "") -> str:
+        # Adding 0 turns -0.0 into 0.0.
+        return "" if value is None else f"{round(value, self.digits) + 0:{sign}.{self.digits}f}"
+
+    def __str__(self) -> str:
+        text = self.plain(self.value, "+" * self.signed).replace("-", "−")
+        return text if self.deviation is None else f"{text} ± {self.plain(self.deviation)}"
+
+
+Cell = str | Number | None
+
+
+def number(spread: Spread | None, digits: int = 2) -> Number | None:
+    return Number(spread.mean, digits, deviation=spread.deviation) if spread else None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    caption: str
+    rows: Sequence[Sequence[Cell]]
+    header: Sequence[str]
+
+    def without_empty_columns(self) -> "Table":
+        kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
+        rows = [[row[i] for i in kept] for row in self.rows]
+        return Table(self.name, self.caption, rows, [self.header[i] for i in kept])
+
+    @property
+    def full_caption(self) -> str:
+        labels = [*self.header, *(cell for row in self.rows for cell in row)]
+        published = any(isinstance(label, str) and PUBLISHED in label for label in labels)
+        return (
+            self.caption
+            + " ± is the standard deviation over seeds." * any(self._columns_with(_has_deviation))
+            + f" {PUBLISHED} marks what rests on published figures, not on runs." * published
+        )
+
+    def _columns_with(self, test: Callable[[Cell], bool]) -> list[bool]:
+        return [any(test(row[i]) for row in self.rows) for i in range(len(self.header))]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return self._columns_with(lambda cell: isinstance(cell, Number))
+
+    def _texts(self, escape: Callable[[str], str]) -> list[list[str]]:
+        lines = (self.header, *self.rows)
+        return [[escape(" ".join(str(cell or "").split())) for cell in line] for line in lines]
+
+    def to_tsv(self) -> str:
+        """Each deviation has a column of its own, so that every figure is a number."""
+        spread, output = self._columns_with(_has_deviation), io.StringIO()
+        writer = csv.writer(output, delimiter="\t", lineterminator="\n")
+        for line in (self.header, *self.rows):
+            cells: list[str] = []
+            for cell, has_deviation in zip(line, spread, strict=True):
+                if isinstance(cell, Number):
+                    pair = cell.plain(cell.value), cell.plain(cell.deviation)
+                else:
+                    text = _for_spreadsheet(cell or "")
+                    pair = text, f"{text} sd" * (line is self.header)
+                cells += pair[: 1 + has_deviation]
+            writer.writerow(cells)
+        return output.getvalue()
+
+    def to_markdown(self) -> str:
+        header, *rows = self._texts(_for_markdown)
+        rule = ["---:" if numeric else "---" for numeric in self.numeric]
+        lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
+        return f"{_for_markdown(self.full_caption)}\n\n{lines}"
+
+    def to_latex(self) -> str:
+        """For `\\input`. It needs no package, so a long table is cut into several floats."""
+        labels, *cells = self._texts(_for_latex)
+        header, *rows = (" & ".join(line) + r" \\" for line in (map(_stacked, labels), *cells))
+        sides = "".join("r" if numeric else "l" for numeric in self.numeric)
+        lines = []
+        for start in range(0, len(rows), _ROWS_ON_A_PAGE):
+            lines += [
+                r"\begin{table}[htbp]",
+                r"\centering\small",
+                rf"\begin{{tabular}}{{{sides}}}",
+                *(r"\hline", header, r"\hline", *rows[start : start + _ROWS_ON_A_PAGE], r"\hline"),
+                r"\end{tabular}",
+                rf"\caption{{{'Continued.' if start else _for_latex(self.full_caption)}}}",
+                r"\end{table}",
+            ]
+        return "\n".join(lines) + "\n"
+
+
+def latex_document(tables: Sequence[Table]) -> str:
+    return (
+        "\\documentclass{article}\n\\usepackage[T1]{fontenc}\n"
+        "\\usepackage[a4paper,landscape,margin=1.5cm]{geometry}\n\\begin{document}\n"
+        + "".join(f"{table.to_latex()}\\clearpage\n" for table in tables)
+        + "\\end{document}\n"
+    )
+
+
+def _has_deviation(cell: Cell) -> bool:
+    return isinstance(cell, Number) and cell.deviation is not None
+
+
+def _for_spreadsheet(text: str) -> str:
+    """It would run what starts like a formula."""
+    text = " ".join(text.split()).replace(PUBLISHED, "(published)").replace("−", "-")
+    return "'" * text.startswith(("=", "+", "-", "@")) + text
+
+
+def _for_markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", text)
+
+
+def _stacked(label: str) -> str:
+    """The label of a difference takes two lines, or its column would be thrice as wide."""
+    first, minus, second = label.partition(" $-$ ")
+    return rf"\shortstack[r]{{\strut {first}{minus}\\{second}}}" if minus else label
+
+
+def _for_latex(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX)).replace("--", "-{}-")

@@ -1,0 +1,1 @@
+"""Starting a run of the workflow, and watching it."""

@@ -1,0 +1,63 @@
+"""From trained parts to a model folder."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from elmolex.evaluation.score_file import Curve
+from elmolex.inference import folder
+from elmolex.network.settings import TransformerSettings
+from elmolex.segmentation.settings import Refinement
+from elmolex.segmentation.udpipe_training import Component, train_udpipe
+from elmolex.stages import provenance
+from elmolex.stages.base import NETWORK, REFINEMENT, TRANSFORMER, Stage
+from elmolex.training.history import History
+
+
+class AssembleModel(Stage):
+    rule = "assemble_model"
+    manifest: folder.Manifest
+    udpipe_tokenizer: Path
+    udpipe_tagger: Path | None = None
+    udpipe_parser: Path | None = None
+    tagger: Path | None = None
+    parser: Path | None = None
+    lexicon: Path | None = None
+    vectors: Path | None = None
+    transformer: Path | None = None
+    boundaries: Path | None = None
+    jobs: tuple[Path, ...] = ()
+    """Every job that led to the model."""
+
+    def run(self, output: Path, threads: int) -> None:
+        output.mkdir()
+        trained: dict[Component, Path | None] = {
+            "tokenizer": self.udpipe_tokenizer,
+            "tagger": self.udpipe_tagger,
+            "parser": self.udpipe_parser,
+        }
+        parts = {name: job / folder.UDPIPE for name, job in trained.items() if job}
+        (output / folder.UDPIPE).write_bytes(train_udpipe([], [], {}, parts))
+        curves = {}
+        for job, name in ((self.tagger, folder.TAGGER), (self.parser, folder.PARSER)):
+            if job and (history := History.load(job)):
+                shutil.copytree(job / NETWORK, output / name)
+                curves[name] = Curve.of(history).model_dump()
+        for job, name in ((self.lexicon, folder.LEXICON), (self.vectors, folder.VECTORS)):
+            if job:
+                shutil.copyfile(job / name, output / name)
+        made_by = self.manifest.provenance | provenance.summarise(self.jobs)
+        made_by["learning_curves"] = curves
+        found: dict[str, Any] = {"provenance": made_by}
+        if self.transformer:
+            stored = (self.transformer / TRANSFORMER).read_bytes()
+            found["transformer"] = pinned = TransformerSettings.model_validate_json(stored)
+            name = pinned.folder.name if pinned.folder else pinned.model
+            made_by["outside_resources"][name] = pinned.revision
+        if self.boundaries:
+            stored = (self.boundaries / REFINEMENT).read_bytes()
+            found["refinement"] = Refinement.model_validate_json(stored)
+            made_by["refinement"] = found["refinement"].model_dump()
+            if (segmenter := self.boundaries / folder.SEGMENTER).exists():
+                shutil.copytree(segmenter, output / folder.SEGMENTER)
+        folder.write_manifest(output, self.manifest.model_copy(update=found))

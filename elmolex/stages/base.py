@@ -1,0 +1,84 @@
+"""What all stages share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import BaseModel
+
+from elmolex.corpus.files import sha256, written_whole
+from elmolex.stages import provenance
+from elmolex.strict import Strict
+
+TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
+"""A corpus folder. `DEV` selects models: it is the dev set, or a tenth held out of `TRAIN`.
+`TEST` is only scored: it is the test set or, with `evaluate_on: dev`, the dev set."""
+NETWORK = "network"
+TRANSFORMER, REFINEMENT = "transformer.json", "refinement.json"
+
+
+class Stage(Strict):
+    """A job. Each path among its fields is an input of the rule, and the rest are its params."""
+
+    rule: ClassVar[str]
+
+    def inputs(self) -> list[Path]:
+        return list(dict.fromkeys(_paths(self)))
+
+    def execute(self, output: Path, threads: int) -> None:
+        with written_whole(output) as partial:
+            self.run(partial, threads)
+
+    def run(self, output: Path, threads: int) -> None:
+        raise NotImplementedError
+
+
+class TrainingStage(Stage):
+    """A job on the way to a model. It fills a folder, and records there how it ran."""
+
+    def execute(self, output: Path, threads: int) -> None:
+        with self._recorded(output, threads) as partial:
+            self.run(partial, threads)
+
+    @contextmanager
+    def _recorded(
+        self, output: Path, threads: int, cpu_seconds: Callable[[], float] = time.process_time
+    ) -> Iterator[Path]:
+        commit = provenance.commit()
+        with written_whole(output) as partial:
+            partial.mkdir()
+            yield partial
+            record = provenance.JobRecord(
+                rule=self.rule,
+                commit=commit,
+                processor=provenance.processor(),
+                gpu=provenance.gpu(),
+                threads=threads,
+                cpu_seconds=cpu_seconds(),
+                checksums=_checksums([path for path in self.inputs() if path.is_file()]),
+            )
+            (partial / provenance.JOB_RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+
+
+def unfinished_folder(output: Path) -> Path:
+    """For a job's checkpoint and progress. Snakemake deletes the output of a job that fails."""
+    return output.with_name(f"{output.name}.unfinished")
+
+
+def _checksums(files: list[Path]) -> dict[str, str]:
+    """By name, and by folder too where files share one."""
+    names = [path.name for path in files]
+    return {"/".join(p.parts[-2:]) if names.count(p.name) > 1 else p.name: sha256(p) for p in files}
+
+
+def _paths(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, BaseModel):
+        for _, field in value:
+            yield from _paths(field)
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _paths(item)

@@ -1,0 +1,169 @@
+"""Checking the user's files, and turning them into clean ones for the later stages."""
+
+import logging
+import shutil
+from pathlib import Path
+
+from elmolex.corpus.checks import (
+    check_labels,
+    mend_feats,
+    read_trees,
+    warn_of_other_relations,
+    warn_of_overlap,
+)
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.files import read_chunks
+from elmolex.corpus.folds import sample, split_fold
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.lexicon_files import read_lexicon
+from elmolex.corpus.rawtext import rebuild_text, restore_spacing
+from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.vectors import read_vec
+from elmolex.inference.folder import (
+    LEXICON,
+    PARSER,
+    SEGMENTER,
+    UDPIPE,
+    VECTORS,
+    check_files,
+    read_manifest,
+)
+from elmolex.segmentation.supplied import read_tokenization
+from elmolex.stages.base import (
+    DEV,
+    NETWORK,
+    REFINEMENT,
+    TEST,
+    TRAIN,
+    TRANSFORMER,
+    TrainingStage,
+)
+from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
+
+log = logging.getLogger(__name__)
+
+
+class CheckTreebank(TrainingStage):
+    rule = "check_treebank"
+    train: tuple[Path, ...]
+    dev: tuple[Path, ...]
+    test: tuple[Path, ...]
+    encoding: str
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        given = {TRAIN: self.train, DEV: self.dev, TEST: self.test}
+        splits = {name: self._read(paths, name) for name, paths in given.items() if paths}
+        if TRAIN in splits:
+            for sentence in splits[TRAIN]:
+                check_labels(sentence)
+            mend_feats(splits[TRAIN])
+            warn_of_other_relations(splits[TRAIN])
+            for name in splits.keys() - {TRAIN}:
+                warn_of_overlap(splits[TRAIN], splits[name])
+            if DEV not in splits and len(splits[TRAIN]) < FEWEST_SENTENCES_TO_DIVIDE:
+                splits[DEV] = splits[TRAIN]
+                log.warning("too few sentences to hold any out: dev figures are on training data")
+            elif DEV not in splits:
+                splits[TRAIN], splits[DEV] = split_fold(splits[TRAIN], 0, 10, self.seed)
+                log.info("no dev set to select on: a tenth stands in where one is needed")
+        for name, sentences in splits.items():
+            write_conllu(output / name, sentences)
+            if name != TRAIN:
+                (output / name).with_suffix(".txt").write_bytes(rebuild_text(sentences).encode())
+        log.info(
+            ", ".join(f"{Path(name).stem} {len(s)}" for name, s in splits.items()) + " sentences"
+        )
+
+    def _read(self, paths: tuple[Path, ...], name: str) -> list[Sentence]:
+        files = [read_trees(path, self.encoding) for path in paths]
+        for sentences in files if name != TEST else ():
+            restore_spacing(sentences)
+        return [sentence for sentences in files for sentence in sentences]
+
+
+class CheckStartModel(TrainingStage):
+    """Copies a model's parts under the names that the stages which make such parts give them."""
+
+    rule = "check_start_model"
+    manifest: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        model = self.manifest.parent
+        check_files(model, manifest := read_manifest(model))
+        shutil.copytree(model / PARSER, output / NETWORK)
+        for name in filter(manifest.holds, (UDPIPE, LEXICON, VECTORS)):
+            shutil.copyfile(model / name, output / name)
+        if manifest.holds(SEGMENTER):
+            shutil.copytree(model / SEGMENTER, output / SEGMENTER)
+        (output / REFINEMENT).write_text(manifest.refinement.model_dump_json(), encoding="utf-8")
+        if pinned := manifest.transformer:
+            (output / TRANSFORMER).write_text(pinned.model_dump_json(), encoding="utf-8")
+
+
+class CheckRawText(TrainingStage):
+    rule = "check_raw_text"
+    source: Path
+    encoding: str
+
+    def run(self, output: Path, threads: int) -> None:
+        log.info("%d characters", sum(map(len, read_chunks(self.source, self.encoding))))
+
+
+class CheckTokenization(TrainingStage):
+    """Finds the tokens that another tool made in the raw test text."""
+
+    rule = "check_tokenization"
+    source: Path
+    encoding: str
+    corpus: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        text = (self.corpus / TEST).with_suffix(".txt").read_bytes().decode()
+        write_conllu(output / TEST, read_tokenization(self.source, self.encoding, text))
+
+
+class CompileLexicon(TrainingStage):
+    rule = "compile_lexicon"
+    source: Path
+    encoding: str
+    may_be_empty: bool = False
+    """A download is, for a language that the collection lacks."""
+
+    def run(self, output: Path, threads: int) -> None:
+        empty = self.may_be_empty and not self.source.stat().st_size
+        lexicon = Lexicon() if empty else read_lexicon(self.source, self.encoding)
+        lexicon.save(output / LEXICON)
+        log.info("%d forms", len(lexicon.forms))
+
+
+class CompileVectors(TrainingStage):
+    rule = "compile_vectors"
+    source: Path
+    encoding: str
+    corpus: Path
+    limit: int
+
+    def run(self, output: Path, threads: int) -> None:
+        forms = {word.form for s in read_conllu(self.corpus / TRAIN) for word in s.words}
+        vectors = read_vec(self.source, self.limit, {*forms, *map(str.lower, forms)}, self.encoding)
+        vectors.save(output / VECTORS)
+        covered = sum(vectors.find(form) is not None for form in forms)
+        log.info("%d vectors, for %d of %d training forms", len(vectors.rows), covered, len(forms))
+
+
+class MixTreebanks(TrainingStage):
+    rule = "mix_treebanks"
+    corpora: tuple[Path, ...]
+    sentences: int
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        for name, limit in ((TRAIN, self.sentences), (DEV, dev_share(self.sentences))):
+            parts = (sample(list(read_conllu(c / name)), limit, self.seed) for c in self.corpora)
+            write_conllu(output / name, (sentence for part in parts for sentence in part))
+
+
+def dev_share(amount: int) -> int:
+    """How many dev sentences or words of a treebank go with so many for training."""
+    return max(1, amount // 10)

@@ -1,0 +1,239 @@
+"""The stages that train a network.
+
+Planning imports this module, so torch is imported only once a job runs.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+import sys
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from elmolex.config.systems import Recipe
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.files import sha256
+from elmolex.corpus.folds import sample, split_fold
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.sentence import Row, Sentence
+from elmolex.corpus.vectors import Vectors
+from elmolex.errors import ElmolexError
+from elmolex.inference.folder import LEXICON, VECTORS
+from elmolex.inference.transformer import Transformer
+from elmolex.network.settings import NetworkSettings, TransformerSettings
+from elmolex.stages.base import (
+    DEV,
+    NETWORK,
+    TRAIN,
+    TRANSFORMER,
+    TrainingStage,
+    unfinished_folder,
+)
+from elmolex.stages.data import dev_share
+from elmolex.stages.gpus import own_device
+from elmolex.stages.provenance import JOB_RECORD
+from elmolex.strict import Strict
+from elmolex.training.history import History
+
+if TYPE_CHECKING:
+    import torch
+
+    from elmolex.network.batch import Example
+    from elmolex.network.network import Network
+    from elmolex.training.checkpoint import Checkpoint
+
+log = logging.getLogger(__name__)
+ESTIMATE = "epochs.json"
+_CHECKPOINT_SECONDS = "120"
+Pairs = list[tuple[Sentence, Lexicon]]
+_LAST_INPUTS_FIRST = ("lexicon", "tags", "ngrams", "characters", "word")
+
+
+class Corpus(Strict):
+    folder: Path
+    lexicon: Path | None = None
+    limit: int | None = None
+    """At most so many training sentences."""
+    whole: bool = False
+    """Train on the held-out tenth too."""
+
+
+class Fold(Strict):
+    index: int
+    count: int
+
+
+class TrainNetwork(TrainingStage):
+    folds_include_dev: ClassVar[bool] = False
+    corpora: tuple[Corpus, ...]
+    recipe: Recipe
+    seed: int
+    vectors: Path | None = None
+    transformer: Path | None = None
+    extra_text: Path | None = None
+    elmo: Path | None = None
+    lm_init: Path | None = None
+    """The language model whose weights the network starts from."""
+    continue_from: Path | None = None
+    """A network of this job's kind, whose settings replace the recipe's."""
+    device: str = "cpu"
+    epoch_estimate: Path | None = None
+    fold: Fold | None = None
+
+    def execute(self, output: Path, threads: int) -> None:
+        from elmolex.training.checkpoint import Checkpoint
+
+        kept = unfinished_folder(output)
+        checkpoint = Checkpoint(kept / "checkpoint.safetensors", self._key(), _checkpoint_seconds())
+        with self._recorded(output, threads, checkpoint.cpu_seconds) as folder:
+            self._train(folder, threads, checkpoint, kept)
+        shutil.rmtree(kept)
+
+    def _key(self) -> str:
+        """Stands for the release, every setting, and the contents of every input."""
+        files = sorted(path for folder in self.inputs() for path in folder.rglob("[!.]*"))
+        contents = [sha256(path) for path in files if path.is_file() and path.name != JOB_RECORD]
+        parts = [version("elmolex"), self.model_dump_json(), *contents]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
+        from elmolex.inference.stored_network import save_network
+        from elmolex.network.runtime import prepare_for_training
+        from elmolex.training.loop import train
+
+        device = prepare_for_training(threads, self.seed, own_device(self.device))
+        pairs = self._read()
+        examples, dev = map(self._examples, pairs)
+        schedule = self.recipe.training
+        if self.epoch_estimate:
+            cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
+            schedule = schedule.model_copy(update={"max_epochs": cap})
+        if self.continue_from:
+            rate = schedule.continued_learning_rate
+            schedule = schedule.model_copy(update={"learning_rate": rate})
+        transformer = open_transformer(self.transformer, device) if self.transformer else None
+        network = self._build(examples, transformer).to(device)
+        log.info("training on %d sentences, selecting on %d", *map(len, pairs))
+        if network.transformer and not self.continue_from:
+            network.transformer.calibrate(examples)
+        report = partial(History.save, folder=kept)
+        train(network, examples, dev, schedule, self.seed, checkpoint, report).save(output)
+        network.cpu()
+        if not self.fold:
+            save_network(network, output / NETWORK)
+        if self.recipe.heads.tags and not self.recipe.heads.tree:
+            network.annotate(dev)
+            write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
+
+    def _read(self) -> tuple[Pairs, Pairs]:
+        """The sentences to train on and to select on, each with its language's lexicon."""
+        train: Pairs = []
+        dev: Pairs = []
+        for corpus in self.corpora:
+            lexicon = Lexicon.load(corpus.lexicon / LEXICON) if corpus.lexicon else Lexicon()
+            own, held_out = (_read_compactly(corpus.folder / name) for name in (TRAIN, DEV))
+            if corpus.whole:
+                own, held_out = own + held_out, []
+            dev_limit = corpus.limit and dev_share(corpus.limit)
+            train += [(sentence, lexicon) for sentence in sample(own, corpus.limit, self.seed)]
+            dev += [(sentence, lexicon) for sentence in sample(held_out, dev_limit, self.seed)]
+        if self.extra_text:
+            train += [(sentence, lexicon) for sentence in _read_compactly(self.extra_text / TRAIN)]
+        if not self.fold:
+            return train, dev
+        whole = train + dev if self.folds_include_dev else train
+        return split_fold(whole, self.fold.index, self.fold.count, self.seed)
+
+    def _examples(self, pairs: Pairs) -> "list[Example]":
+        from elmolex.network.batch import Example
+
+        return [Example(sentence.words, lexicon) for sentence, lexicon in pairs]
+
+    def _build(self, examples: "list[Example]", transformer: Transformer | None) -> "Network":
+        from elmolex.inference.stored_network import load_network
+        from elmolex.network.initialisation import start_from_language_model, start_from_model
+        from elmolex.network.network import Network
+        from elmolex.network.vocabulary import Vocabularies
+
+        vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
+        if self.continue_from:
+            model = load_network(self.continue_from / NETWORK, vectors, transformer)
+            settings = self._continued(model.settings)
+            grown = Vocabularies(dict(model.vocabularies), examples)
+            pretrained = transformer.for_network(settings) if transformer else None
+            network = Network(settings, grown, vectors, model.language_model, pretrained)
+            start_from_model(network, model)
+            return network
+        elmo, start = (
+            load_network(folder / NETWORK, vectors) if folder else None
+            for folder in (self.elmo, self.lm_init)
+        )
+        settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
+        vocabularies = Vocabularies(dict(start.vocabularies) if start else {}, examples)
+        pretrained = transformer.for_network(settings) if transformer else None
+        network = Network(settings, vocabularies, vectors, elmo, pretrained)
+        if start:
+            start_from_language_model(network, start)
+        return network
+
+    def _continued(self, settings: NetworkSettings) -> NetworkSettings:
+        """A model can take inputs that come after all of its own, whose columns stay in place."""
+        features, wanted = settings.features, self.recipe.features
+        missing = takewhile(lambda name: not getattr(features, name), _LAST_INPUTS_FIRST)
+        added = {name: feature for name in missing if (feature := getattr(wanted, name))}
+        if added and (features.elmo or features.combine == "sum"):
+            names = ", ".join(added)
+            raise ElmolexError(f"{names} cannot be added to a model with elmo or combine: sum")
+        return settings.model_copy(update={"features": features.model_copy(update=added)})
+
+
+def _checkpoint_seconds() -> float:
+    given = os.environ.get("ELMOLEX_CHECKPOINT_SECONDS") or _CHECKPOINT_SECONDS
+    if not given.isdecimal():
+        raise ElmolexError(f"ELMOLEX_CHECKPOINT_SECONDS must be a whole number, not '{given}'")
+    return int(given)
+
+
+def open_transformer(job: Path, device: "torch.device") -> Transformer:
+    pinned = TransformerSettings.model_validate_json((job / TRANSFORMER).read_bytes())
+    # On CUDA, training has its own mixed precision.
+    return Transformer(pinned, device, True, "auto" if device.type == "cpu" else "fp32")
+
+
+def _read_compactly(path: Path) -> list[Sentence]:
+    """With one copy of each string, a treebank takes a third of the memory."""
+    return [
+        replace(sentence, rows=[Row(*map(sys.intern, row.columns)) for row in sentence.rows])
+        for sentence in read_conllu(path)
+    ]
+
+
+class LanguageModel(TrainNetwork):
+    rule = "language_model"
+
+
+class Tagger(TrainNetwork):
+    rule = "tagger"
+
+
+class TaggerFold(TrainNetwork):
+    rule = "tagger_fold"
+
+
+class Parser(TrainNetwork):
+    rule = "parser"
+
+
+class ParserFold(TrainNetwork):
+    rule = "parser_fold"
+    folds_include_dev = True
+
+
+class TransferParser(TrainNetwork):
+    rule = "transfer_parser"

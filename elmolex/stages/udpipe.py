@@ -1,0 +1,118 @@
+"""The stages that train or apply UDPipe. Each trained component is a model file of its own."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.corpus.files import read_chunks
+from elmolex.corpus.folds import split_fold
+from elmolex.corpus.sentence import Row, Sentence
+from elmolex.inference.folder import UDPIPE
+from elmolex.segmentation.settings import Options, Word2VecSettings
+from elmolex.segmentation.text import segment_text
+from elmolex.segmentation.udpipe import UDPipe
+from elmolex.segmentation.udpipe_training import Component, train_udpipe
+from elmolex.segmentation.word2vec import embedding_options, train_word2vec
+from elmolex.stages.base import DEV, TRAIN, TrainingStage
+
+_FORMS = "forms.vec"
+
+
+class CheckUDPipeModel(TrainingStage):
+    rule = "check_udpipe_model"
+    source: Path
+    needs_parser: bool
+
+    def run(self, output: Path, threads: int) -> None:
+        model, words = UDPipe(self.source), [Row("1", "a")]
+        model.segment("a")
+        model.tag(words)
+        if self.needs_parser:
+            model.parse(words, beam=1)
+        shutil.copyfile(self.source, output / UDPIPE)
+
+
+class Word2Vec(TrainingStage):
+    rule = "word2vec"
+    corpus: Path
+    settings: Word2VecSettings
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        train_word2vec(read_conllu(self.corpus / TRAIN), self.settings, self.seed, output / _FORMS)
+
+
+class _TrainComponent(TrainingStage):
+    component: ClassVar[Component]
+    corpus: Path
+    options: Options
+    tagger: Path | None = None
+    form_embeddings: Path | None = None
+
+    def run(self, output: Path, threads: int) -> None:
+        train, dev = (list(read_conllu(self.corpus / name)) for name in (TRAIN, DEV))
+        reuse: dict[Component, Path] = {"tagger": self.tagger / UDPIPE} if self.tagger else {}
+        options = self.options
+        if self.form_embeddings:
+            options = options | embedding_options(self.form_embeddings / _FORMS)
+        (output / UDPIPE).write_bytes(train_udpipe(train, dev, {self.component: options}, reuse))
+
+
+class UDPipeTokenizer(_TrainComponent):
+    rule = "udpipe_tokenizer"
+    component = "tokenizer"
+
+
+class UDPipeTagger(_TrainComponent):
+    rule = "udpipe_tagger"
+    component = "tagger"
+
+
+class UDPipeParser(_TrainComponent):
+    rule = "udpipe_parser"
+    component = "parser"
+
+
+class UDPipeTaggerFold(TrainingStage):
+    """Tags one fold of the training set with a tagger trained on the others."""
+
+    rule = "udpipe_tagger_fold"
+    corpus: Path
+    options: Options
+    fold: int
+    folds: int
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        sentences = list(read_conllu(self.corpus / TRAIN))
+        rest, held_out = split_fold(sentences, self.fold, self.folds, self.seed)
+        (output / UDPIPE).write_bytes(train_udpipe(rest, held_out, {"tagger": self.options}, {}))
+        write_tagged(output / DEV, held_out, output)
+
+
+class SegmentRawText(TrainingStage):
+    """Makes a corpus folder of the language model's extra text."""
+
+    rule = "segment_raw_text"
+    source: Path
+    encoding: str
+    checked: Path
+    tokenizer: Path
+    tagger: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        chunks = read_chunks(self.source, self.encoding)
+        sentences = segment_text(chunks, UDPipe(self.tokenizer / UDPIPE).segment)
+        write_tagged(output / TRAIN, sentences, self.tagger)
+
+
+def write_tagged(path: Path, sentences: Iterable[Sentence], tagger: Path) -> None:
+    model = UDPipe(tagger / UDPIPE)
+
+    def tagged(sentence: Sentence) -> Sentence:
+        model.tag(sentence.words)
+        return sentence
+
+    write_conllu(path, map(tagged, sentences))

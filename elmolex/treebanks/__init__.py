@@ -1,0 +1,1 @@
+"""Catalogues, releases, routes and downloads."""
