@@ -4,12 +4,15 @@ import hashlib
 import json
 from pathlib import Path
 
+from elmolex.cache import cache_folder
+from elmolex.file_facts import FileFacts
 from elmolex.stages.base import Stage
 
 
 class Jobs:
     def __init__(self, run: Path) -> None:
         self.run = run
+        self.facts = FileFacts(cache_folder("file-facts"))
         self.by_output: dict[Path, Stage] = {}
         """Each comes after those that it needs."""
         self.words: dict[Path, int] = {}
