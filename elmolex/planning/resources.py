@@ -27,15 +27,15 @@ class ResourceFinder:
         if self._release == CATALOGUE_RELEASE:
             checksums = read_checksums()
             self.released = {code: self._listed(e, checksums) for code, e in catalogue.items()}
+        self._codes = {one.folder: code for code, one in reversed(self.released.items())}
 
     def code_of(self, name: str) -> str:
         """`name` is a code or a repository.
 
         What the catalogue does not describe is fetched now, as its jobs depend on its files.
         """
-        for code, released in self.released.items():
-            if name in (code, released.folder):
-                return code
+        if name in self.released or name in self._codes:
+            return name if name in self.released else self._codes[name]
         entry = self._catalogue.get(name)
         if not self._release or not (entry or _REPOSITORY.fullmatch(name)):
             return name
@@ -46,6 +46,7 @@ class ResourceFinder:
         code, released = min(treebanks_in(folder).items())
         code = name if entry else code
         self.released[code] = released._replace(folder=repository)
+        self._codes[repository] = code
         return code
 
     def resources(self, code: str, language: str) -> dict[str, Path | None]:
@@ -72,7 +73,7 @@ class ResourceFinder:
             checksums={name: checksums.get(name, "") for name in names.values()},
         )
         folder = self._jobs.shared(stage, entry.code)
-        splits = {split: folder / name for split, name in names.items()}
+        splits = {split: (folder / name,) for split, name in names.items()}
         return Released(splits, entry.folder, entry.licence, entry.train_sentences)
 
     def _lexicon(self, entry: Entry) -> Path | None:

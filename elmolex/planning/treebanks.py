@@ -11,7 +11,7 @@ from elmolex.errors import ElmolexError, unknown_name
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.resources import ResourceFinder
 from elmolex.treebanks.catalogue import MIXED, read_catalogue
-from elmolex.treebanks.releases import Released, treebanks_in
+from elmolex.treebanks.releases import Released, release_named_by, release_of, treebanks_in
 from elmolex.treebanks.routes import (
     MOST_SENTENCES_FOR_TRANSFER,
     Route,
@@ -27,7 +27,7 @@ class Treebanks:
         self._catalogue = read_catalogue()
         self._finder = ResourceFinder(config, self._catalogue, jobs)
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
-        self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)))}
+        self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)), jobs.facts)}
         self._own = [code for code, given in config.data.items() if given.train or given.test]
         self._merged = [code for code, given in config.data.items() if given.merge]
         self.absent: list[str] = []
@@ -83,7 +83,18 @@ class Treebanks:
         fetched = code if code in self._own else self._finder.code_of(code)
         released = Released({}) if self.given(code).train else self._released(fetched)
         files = self._locate(code, self._supplied(code))
-        return Treebank(code, files, released.licence, released.train_sentences)
+        facts = self._jobs.facts
+        treebank = Treebank(code, files, facts, released.licence, released.train_sentences)
+        return replace(treebank, release=self._release_of(treebank))
+
+    def _release_of(self, treebank: Treebank) -> str | None:
+        files, root = treebank.annotated_files, self._config.ud_root
+        published = [p for paths in self._released(treebank.code).splits.values() for p in paths]
+        if not (files and set(files) <= set(published)):
+            return release_of(files, None, self._jobs.facts)
+        if not root:
+            return self._config.ud_release
+        return release_of(files, release_named_by(root), self._jobs.facts)
 
     def _merge(self, code: str) -> Treebank:
         given, needed_by = self.given(code), f"data.{code}.merge"
@@ -100,7 +111,10 @@ class Treebanks:
             values[split] = [path for part in parts for path in getattr(part.files, split)]
         licences = ", ".join(sorted({part.licence for part in parts} - {""}))
         sentences = sum(part.train_sentences for part in parts)
-        return Treebank(code, self._locate(code, values), licences, sentences)
+        releases = {part.release for part in parts}
+        release = releases.pop() if len(releases) == 1 and not (given.dev or given.test) else None
+        files = self._locate(code, values)
+        return Treebank(code, files, self._jobs.facts, licences, sentences, release)
 
     def _main_split(self, code: str) -> str:
         """The file without which a treebank is of no use."""
@@ -166,9 +180,9 @@ class Treebanks:
     @cached_property
     def _for_mix(self) -> list[Treebank]:
         return [
-            Treebank(code, TreebankConfig(train=(path,)))
+            Treebank(code, TreebankConfig(train=paths), self._jobs.facts)
             for code, (splits, *_) in sorted(treebanks_in(self._config.mix_dir).items())
-            if code not in self._at_hand and (path := splits.get("train") or splits.get("dev"))
+            if code not in self._at_hand and (paths := splits.get("train") or splits.get("dev"))
         ]
 
     def _is_present(self, code: str) -> bool:
@@ -194,8 +208,10 @@ class Treebanks:
         return self._finder.released.get(code, Released({}))
 
     def _check_name(self, code: str, needed_by: str) -> None:
-        if code in (valid := [*self._own, *self._merged, *self._finder.released, *self._catalogue]):
+        known = (self._own, self._merged, self._finder.released, self._catalogue)
+        if any(code in codes for codes in known):
             return
+        valid = (name for codes in known for name in codes)
         message = f"{needed_by}: {unknown_name('treebank', code, valid)}"
         if self._config.ud_release and not self._config.ud_root:
             message += " Any other goes by its repository's name, such as UD_German-HDT"
@@ -208,6 +224,8 @@ class Treebanks:
             **self._finder.resources(code, given.language or code.partition("_")[0]),
             **self._released(code).splits,
         }
+        if tests := self._released(code).splits.get("test"):
+            (values["test"],) = tests
         if entry and entry.sources:
             values["sources"] = self._usable(entry.sources)
         if entry and entry.udpipe_from:

@@ -1,14 +1,24 @@
-"""The treebanks of a Universal Dependencies release."""
+"""The treebanks in a folder, and the Universal Dependencies release that they are from."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-SPLITS = ("train", "dev", "test")
+from elmolex.file_facts import FileFacts
+from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
+
+# A file that is too large for GitHub comes in parts, such as de_hdt-ud-train-a-1.conllu.
+_FILE = re.compile(
+    r"(?P<code>[^.].*)-ud-(?P<split>train|dev|test)(?P<part>-[\w-]+)?\.conllu(\.gz|\.bz2|\.xz)?"
+)
+_RELEASE_FOLDER = re.compile(r"ud-treebanks-v(\d+\.\d+)")
 
 
 class Released(NamedTuple):
-    splits: dict[str, Path]
+    splits: Mapping[str, tuple[Path, ...]]
+    """The files of `train`, `dev` and `test`. Only the first two can have several."""
     folder: str = ""
     """Such as UD_Irish-IDT."""
     licence: str = ""
@@ -18,14 +28,43 @@ class Released(NamedTuple):
 
 def treebanks_in(root: Path | None) -> dict[str, Released]:
     """By code. `root` is a release, or one treebank's folder."""
+    by_folder: dict[tuple[Path, str, str], dict[str, Path]] = defaultdict(dict)
+    for path in matches(root, "*/*-ud-*.conllu*", "*-ud-*.conllu*"):
+        if name := _FILE.fullmatch(path.name):
+            by_folder[path.parent, name["code"], name["split"]].setdefault(name["part"] or "", path)
     found: dict[str, Released] = {}
-    for split in SPLITS:
-        suffix = f"-ud-{split}.conllu"
-        for path in matches(root, f"*/*{suffix}", f"*{suffix}"):
-            if (code := path.name.removesuffix(suffix)) not in found:
-                found[code] = Released({}, path.parent.name, licence_in(path.parent))
-            found[code].splits[split] = path
+    for (folder, code, split), parts in by_folder.items():
+        if "" not in parts and split == "test":
+            continue
+        # Parts that lie beside the whole file have been joined already.
+        files = (parts[""],) if "" in parts else tuple(parts.values())
+        known = found.get(code) or Released({}, folder.name, licence_in(folder))
+        found[code] = known._replace(splits={**known.splits, split: files})
     return found
+
+
+def release_named_by(root: Path) -> str | None:
+    """The tag, if `root` or the folder around it has the name that UD's archive gives it."""
+    folders = (root.absolute(), root.resolve(), root.resolve().parent)
+    names = (_RELEASE_FOLDER.fullmatch(folder.name) for folder in folders)
+    return next((f"r{name[1]}" for name in names if name), None)
+
+
+def release_of(files: Sequence[Path], claimed: str | None, facts: FileFacts) -> str | None:
+    """The release that the files are from: the claimed one, unless their checksums say otherwise.
+
+    A README is no evidence, as many list no change for years.
+    """
+    if claimed not in (None, CATALOGUE_RELEASE):
+        return claimed
+    known = read_checksums()
+    checkable = [path for path in files if path.name in known]
+    try:
+        if any(facts.sha256(path) != known[path.name] for path in checkable):
+            return None
+    except OSError:
+        return None
+    return CATALOGUE_RELEASE if files and len(checkable) == len(files) else claimed
 
 
 def licence_in(folder: Path) -> str:

@@ -1,12 +1,12 @@
 """One treebank: its files, its size and the route that follows from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from elmolex.config.experiment import TreebankConfig
-from elmolex.corpus.files import read_lines
 from elmolex.errors import ElmolexError
+from elmolex.file_facts import FileFacts
 from elmolex.inference.folder import Manifest, read_manifest
 from elmolex.treebanks.routes import (
     FEWEST_SENTENCES_TO_DIVIDE,
@@ -14,6 +14,7 @@ from elmolex.treebanks.routes import (
     Route,
     choose_route,
 )
+from elmolex.treebanks.survey import survey
 
 WORDS_IN_A_SENTENCE = 18
 """On average, for data that has not been seen yet."""
@@ -23,9 +24,12 @@ WORDS_IN_A_SENTENCE = 18
 class Treebank:
     code: str
     files: TreebankConfig
+    facts: FileFacts = field(compare=False, repr=False)
     licence: str = ""
     listed_sentences: int | None = None
     """For training files that may be downloads."""
+    release: str | None = None
+    """The tag of the UD release that its files are from, such as r2.15, where that is known."""
     scored_on_dev: bool = False
     """Whether the dev set stands in for the test set, and a held-out tenth for the dev set."""
 
@@ -38,18 +42,33 @@ class Treebank:
         return self.files.resource_encoding or "utf-8"
 
     @cached_property
-    def _sizes(self) -> list[tuple[int, int]]:
+    def _sizes(self) -> tuple[int, int]:
         if self.listed_sentences is not None:
-            return [(self.listed_sentences, self.listed_sentences * WORDS_IN_A_SENTENCE)]
-        return [_count(path, self.files.encoding) for path in self.files.train]
+            return self.listed_sentences, self.listed_sentences * WORDS_IN_A_SENTENCE
+        surveys = [survey(path, self.files.encoding, self.facts) for path in self.files.train]
+        # A file with no sentence is planned like a small treebank. Its check then says what is
+        # wrong, and the other treebanks go on.
+        sentences = sum(one.sentences or MOST_SENTENCES_FOR_TRANSFER + 1 for one in surveys)
+        return sentences, sum(one.words for one in surveys)
 
     @property
     def train_sentences(self) -> int:
-        return sum(sentences for sentences, _ in self._sizes)
+        return self._sizes[0]
 
     @property
     def train_words(self) -> int:
-        return sum(words for _, words in self._sizes)
+        return self._sizes[1]
+
+    @property
+    def annotated_files(self) -> tuple[Path, ...]:
+        return (*self.files.train, *self.files.dev, *filter(None, [self.files.test]))
+
+    @cached_property
+    def withheld(self) -> Path | None:
+        """The first of its files that has underscores in place of its text."""
+        encoding = self.files.encoding
+        withheld = (p for p in self.annotated_files if survey(p, encoding, self.facts).withheld)
+        return next(withheld, None)
 
     @property
     def divisible(self) -> bool:
@@ -85,19 +104,3 @@ class Treebank:
     @property
     def route(self) -> Route:
         return choose_route(self.train_sentences, bool(self.files.dev), bool(self.files.sources))
-
-
-def _count(path: Path, encoding: str) -> tuple[int, int]:
-    """The sentences and about the words, quickly.
-
-    A file that has none or cannot be read is planned like a small treebank. Its check then says
-    what is wrong, and the other treebanks go on.
-    """
-    sentences = words = 0
-    try:
-        for line in read_lines(path, encoding):
-            if (number := line.partition("\t")[0].strip()).isdigit():
-                sentences, words = sentences + (number == "1"), words + 1
-    except ElmolexError:
-        sentences = 0
-    return sentences or MOST_SENTENCES_FOR_TRANSFER + 1, words
