@@ -12,6 +12,8 @@ from elmolex.corpus.files import STANDARD_INPUT
 from elmolex.errors import ElmolexError
 from elmolex.inference import documents
 from elmolex.inference.annotator import Annotator, Compute
+from elmolex.inference.options import Options
+from elmolex.inference.sources import InputKind, Source
 from elmolex.inference.workers import collect_garbage_seldom
 
 
@@ -21,7 +23,7 @@ def parse(
         list[Path] | None, Argument(help="One document each.  [default: standard input]")
     ] = None,
     kind: Annotated[
-        documents.InputKind | None,
+        InputKind | None,
         Option(
             "--input",
             help="Running text, a sentence per line, the same with words separated, or CoNLL-U."
@@ -46,8 +48,8 @@ def parse(
     paths = files or [STANDARD_INPUT]
     with reported():
         _check_paths(paths, output)
-        sources = (documents.Source.of_file(path, kind, encoding) for path in paths)
-        options = documents.Options(keep_tags, offsets, confidence)
+        sources = (Source.of_file(path, kind, encoding) for path in paths)
+        options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision)
         annotated = documents.annotate_documents(

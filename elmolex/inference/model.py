@@ -12,7 +12,9 @@ from conllu.parser import parse_id_value
 from elmolex.corpus.sentence import Row, Sentence, split_items
 from elmolex.errors import ElmolexError, error_at, unknown_name
 from elmolex.inference.annotator import Annotator, Compute
-from elmolex.inference.documents import InputKind, Options, Source, annotate_documents, render
+from elmolex.inference.documents import annotate_documents, render
+from elmolex.inference.options import Options
+from elmolex.inference.sources import InputKind, Source
 from elmolex.network.settings import Precision
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -48,7 +50,8 @@ class Model:
         confidence: bool = False,
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
-        (document,) = self._parse([("text", text)], input, Options(keep_tags, offsets, confidence))
+        options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+        (document,) = self._parse([("text", text)], input, options)
         return document
 
     def parse_many(
@@ -64,7 +67,8 @@ class Model:
         if isinstance(texts, str):
             raise TypeError("parse_many takes an iterable of texts; for one text, use parse")
         named = ((f"text {number}", text) for number, text in enumerate(texts, 1))
-        return self._parse(named, input, Options(keep_tags, offsets, confidence))
+        options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+        return self._parse(named, input, options)
 
     def _parse(
         self, texts: Iterable[tuple[str, str]], kind: InputKind, options: Options

@@ -23,6 +23,7 @@ from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.folder import PARSER
+from elmolex.inference.options import Options
 
 Block = list[Sentence | None]
 """Sentences that are batched together. `None` ends a document."""
@@ -31,22 +32,26 @@ _BLOCKS_AHEAD = 8
 
 
 def annotate_blocks(
-    annotator: Annotator, blocks: Iterator[Block], keep_tags: bool, confidence: bool, workers: int
+    annotator: Annotator, blocks: Iterator[Block], options: Options, workers: int
 ) -> Iterator[Block]:
     """Yield the blocks in order. The result does not depend on the number of workers."""
     # A transformer's work is matrix products, which threads share out without a copy each.
     first = list(islice(blocks, 2 if workers > 1 and not annotator.manifest.transformer else 0))
     blocks = chain(first, blocks)
     if len(first) == 2:
-        yield from _in_workers(annotator, blocks, keep_tags, confidence, workers)
+        yield from _in_workers(annotator, blocks, options, workers)
         return
     for block in blocks:
-        annotator.annotate([s.words for s in block if s], keep_tags, confidence)
+        _annotate(annotator, [s.words for s in block if s], options)
         yield block
 
 
+def _annotate(annotator: Annotator, word_lists: list[list[Row]], options: Options) -> None:
+    annotator.annotate(word_lists, options.keep_tags, options.confidence)
+
+
 def _in_workers(
-    annotator: Annotator, blocks: Iterable[Block], keep_tags: bool, confidence: bool, workers: int
+    annotator: Annotator, blocks: Iterable[Block], options: Options, workers: int
 ) -> Iterator[Block]:
     # torch is imported once, by the process that forks the workers, while this one segments.
     context = multiprocessing.get_context("forkserver")
@@ -60,7 +65,7 @@ def _in_workers(
     try:
         for block in blocks:
             columns = _columns(s.words for s in block if s)
-            pending.append((block, pool.submit(_annotate, model, columns, keep_tags, confidence)))
+            pending.append((block, pool.submit(_annotate_columns, model, columns, options)))
             while pending and (len(pending) > _BLOCKS_AHEAD + workers or pending[0][1].done()):
                 yield _filled(*pending.popleft())
         while pending:
@@ -105,9 +110,7 @@ def _end_with_parent() -> None:
 _loaded = cache(Annotator)
 
 
-def _annotate(
-    model: tuple[Path, Compute], columns: _Columns, keep_tags: bool, confidence: bool
-) -> _Columns:
+def _annotate_columns(model: tuple[Path, Compute], columns: _Columns, options: Options) -> _Columns:
     word_lists = [[Row(*word) for word in words] for words in columns]
-    _loaded(*model).annotate(word_lists, keep_tags, confidence)
+    _annotate(_loaded(*model), word_lists, options)
     return _columns(word_lists)

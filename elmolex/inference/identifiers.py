@@ -1,0 +1,79 @@
+"""The comments that UD requires of a document and of each sentence."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, pairwise
+
+from elmolex.corpus.sentence import Sentence, split_items
+from elmolex.inference.sources import Source
+
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc(\s|$)")
+_SENTENCE_ID = re.compile(r"#\s*sent_id\s*=")
+
+
+class Identifier:
+    """Adds `newdoc`, `sent_id` and `text` comments where they are missing.
+
+    `joined` says that several documents go into one file, where each needs its `newdoc` comment
+    and no sentence id may come twice.
+    """
+
+    def __init__(self, joined: bool) -> None:
+        self._joined = joined
+        self._numbers = count(1)
+        self._last_number = 0
+        # Each id in use, with the last suffix that a repeat of it was given.
+        self._given_ids: dict[str, int] = {}
+
+    def __call__(self, source: Source, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        if not self._joined:
+            self._numbers = count(1)
+        marks_document = self._joined or source.kind != "conllu"
+        for index, (sentence, following) in enumerate(pairwise(chain(sentences, [None]))):
+            assert sentence is not None
+            if (
+                marks_document
+                and not index
+                and not any(map(_NEW_DOCUMENT.match, sentence.comments))
+            ):
+                sentence.comments.insert(0, _new_document(source.id))
+            if marks_document and following is None:
+                # UD forbids SpaceAfter=No before the start of another document.
+                *_, last = sentence.tokens()
+                kept = [item for item in split_items(last.row.misc) if item != "SpaceAfter=No"]
+                last.row.misc = "|".join(kept) or "_"
+            self._set_id(sentence)
+            if sentence.comment("text") is None:
+                sentence.comments.append(f"# text = {sentence.spelled_text()}")
+            yield sentence
+
+    def _set_id(self, sentence: Sentence) -> None:
+        given = sentence.comment("sent_id")
+        if given is None:
+            self._last_number = next(n for n in self._numbers if str(n) not in self._given_ids)
+            sentence.comments.append(f"# sent_id = {self._last_number}")
+        elif self._joined and (free := self._take(given)) != given:
+            at = next(i for i, text in enumerate(sentence.comments) if _SENTENCE_ID.match(text))
+            sentence.comments[at] = f"# sent_id = {free}"
+
+    def _take(self, given: str) -> str:
+        """The given id if it is free, or else the first free one of `given-2`, `given-3`..."""
+        free, suffix = given, self._given_ids.get(given, 1)
+        while self._is_taken(free):
+            suffix += 1
+            free = f"{given}-{suffix}"
+        self._given_ids[free] = 1
+        self._given_ids[given] = suffix
+        return free
+
+    def _is_taken(self, name: str) -> bool:
+        numbered = name.isdecimal() and len(name) < 20 and 0 < int(name) <= self._last_number
+        return numbered or name in self._given_ids
+
+
+def _new_document(name: str | None) -> str:
+    if not name:
+        return "# newdoc"
+    printable = "".join(c if c.isprintable() and c != " " else "_" for c in name)
+    return f"# newdoc id = {unicodedata.normalize('NFC', printable)}"
