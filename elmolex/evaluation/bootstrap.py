@@ -5,15 +5,14 @@ import logging
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from tabulate import tabulate
 
 from elmolex.evaluation.alignment import RANKED_METRICS, Alignment
+from elmolex.evaluation.counts import Array, f1, sentence_counts
 
 log = logging.getLogger(__name__)
 _PERCENTILES = (2.5, 97.5)
 _FEWEST_SENTENCES = 30
-Array = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
@@ -52,7 +51,7 @@ class Comparison:
             np.bincount(generator.integers(size, size=size), minlength=size) @ rows
             for _ in range(samples)
         ]
-        whole, drawn = _f1(counts.sum(axis=0)), _f1(np.reshape(totals, (samples, *counts[0].shape)))
+        whole, drawn = f1(counts.sum(axis=0)), f1(np.reshape(totals, (samples, *counts[0].shape)))
         self.metrics = {
             name: _compared(whole[:, place], drawn[:, :, place])
             for place, name in enumerate(RANKED_METRICS)
@@ -87,22 +86,6 @@ class Comparison:
                 for name, one in self.metrics.items()
             }
         )
-
-
-def sentence_counts(alignment: Alignment) -> Array:
-    """`[gold sentences, metrics, 2]`: the right words, and those of both files that count."""
-    counts = np.zeros((len(alignment.sentences), len(RANKED_METRICS), 2))
-    for place, metric in enumerate(RANKED_METRICS):
-        gold = [word for word in alignment.gold if word.counts_for(metric)]
-        system = [word for word in alignment.system if word.counts_for(metric)]
-        right = [word for word in gold if alignment.is_right(word, metric)]
-        for column, words in enumerate((right, gold + system)):
-            np.add.at(counts[:, place, column], [word.gold_sentence for word in words], 1)
-    return counts
-
-
-def _f1(totals: Array) -> Array:
-    return 100 * (2 * totals[..., 0] / np.maximum(totals[..., 1], 1))
 
 
 def _compared(whole: Array, drawn: Array) -> MetricComparison:

@@ -1,17 +1,21 @@
-"""Reading a score file. docs/formats.md describes all its keys."""
+"""Reading and writing a score file. docs/formats.md describes all its keys."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from elmolex.config.experiment import Name
-from elmolex.corpus.files import read_json
+from elmolex.corpus.files import read_json, written_whole
 from elmolex.errors import ElmolexError
+from elmolex.evaluation.counts import SentenceCounts, f1
 from elmolex.strict import validated
 from elmolex.training.history import History
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+GOLD_SEGMENTATION = "-gold-segmentation"
 METRIC_KEYS = {
     "test": "metrics",
     "test-gold-segmentation": "gold_segmentation_metrics",
@@ -42,6 +46,13 @@ class Curve(BaseModel):
         return cls(best_epoch=history.best_epoch, loss=loss, dev=dev)
 
 
+class External(BaseModel):
+    """How someone else's system was run."""
+
+    input: Literal["text", "words"]
+    kind: Literal["command", "predictions"]
+
+
 class ScoreFile(BaseModel):
     """The keys that reports read."""
 
@@ -68,6 +79,23 @@ class ScoreFile(BaseModel):
     learning_curves: dict[str, Curve] = {}
     data_checksums: dict[str, str] = {}
     settings: dict[str, Any] = {}
+    sources: list[str] = []
+    baseline: Name | None = None
+    release: str | None = None
+    precision: str | None = None
+    pretrained: list[str] = []
+    code: str | None = None
+    external: External | None = None
+    seeded: bool | None = None
+    sentence_counts: dict[str, SentenceCounts] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """A key that is `null` is as good as absent."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None}
 
     @property
     def scored_set(self) -> str:
@@ -83,21 +111,34 @@ class ScoreFile(BaseModel):
         return {kind: found for kind, key in METRIC_KEYS.items() if (found := getattr(self, key))}
 
     @property
-    def split(self) -> str:
+    def kind(self) -> str:
+        """The kind of prediction that the headline scores are of."""
         return next(iter(self.by_kind))
 
     @property
+    def split(self) -> str:
+        return self.kind.removesuffix(GOLD_SEGMENTATION)
+
+    @property
+    def from_gold_words(self) -> bool:
+        """Whether the system was given the gold words and sentences, and never saw raw text."""
+        return self.kind.endswith(GOLD_SEGMENTATION)
+
+    @property
     def headline(self) -> Metrics:
-        return self.by_kind[self.split]
+        return self.by_kind[self.kind]
 
     @property
     def takes_seed(self) -> bool:
-        """UDPipe's own training always gives the same model."""
-        return bool(self.learning_curves or self.settings.get("word2vec"))
+        """UDPipe's own training always gives the same model. Another's system may not."""
+        if self.seeded is not None:
+            return self.seeded
+        return bool(self.external or self.learning_curves or self.settings.get("word2vec"))
 
     @property
     def is_pretrained(self) -> bool:
-        return "check_transformer" in self.training_cpu_seconds_by_rule
+        """Version 1 has no `pretrained`, but names the job that checked the transformer."""
+        return bool(self.pretrained) or "check_transformer" in self.training_cpu_seconds_by_rule
 
 
 def read_score(path: Path) -> ScoreFile:
@@ -108,12 +149,31 @@ def read_score(path: Path) -> ScoreFile:
             f"{path}: has format version {version}, which is newer than the {FORMAT_VERSION} "
             "that this ELMoLex reads; upgrade ELMoLex"
         )
+    return _checked(stored, path)
+
+
+def write_score(path: Path, record: Mapping[str, Any]) -> None:
+    """Write a record of plain values in today's format, if it can be read back."""
+    stored = {"format_version": FORMAT_VERSION, **record}
+    _checked(stored, path)
+    with written_whole(path) as partial:
+        partial.write_bytes((json.dumps(stored, indent=2) + "\n").encode())
+
+
+def _checked(stored: object, path: Path) -> ScoreFile:
     score = validated(ScoreFile, stored, path)
     if not score.by_kind:
         raise ElmolexError(f"{path}: holds no scores")
     if "UPOS" not in score.headline:
-        raise ElmolexError(f"{path}: {METRIC_KEYS[score.split]} lacks UPOS")
+        raise ElmolexError(f"{path}: {METRIC_KEYS[score.kind]} lacks UPOS")
     ranked = {"LAS", "MLAS", "BLEX"}
     if 0 < len(lacking := ranked - score.headline.keys()) < len(ranked):
-        raise ElmolexError(f"{path}: {METRIC_KEYS[score.split]} lacks {min(lacking)}")
+        raise ElmolexError(f"{path}: {METRIC_KEYS[score.kind]} lacks {min(lacking)}")
+    if score.external and score.external.input == "words" and (score.metrics or score.dev_metrics):
+        raise ElmolexError(f"{path}: a system that starts from gold words has no raw-text scores")
+    for kind, counts in score.sentence_counts.items():
+        for metric in counts.right:
+            stated = score.by_kind.get(kind, {}).get(metric)
+            if stated is None or abs(f1(counts.of(metric).sum(axis=0)) - stated) > 0.0051:
+                raise ElmolexError(f"{path}: sentence_counts do not add up to the {kind} {metric}")
     return score

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elmolex.corpus.sentence import Row, Sentence
-from elmolex.evaluation.bootstrap import Comparison, sentence_counts
+from elmolex.evaluation.bootstrap import Comparison
+from elmolex.evaluation.counts import sentence_counts
 from elmolex.evaluation.scoring import Evaluation
 from tests.support import SPANISH, conllu, write
 
