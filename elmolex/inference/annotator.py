@@ -122,6 +122,10 @@ class Annotator:
                 self._udpipe.parse(words, self.manifest.beam)
         elif not joint:
             self._apply(folder.PARSER, word_lists, confidence)
+        if self.manifest.xpos_tags is not None:
+            _blank_other_xpos(word_lists, set(self.manifest.xpos_tags))
+            for word, original in given:
+                _restore_tags(word, original)
 
     def _apply(
         self, name: str, word_lists: Sequence[Sequence[Row]], confidence: bool = False
@@ -130,6 +134,13 @@ class Annotator:
 
         examples = [Example(words, self._lexicon) for words in word_lists]
         self._networks[name].annotate(examples, confidence)
+
+
+def _blank_other_xpos(word_lists: Sequence[list[Row]], allowed: set[str]) -> None:
+    for words in word_lists:
+        for word in words:
+            if word.xpos not in allowed:
+                word.xpos = "_"
 
 
 def _restore_tags(word: Row, given: Row) -> None:

@@ -30,6 +30,8 @@ class Manifest(Strict):
     beam: PositiveInt
     split_waw: bool
     tags_only: bool = False
+    xpos_tags: tuple[str, ...] | None = None
+    """Those that a model may write, if it has also learnt another treebank's."""
     transformer: TransformerSettings | None = None
     refinement: Refinement = Refinement()
     settings: dict[str, Any]

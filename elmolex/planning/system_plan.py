@@ -50,20 +50,37 @@ class SystemPlan:
             language=treebank.language,
             beam=system.udpipe.beam,
             tags_only=system.tags_only,
+            xpos_tags=self._xpos_tags(treebank),
             split_waw=system.split_waw and treebank.language == "ar",
             settings=system.model_dump(mode="json"),
             provenance=self._provenance(treebank),
         )
+        adds_xpos = manifest.xpos_tags is not None and treebank.files.train
         stage = AssembleModel(
             manifest=manifest,
             udpipe_tokenizer=parts.tokenizer,
             udpipe_tagger=None if system.joint else parts.tagger,
             udpipe_parser=parts.parser,
-            **self._networks(treebank),
+            xpos_from=self.corpus(treebank) if adds_xpos else None,
+            **self._networks(self._lender(treebank) or treebank),
         )
         earlier = sorted(self._jobs.leading_to(*stage.inputs()))
         jobs = tuple(job for job in earlier if isinstance(self._jobs.by_output[job], TrainingStage))
         return stage.model_copy(update={"jobs": jobs})
+
+    def _lender(self, treebank: Treebank) -> Treebank | None:
+        """A test set with no training file takes the networks of a treebank in its language."""
+        given = self._treebanks.given(treebank.code)
+        if not self.system.joint or treebank.files.train or given.sources or given.lexicon:
+            return None
+        return self._treebanks.lender_to(treebank)
+
+    def _xpos_tags(self, treebank: Treebank) -> tuple[str, ...] | None:
+        """What the model may write beside its training set's tags. `None` sets no limit."""
+        if self.system.joint and (start := treebank.start_manifest):
+            return start.xpos_tags if start.language == treebank.language else ()
+        tagged_by_named_model = treebank.files.udpipe_model and not self.system.joint
+        return () if treebank.route == Route.TRANSFER and not tagged_by_named_model else None
 
     @property
     def _parser_recipe(self) -> Recipe | None:
@@ -72,7 +89,9 @@ class SystemPlan:
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
         transfers = self._parser_recipe and treebank.route == Route.TRANSFER
         inherited = treebank.inherited_sentences if self.system.joint else 0
+        lender = self._lender(treebank)
         return {
+            **({"model_of": lender.code} if lender else {}),
             "seed": self._seed,
             "route": treebank.route.value,
             "train_sentences": treebank.train_sentences + inherited,

@@ -27,13 +27,11 @@ class TransformerPlan(SystemPlan):
         return self._train_udpipe(mix, MIXED)._replace(tokenizer=self._rule_based_tokenizer(mix))
 
     def _networks(self, treebank: Treebank) -> dict[str, Any]:
-        treebank = self._lender(treebank) or treebank
         added = {"transformer": self._transformer(treebank), "boundaries": self._choice(treebank)}
         return super()._networks(treebank) | added
 
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
-        lender = self._lender(treebank)
-        added: dict[str, Any] = {"model_of": lender.code} if lender else {}
+        added: dict[str, Any] = {}
         if self._starts_multilingual(treebank):
             added["sources"] = [source.code for source in self._sources(treebank)]
         return super()._provenance(treebank) | added
@@ -95,7 +93,7 @@ class TransformerPlan(SystemPlan):
         given = self._treebanks.given(treebank.code)
         if not self._is_multilingual(treebank) or treebank.files.train or given.sources:
             return None
-        return self._treebanks.largest_in_language_of(treebank)
+        return self._treebanks.lender_to(treebank)
 
     def _sources(self, treebank: Treebank) -> list[Treebank]:
         if not (self._is_multilingual(treebank) or self._starts_multilingual(treebank)):

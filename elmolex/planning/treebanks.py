@@ -85,7 +85,10 @@ class Treebanks:
         files = self._locate(code, self._supplied(code))
         facts = self._jobs.facts
         treebank = Treebank(code, files, facts, released.licence, released.train_sentences)
-        return replace(treebank, release=self._release_of(treebank))
+        if not (files.train or self.given(code).sources) and (lender := self.lender_to(treebank)):
+            udpipe_from = self.given(code).udpipe_from or lender.code
+            files = files.model_copy(update={"sources": (lender.code,), "udpipe_from": udpipe_from})
+        return replace(treebank, files=files, release=self._release_of(treebank))
 
     def _release_of(self, treebank: Treebank) -> str | None:
         files, root = treebank.annotated_files, self._config.ud_root
@@ -153,11 +156,13 @@ class Treebanks:
     def mixable(self) -> list[Treebank]:
         return self._large + self._for_mix
 
-    def largest_in_language_of(self, target: Treebank) -> Treebank | None:
+    def lender_to(self, target: Treebank) -> Treebank | None:
+        """The treebank in its language that the catalogue names, or else the largest."""
         if self._is_low_resource(target):
             return None
         same = [treebank for treebank in self._large if treebank.language == target.language]
-        return max(same, key=lambda treebank: treebank.train_sentences, default=None)
+        listed = entry.sources if (entry := self._catalogue.get(target.code)) else ()
+        return max(same, key=lambda one: (one.code in listed, one.train_words), default=None)
 
     def given(self, code: str) -> TreebankConfig:
         """What the config itself says."""

@@ -4,13 +4,14 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from elmolex.corpus.conllu import read_conllu
 from elmolex.evaluation.score_file import Curve
 from elmolex.inference import folder
 from elmolex.network.settings import TransformerSettings
 from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.stages import provenance
-from elmolex.stages.base import NETWORK, REFINEMENT, TRANSFORMER, Stage
+from elmolex.stages.base import NETWORK, REFINEMENT, TRAIN, TRANSFORMER, Stage
 from elmolex.training.history import History
 
 
@@ -26,6 +27,8 @@ class AssembleModel(Stage):
     vectors: Path | None = None
     transformer: Path | None = None
     boundaries: Path | None = None
+    xpos_from: Path | None = None
+    """The corpus whose training set adds to the manifest's `xpos_tags`."""
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
 
@@ -49,6 +52,9 @@ class AssembleModel(Stage):
         made_by = self.manifest.provenance | provenance.summarise(self.jobs)
         made_by["learning_curves"] = curves
         found: dict[str, Any] = {"provenance": made_by}
+        if self.xpos_from:
+            tags = {word.xpos for s in read_conllu(self.xpos_from / TRAIN) for word in s.words}
+            found["xpos_tags"] = tuple(sorted(tags.union(self.manifest.xpos_tags or ()) - {"_"}))
         if self.transformer:
             stored = (self.transformer / TRANSFORMER).read_bytes()
             found["transformer"] = pinned = TransformerSettings.model_validate_json(stored)
