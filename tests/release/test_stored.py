@@ -1,0 +1,80 @@
+"""What users stored with a release opens whole, and gives the output that it gave then."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import elmolex
+from elmolex.evaluation.score_file import METRIC_KEYS, read_score
+from elmolex.reports.rebuild import rebuild
+from tests.support import REAL, needs_real_data, write
+
+TINY = Path(__file__).with_name("7f188f7")
+FULL_SIZE = REAL / "released/7f188f7"
+SYSTEMS = ("udpipe", "paper", "fast", "best")
+
+
+def opt_in(*values):
+    absent = pytest.mark.skipif(not FULL_SIZE.is_dir(), reason="no released/ in ELMOLEX_TEST_DATA")
+    return pytest.param(*values, marks=[needs_real_data, absent])
+
+
+def stored_model(release, name, folder):
+    model = shutil.copytree(release / "models" / name, folder / name, copy_function=shutil.copyfile)
+    manifest = (model / "model.json").read_text()
+    write(model / "model.json", manifest.replace('"ENCODER"', json.dumps(str(TINY / "encoder"))))
+    return model
+
+
+def skip_without_transformer(model):
+    from huggingface_hub import try_to_load_from_cache
+
+    pinned = json.loads((model / "model.json").read_text())["transformer"]
+    if pinned and not Path(pinned["model"]).is_absolute():
+        found = try_to_load_from_cache(
+            pinned["model"], "model.safetensors", None, pinned["revision"]
+        )
+        if not isinstance(found, str):
+            pytest.skip(f"{pinned['model']} is not in Hugging Face's cache")
+
+
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [
+        *((TINY, f"{system}-es_sample") for system in SYSTEMS),
+        *(opt_in(FULL_SIZE, f"{system}-es_sample") for system in SYSTEMS[:3]),
+        opt_in(FULL_SIZE, "fast-gl_treegal"),
+        opt_in(FULL_SIZE, "best-hu_szeged"),
+    ],
+    ids=lambda value: {TINY: "tiny", FULL_SIZE: "real"}.get(value, value),
+)
+def test_a_stored_model_gives_the_same_output(cli, tmp_path, release, name):
+    model = stored_model(release, name, tmp_path)
+    skip_without_transformer(model)
+    text = release / "expected" / f"{name.partition('-')[2]}.txt"
+    result = cli("parse", model, text, "--precision", "fp32", "--threads", "1")
+    assert result.stdout == (release / "expected" / f"{name}.conllu").read_text()
+
+
+def test_a_stored_model_opens_in_python(tmp_path):
+    model = elmolex.load(stored_model(TINY, "fast-es_sample", tmp_path), precision="fp32")
+    document = model.parse((TINY / "expected/es_sample.txt").read_text())
+    expected = (TINY / "expected/fast-es_sample.conllu").read_text()
+    assert document.to_conllu() == expected.replace(" id = es_sample.txt", "")
+
+
+@pytest.mark.parametrize("release", [TINY, opt_in(FULL_SIZE)], ids=["tiny", "real"])
+def test_stored_scores_open_whole_and_make_tables(tmp_path, release):
+    scores = shutil.copytree(release / "scores", tmp_path / "scores/sample")
+    rebuild(tmp_path)
+    table = (tmp_path / "tables/sample/scores.tsv").read_text().splitlines()
+    assert len(table) - 1 == len(paths := list(scores.glob("*/*.json"))) >= 4
+    for path in paths:
+        stored, score = json.loads(path.read_text()), read_score(path)
+        assert score.by_kind == {kind: stored[k] for kind, k in METRIC_KEYS.items() if stored[k]}
+        assert score.data_checksums == stored["data_checksums"]
+        assert score.is_pretrained == (score.system == "best")
+        (row,) = (row for row in table if row.startswith(f"{score.treebank}\t{score.system}\t"))
+        assert f"{stored['metrics']['LAS']:.2f}" in row.split("\t")
