@@ -5,6 +5,7 @@ import tarfile
 import threading
 import time
 import zipfile
+import zlib
 from collections import Counter, defaultdict
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -33,15 +34,22 @@ class _Handler(BaseHTTPRequestHandler):
         mirror = self.server
         mirror.requests[self.path] += 1
         fault = mirror.faults[self.path].pop(0) if mirror.faults[self.path] else None
+        mirror.ranges.append(self.headers["Range"])
+        if isinstance(fault, dict):
+            self.send_response(429)
+            self._end_with(fault | {"Content-Length": 0})
+            return
         if fault == "busy" or self.path not in mirror.files:
             self.send_error(503 if fault else 404)
             return
-        body = mirror.files[self.path]
-        half = len(body) // 2
-        self.send_response(200)
+        if fault == "silent":
+            time.sleep(1)
+            return
+        body, headers = self._begin(mirror.files[self.path])
         if fault != "truncated silently":
-            self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
+            headers["Content-Length"] = len(body)
+        self._end_with(headers)
+        half = len(body) // 2
         with suppress(ConnectionError):
             self.wfile.write(body[:half])
             time.sleep({"stalled": 1.5, "slow": 0.1}.get(fault, 0))
@@ -50,14 +58,35 @@ class _Handler(BaseHTTPRequestHandler):
             elif fault not in ("truncated", "truncated silently"):
                 self.wfile.write(body[half:])
 
+    def _begin(self, body):
+        """Send the status, and return what has been asked for and its headers."""
+        tag = f'"{zlib.crc32(body)}"'
+        headers = {"Accept-Ranges": "bytes", "ETag": tag} if self.server.resumes else {}
+        if not (headers and self.headers["Range"] and self.headers["If-Range"] in (None, tag)):
+            self.send_response(200)
+            return body, headers
+        start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+        self.send_response(206)
+        return body[start:], headers | {
+            "Content-Range": f"bytes {start}-{len(body) - 1}/{len(body)}"
+        }
+
+    def _end_with(self, headers):
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
     def log_message(self, *arguments):
         pass
 
 
 class Mirror(ThreadingHTTPServer):
+    """A fault is one of the names above, or the headers of a 429."""
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.faults, self.requests = {}, defaultdict(list), Counter()
+        self.resumes, self.ranges = False, []
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.urls = {
             "treebank": self.url + "/{repository}/{release}.tar.gz",

@@ -54,6 +54,14 @@ Seeds = Annotated[
     BeforeValidator(lambda given: [given] if isinstance(given, int) else _as_list(given)),
     AfterValidator(lambda seeds: tuple(dict.fromkeys(seeds))),
 ]
+Addresses = Annotated[
+    tuple[str, ...],
+    Field(min_length=1),
+    BeforeValidator(
+        lambda given: [given] if isinstance(given, str) else given,
+        json_schema_input_type=str | list[str],
+    ),
+]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
 Locations = Annotated[
     tuple[Location, ...],
@@ -103,11 +111,19 @@ class TiraConfig(Strict):
 
 
 class Urls(Strict):
-    treebank: str = (
-        "https://github.com/UniversalDependencies/{repository}/archive/refs/tags/{release}.tar.gz"
+    """Each is an address, or several that are tried in turn."""
+
+    treebank: Addresses = (
+        "https://github.com/UniversalDependencies/{repository}/archive/refs/tags/{release}.tar.gz",
+        "https://codeload.github.com/UniversalDependencies/{repository}/tar.gz/refs/tags/{release}",
     )
-    lexicons: str = "http://atoll.inria.fr/~sagot/UDLexicons.0.2.zip"
-    vectors: str = "https://dl.fbaipublicfiles.com/fasttext/vectors-wiki/wiki.{language}.vec"
+    lexicons: Addresses = (
+        "https://pauillac.inria.fr/~sagot/UDLexicons.0.2.zip",
+        "http://atoll.inria.fr/~sagot/UDLexicons.0.2.zip",
+    )
+    vectors: Addresses = (
+        "https://dl.fbaipublicfiles.com/fasttext/vectors-wiki/wiki.{language}.vec",
+    )
 
 
 class Config(Strict):

@@ -1,7 +1,6 @@
-"""Finding each treebank's files and resources: the config first, then folders and catalogue."""
+"""The treebanks of a run: which ones its names stand for, and which ones each learns from."""
 
 import logging
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -9,55 +8,106 @@ from functools import cached_property
 from elmolex.config.experiment import Config, TreebankConfig
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.planning.jobs import Jobs
-from elmolex.planning.resources import ResourceFinder
+from elmolex.planning.locating import Locator
 from elmolex.treebanks.catalogue import MIXED, read_catalogue
-from elmolex.treebanks.releases import Released, release_named_by, release_of, treebanks_in
-from elmolex.treebanks.routes import (
-    MOST_SENTENCES_FOR_TRANSFER,
-    Route,
-)
+from elmolex.treebanks.history import listings_by_name
+from elmolex.treebanks.releases import treebanks_in
+from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 from elmolex.treebanks.treebank import Treebank
 
 log = logging.getLogger(__name__)
+ALL = "all"
+_GROUPS = ("big", "small", "pud", "low-resource")
+_WITHHELD = "the text is withheld"
 
 
 class Treebanks:
     def __init__(self, config: Config, jobs: Jobs) -> None:
         self._config, self._jobs = config, jobs
         self._catalogue = read_catalogue()
-        self._finder = ResourceFinder(config, self._catalogue, jobs)
+        self._locator = Locator(config, self._catalogue, jobs)
+        self._release, self.given = self._locator.release, self._locator.given
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)), jobs.facts)}
-        self._own = [code for code, given in config.data.items() if given.train or given.test]
-        self._merged = [code for code, given in config.data.items() if given.merge]
+        self._own = {code for code, given in config.data.items() if given.train or given.test}
+        self._merged = {code for code, given in config.data.items() if given.merge}
+        self._large_by_language: dict[str, list[Treebank]] = {}
         self.absent: list[str] = []
-        """Those of the named groups that `ud_root` lacks."""
+        """Those of the named groups of 2018 that `ud_root` lacks."""
+        self.left_out: dict[str, str] = {}
+        """Why each is, of those that the release lacks or that are of no use."""
         self.named = self.codes(config.treebanks)
+        if not self.named:
+            causes = "".join(f"\n{name}: {cause}" for name, cause in self.left_out.items())
+            raise ElmolexError(f"treebanks: {self._place} has no usable one of these{causes}")
         if self.absent:
             message = "%s lacks %d treebanks, which count as 0: %s"
             log.warning(message, config.ud_root, len(self.absent), ", ".join(self.absent))
-        self._at_hand = sorted({*self._finder.released, *self._own})
+        self._at_hand = sorted({*self._release.found, *self._own})
         for code in config.data:
             self._check_name(code, "data")
 
+    @property
+    def _place(self) -> str:
+        return str(self._config.ud_root or self._config.ud_release)
+
     def codes(self, names: Iterable[str]) -> list[str]:
-        """A name is a code, a repository, or one of the catalogue's groups."""
+        """A name is a code, a repository, a group or `all`. What is left out is reported."""
+        names, reported, defined = list(names), set(self.left_out), self._own | self._merged
+        self._release.fetch(name for name in names if name not in defined)
         codes: list[str] = []
         for name in names:
-            group = [entry.code for entry in self._catalogue.values() if entry.group == name]
-            if name in (*self._own, *self._merged):
+            if name in defined:
                 codes.append(name)
-            elif self._config.ud_root and (present := list(filter(self._is_present, group))):
-                codes += present
-                self.absent += [code for code in group if code not in (*present, *self.absent)]
+            elif name in _GROUPS and self._release.fits_catalogue:
+                codes += self._group_of_2018(name)
+            elif name in (ALL, *_GROUPS):
+                codes += (code for code in self._usable if name in (ALL, self._group(code)))
+            elif cause := self._release.why_lacking(name):
+                self.left_out[name] = cause
             else:
-                codes += map(self._finder.code_of, group or [name])
+                codes.append(self._release.code_of(name))
+        by_cause: dict[str, list[str]] = {}
+        for name in sorted(self.left_out.keys() - reported):
+            by_cause.setdefault(self.left_out[name], []).append(name)
+        for cause, left_out in by_cause.items() if codes or reported else ():
+            log.warning("left out: %s: %s", ", ".join(left_out), cause)
         return list(dict.fromkeys(codes))
+
+    def _group_of_2018(self, name: str) -> list[str]:
+        group = [entry.code for entry in self._catalogue.values() if entry.group == name]
+        if self._config.ud_root and (present := list(filter(self._locator.is_present, group))):
+            self.absent += [code for code in group if code not in (*present, *self.absent)]
+            return present
+        return list(map(self._release.code_of, group))
+
+    @cached_property
+    def _usable(self) -> list[str]:
+        """Those of the release that can be trained on or scored."""
+        if not (self._config.ud_root or self._config.ud_release):
+            raise ElmolexError("treebanks: `all` needs ud_root or ud_release")
+        codes = self._release.everything()
+        causes = {code: cause for code in codes if (cause := self._why_unusable(code))}
+        self.left_out |= causes
+        return [code for code in codes if code not in causes]
+
+    def _why_unusable(self, code: str) -> str | None:
+        if not self._locator.is_present(code):
+            split = self._locator.main_split(code)
+            return self._release.why_lacking(code) or f"there is no {split} file"
+        return _WITHHELD if self._locator.single(code).withheld else None
+
+    def _group(self, code: str) -> str:
+        """By the rules that made the groups of 2018."""
+        treebank = self._locator.single(code)
+        if _is_large(treebank):
+            return "big" if treebank.files.dev else "small"
+        return "pud" if self._large_in(treebank.language) else "low-resource"
 
     def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
         treebank = self._look_up(code, needed_by)
         if not (treebank.files.train or code == MIXED):
-            self._require(treebank, self._main_split(code), needed_by)
+            self._require(treebank, self._locator.main_split(code), needed_by)
         return treebank
 
     def test_sets(self, treebank: Treebank) -> list[Treebank]:
@@ -72,67 +122,65 @@ class Treebanks:
     def _look_up(self, code: str, needed_by: str) -> Treebank:
         if code not in self._found:
             self._check_name(code, needed_by)
-            treebank = self._merge(code) if code in self._merged else self._single(code)
-            if self._config.evaluate_on == "dev":
-                files = treebank.files.model_copy(update={"test": None, "tokenization": None})
-                treebank = replace(treebank, files=files, scored_on_dev=bool(files.dev))
-            self._found[code] = treebank
+            treebank = self._merge(code) if code in self._merged else self._locator.single(code)
+            if treebank.withheld:
+                raise ElmolexError(
+                    f"{treebank.withheld}: {_WITHHELD}: most words are `_`, so nothing can be "
+                    "learnt from it or scored on it; its README says how to get the text"
+                )
+            self._found[code] = self._with_sources(treebank)
         return self._found[code]
-
-    def _single(self, code: str) -> Treebank:
-        fetched = code if code in self._own else self._finder.code_of(code)
-        released = Released({}) if self.given(code).train else self._released(fetched)
-        files = self._locate(code, self._supplied(code))
-        facts = self._jobs.facts
-        treebank = Treebank(code, files, facts, released.licence, released.train_sentences)
-        if not (files.train or self.given(code).sources) and (lender := self.lender_to(treebank)):
-            udpipe_from = self.given(code).udpipe_from or lender.code
-            files = files.model_copy(update={"sources": (lender.code,), "udpipe_from": udpipe_from})
-        return replace(treebank, files=files, release=self._release_of(treebank))
-
-    def _release_of(self, treebank: Treebank) -> str | None:
-        files, root = treebank.annotated_files, self._config.ud_root
-        published = [p for paths in self._released(treebank.code).splits.values() for p in paths]
-        if not (files and set(files) <= set(published)):
-            return release_of(files, None, self._jobs.facts)
-        if not root:
-            return self._config.ud_release
-        return release_of(files, release_named_by(root), self._jobs.facts)
 
     def _merge(self, code: str) -> Treebank:
         given, needed_by = self.given(code), f"data.{code}.merge"
+        for name in given.merge:
+            self._refuse_if_lacking(name, needed_by)
         codes = self.codes(given.merge)
-        if given.train or set(codes) & set(self._merged):
+        if given.train or not codes or self._merged.intersection(codes):
             raise ElmolexError(f"{needed_by}: cannot go with train, or name a merged treebank")
-        parts = self.sources(tuple(codes), needed_by)
-        if len({part.files.encoding for part in parts}) > 1:
-            raise ElmolexError(f"{needed_by}: the treebanks must have the same encoding")
-        first = self.get(codes[0])
-        shared = {"encoding", "resource_encoding", "lexicon", "vectors"}
-        values = first.files.model_dump(include=shared) | {"language": first.language}
-        for split in ("train", "dev"):
-            values[split] = [path for part in parts for path in getattr(part.files, split)]
-        licences = ", ".join(sorted({part.licence for part in parts} - {""}))
-        sentences = sum(part.train_sentences for part in parts)
-        releases = {part.release for part in parts}
-        release = releases.pop() if len(releases) == 1 and not (given.dev or given.test) else None
-        files = self._locate(code, values)
-        return Treebank(code, files, self._jobs.facts, licences, sentences, release)
+        return self._locator.merged(code, self.sources(tuple(codes), needed_by), self.get(codes[0]))
 
-    def _main_split(self, code: str) -> str:
-        """The file without which a treebank is of no use."""
-        entry = self._catalogue.get(code)
-        return "train" if entry and entry.train_sentences else self._config.evaluate_on
+    def _with_sources(self, treebank: Treebank) -> Treebank:
+        """One with too little to train on borrows from its own language, or else from all."""
+        files, given = treebank.files, self.given(treebank.code)
+        if given.sources or _is_large(treebank):
+            return treebank
+        # A user's own few sentences are trained on, unless the config or catalogue says otherwise.
+        published = treebank.code in listings_by_name() and not given.train
+        declined = "sources" in given.model_fields_set or given.start_from
+        if files.train and (declined or not published):
+            return treebank
+        if lender := self.lender_to(treebank):
+            changes = {"sources": (lender.code,), "udpipe_from": given.udpipe_from or lender.code}
+        elif not files.sources and self._large:
+            changes = {"sources": (MIXED,)}
+        else:
+            return treebank
+        return replace(treebank, files=files.model_copy(update=changes))
 
-    def _require(self, treebank: Treebank, split: str, needed_by: str) -> None:
-        if getattr(treebank.files, split):
-            return
-        root, code = self._config.ud_root, treebank.code
-        place = f"is not in {root}" if root else "needs ud_root or ud_release"
-        raise ElmolexError(
-            f"{needed_by}: {code}-ud-{split}.conllu {place}; set ud_root to a UD release "
-            f"folder that has it, or name the file as data.{code}.{split}"
-        )
+    def lender_to(self, target: Treebank) -> Treebank | None:
+        """The treebank in its language that the catalogue names, or else the largest."""
+        if self._was_low_resource(target):
+            return None
+        entry = self._catalogue.get(target.code)
+        listed = [c for c in entry.sources if self._may_lend(c, target.language)] if entry else []
+        same = self._large_among(listed) or self._large_in(target.language)
+        return max(same, key=lambda treebank: treebank.train_words, default=None)
+
+    def _large_in(self, language: str) -> list[Treebank]:
+        if language not in self._large_by_language:
+            codes = sorted({*self._release.in_language(language), *self._own})
+            same = (code for code in codes if self._may_lend(code, language))
+            self._large_by_language[language] = self._large_among(same)
+        return self._large_by_language[language]
+
+    def _may_lend(self, code: str, language: str) -> bool:
+        return (self.given(code).language or code.partition("_")[0]) == language
+
+    def _large_among(self, codes: Iterable[str]) -> list[Treebank]:
+        self._release.fetch(codes := [code for code in codes if code not in self._merged])
+        trained = (self._locator.single(c) for c in codes if self._locator.has_split(c, "train"))
+        return [treebank for treebank in trained if _is_large(treebank) and not treebank.withheld]
 
     def sources(self, names: tuple[str, ...], needed_by: str) -> list[Treebank]:
         """`mixed` stands for every treebank at hand that is not itself a transfer target."""
@@ -149,116 +197,72 @@ class Treebanks:
         needed_by, named = f"data.{target.code}.sources", self.given(target.code).sources
         if named and named != (MIXED,):
             return self.sources(named, needed_by)
-        barred = target.language if self._is_low_resource(target) else None
-        return _some([t for t in self.mixable if t.language != barred], needed_by)
+        if self._was_low_resource(target):
+            return _some([t for t in self.mixable if t.language != target.language], needed_by)
+        return _some(self.mixable, needed_by)
 
-    @property
+    @cached_property
     def mixable(self) -> list[Treebank]:
-        return self._large + self._for_mix
-
-    def lender_to(self, target: Treebank) -> Treebank | None:
-        """The treebank in its language that the catalogue names, or else the largest."""
-        if self._is_low_resource(target):
-            return None
-        same = [treebank for treebank in self._large if treebank.language == target.language]
-        listed = entry.sources if (entry := self._catalogue.get(target.code)) else ()
-        return max(same, key=lambda one: (one.code in listed, one.train_words), default=None)
-
-    def given(self, code: str) -> TreebankConfig:
-        """What the config itself says."""
-        return self._config.data.get(code, TreebankConfig())
-
-    def _is_low_resource(self, treebank: Treebank) -> bool:
-        """Later releases have more data in these languages, which the task did not have."""
-        entry = self._catalogue.get(treebank.code)
-        return entry is not None and entry.group == "low-resource"
-
-    @cached_property
-    def _large(self) -> list[Treebank]:
-        codes = (
-            code
-            for code in self._at_hand
-            if self.given(code).train or "train" in self._released(code).splits
-        )
-        return [t for t in map(self.get, codes) if t.train_sentences > MOST_SENTENCES_FOR_TRANSFER]
-
-    @cached_property
-    def _for_mix(self) -> list[Treebank]:
-        return [
+        others = (
             Treebank(code, TreebankConfig(train=paths), self._jobs.facts)
             for code, (splits, *_) in sorted(treebanks_in(self._config.mix_dir).items())
             if code not in self._at_hand and (paths := splits.get("train") or splits.get("dev"))
-        ]
+        )
+        return self._large + [treebank for treebank in others if not treebank.withheld]
 
-    def _is_present(self, code: str) -> bool:
-        """Whether it has the file that it would be used for."""
-        split = self._main_split(code)
-        return split in self._released(code).splits or bool(getattr(self.given(code), split))
+    @cached_property
+    def _large(self) -> list[Treebank]:
+        return self._large_among(self._at_hand)
 
-    def _usable(self, listed: Iterable[str]) -> tuple[str, ...]:
-        """The catalogue's sources, less those that `ud_root` lacks. With none left, `mixed`."""
-        local = bool(self._config.ud_root)
-        kept = tuple(c for c in listed if c == MIXED or not local or self._is_present(c))
-        return kept or (MIXED,)
+    def _was_low_resource(self, treebank: Treebank) -> bool:
+        """On the task's data, such a language gets none of what has been annotated since."""
+        entry = self._catalogue.get(treebank.code)
+        return entry is not None and entry.group == "low-resource" and self._release.fits_catalogue
 
     def warn_of_other_sources(self, treebank: Treebank) -> None:
         entry, given = self._catalogue.get(treebank.code), self.given(treebank.code)
         listed = entry.sources if entry and given.sources is None else ()
         used = treebank.files.sources or ()
-        if treebank.route == Route.TRANSFER and (lacking := [c for c in listed if c not in used]):
+        lacking = [code for code in listed if code not in used]
+        if lacking and treebank.route == Route.TRANSFER and self._release.fits_catalogue:
             message = "%s transfers from %s, as ud_root lacks %s"
             log.warning(message, treebank.code, ", ".join(used), ", ".join(lacking))
 
-    def _released(self, code: str) -> Released:
-        return self._finder.released.get(code, Released({}))
+    def _require(self, treebank: Treebank, split: str, needed_by: str) -> None:
+        if getattr(treebank.files, split):
+            return
+        self._refuse_if_lacking(code := treebank.code, needed_by)
+        known = self._config.ud_root or self._config.ud_release
+        place = f"is not in {self._place}" if known else "needs ud_root or ud_release"
+        raise ElmolexError(
+            f"{needed_by}: {code}-ud-{split}.conllu {place}; set ud_root to a UD release "
+            f"folder that has it, or name the file as data.{code}.{split}"
+        )
+
+    def _refuse_if_lacking(self, name: str, needed_by: str) -> None:
+        if name not in self._own and (cause := self._release.why_lacking(name)):
+            raise ElmolexError(f"{needed_by}: {name}: {cause}")
 
     def _check_name(self, code: str, needed_by: str) -> None:
-        known = (self._own, self._merged, self._finder.released, self._catalogue)
-        if any(code in codes for codes in known):
+        known = (self._own, self._merged, self._catalogue)
+        if any(code in codes for codes in known) or self._release.has(code):
             return
-        valid = (name for codes in known for name in codes)
+        if self._release.why_lacking(code):
+            return
+        valid = sorted(self._release.names.union(*known))
         message = f"{needed_by}: {unknown_name('treebank', code, valid)}"
         if self._config.ud_release and not self._config.ud_root:
             message += " Any other goes by its repository's name, such as UD_German-HDT"
         raise ElmolexError(message)
 
-    def _supplied(self, code: str) -> dict[str, object]:
-        """What the folders, the downloads and the catalogue have for a treebank."""
-        given, entry = self.given(code), self._catalogue.get(code)
-        values: dict[str, object] = {
-            **self._finder.resources(code, given.language or code.partition("_")[0]),
-            **self._released(code).splits,
-        }
-        if tests := self._released(code).splits.get("test"):
-            (values["test"],) = tests
-        if entry and entry.sources:
-            values["sources"] = self._usable(entry.sources)
-        if entry and entry.udpipe_from:
-            (values["udpipe_from"],) = self._usable([entry.udpipe_from])
-        return values
 
-    def _locate(self, code: str, values: dict[str, object]) -> TreebankConfig:
-        """`values`, with what the config says in their place."""
-        given = self.given(code)
-        if given.start_from:
-            values |= dict.fromkeys(("vectors", "udpipe_model")) | {"sources": ()}
-        files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
-        # What a folder supplies is as published, in UTF-8.
-        named = given.encoding if given.lexicon or given.vectors else files.resource_encoding
-        files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
-        for key, path in files.paths():
-            if key != "start_from" and not (path.is_file() or self._jobs.maker(path)):
-                raise ElmolexError(f"{path}: no such file (the {key} of {code})")
-            if re.search(r"\{.*\}", str(path)):
-                raise ElmolexError(
-                    f"{path}: Snakemake cannot take a path with {{braces}}; rename it"
-                )
-        if not files.train and not files.sources:
-            files = files.model_copy(update={"sources": (MIXED,)})
-        return files
+def _is_large(treebank: Treebank) -> bool:
+    return treebank.train_sentences > MOST_SENTENCES_FOR_TRANSFER
 
 
 def _some(sources: list[Treebank], needed_by: str) -> list[Treebank]:
     if not sources:
-        raise ElmolexError(f"{needed_by}: there is no treebank to mix; set ud_root")
+        raise ElmolexError(
+            f"{needed_by}: there is no treebank to mix; set ud_root, or name larger treebanks too"
+        )
     return list(sources)

@@ -7,12 +7,14 @@ import shutil
 import tarfile
 import zipfile
 from collections import defaultdict
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from elmolex.corpus.files import sha256
+from elmolex.errors import ElmolexError
 from elmolex.stages.base import Stage
 from elmolex.treebanks.fetching import Damaged, fetch
 from elmolex.treebanks.releases import licence_in
@@ -23,11 +25,19 @@ _SPLIT = re.compile(r"[^/]+/(\w+-ud-(?:train|dev|test))(?:-[\w-]+)?\.conllu")
 _NOTICE = re.compile(r"[^/]+/(LICENSE\.txt|README\.md|README\.txt)")
 
 
-class DownloadTreebank(Stage):
+class Download(Stage):
+    url: str
+    other_urls: tuple[str, ...] = ()
+    """Tried in turn when `url` fails."""
+
+    def _fetch(self, use: Callable[[Path], object], wanted: str, remedy: str) -> None:
+        fetch([self.url, *self.other_urls], use, wanted, remedy)
+
+
+class DownloadTreebank(Download):
     """From the archive of a repository at a release's tag."""
 
     rule = "download_treebank"
-    url: str
     wanted: str
     checksums: dict[str, str] = {}
     """Of the files that must be there, by name; empty where it is not known."""
@@ -35,7 +45,7 @@ class DownloadTreebank(Stage):
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
         remedy = "set ud_root to a folder that has it"
-        fetch(self.url, partial(self._unpack, output), self.wanted, remedy)
+        self._fetch(partial(self._unpack, output), self.wanted, remedy)
         log.info("licence: %s", licence_in(output) or "see the treebank's LICENSE.txt")
 
     def _unpack(self, output: Path, archive: Path) -> None:
@@ -50,7 +60,9 @@ class DownloadTreebank(Stage):
                 elif notice := _NOTICE.fullmatch(name):
                     parts[notice[1]].append(name)
             for target, names in parts.items():
-                _join([members.extractfile(name) for name in names], output / target)
+                # Parts that lie beside the whole file have been joined already.
+                whole_file = [name for name in names if name.endswith(f"/{target}")]
+                _join([members.extractfile(name) for name in whole_file or names], output / target)
         if not any(output.glob("*.conllu")):
             raise Damaged("it holds no treebank file")
         for name, checksum in self.checksums.items():
@@ -60,16 +72,18 @@ class DownloadTreebank(Stage):
                 raise Damaged(f"{name} has the wrong checksum")
 
 
-class DownloadLexicon(Stage):
-    """The largest of the collection's lexicons that match. With none, the file is empty."""
+class DownloadLexicon(Download):
+    """The largest of the collection's lexicons that match.
+
+    A pattern with a `*` may match none, and the file is then empty. A lexicon's name must match.
+    """
 
     rule = "download_lexicon"
-    url: str
     pattern: str
 
     def run(self, output: Path, threads: int) -> None:
         remedy = "set lexicon_dir to a folder of lexicons, or download to []"
-        fetch(self.url, partial(self._unpack, output), self.pattern, remedy)
+        self._fetch(partial(self._unpack, output), self.pattern, remedy)
 
     def _unpack(self, output: Path, archive: Path) -> None:
         with zipfile.ZipFile(archive) as members:
@@ -78,20 +92,24 @@ class DownloadLexicon(Stage):
                 for member in members.infolist()
                 if fnmatchcase(PurePosixPath(member.filename).name, self.pattern)
             ]
+            if not matching and "*" not in self.pattern:
+                raise ElmolexError(
+                    f"{self.url} has no {self.pattern}; set lexicon_dir to a folder that has it, "
+                    "or name another file, or null, as the treebank's `lexicon` under `data`"
+                )
             chosen = sorted(matching, key=lambda member: member.file_size)[-1:]
             _join([members.open(member) for member in chosen], output)
         log.info(chosen[0].filename if chosen else "UDLexicons has nothing for this language")
 
 
-class DownloadVectors(Stage):
+class DownloadVectors(Download):
     """They take gigabytes, so the output is a link into the cache."""
 
     rule = "download_vectors"
-    url: str
 
     def execute(self, output: Path, threads: int) -> None:
         remedy = "set vectors_dir to a folder of vectors, or download to []"
-        fetch(self.url, partial(self._link, output), output.name, remedy)
+        self._fetch(partial(self._link, output), output.name, remedy)
 
     def _link(self, output: Path, vectors: Path) -> None:
         with vectors.open("rb") as lines:
