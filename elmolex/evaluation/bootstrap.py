@@ -12,7 +12,7 @@ from elmolex.evaluation.counts import Array, f1, sentence_counts
 
 log = logging.getLogger(__name__)
 _PERCENTILES = (2.5, 97.5)
-_FEWEST_SENTENCES = 30
+FEWEST_SENTENCES = 30
 
 
 class Estimate(NamedTuple):
@@ -42,7 +42,7 @@ class MetricComparison(NamedTuple):
 class Comparison:
     def __init__(self, a: Alignment, b: Alignment, samples: int, seed: int) -> None:
         self._sentences, self._samples = len(a.sentences), samples
-        if self._sentences < _FEWEST_SENTENCES:
+        if self._sentences < FEWEST_SENTENCES:
             log.warning("with %d sentence(s), the intervals are too narrow", self._sentences)
         counts = np.stack([sentence_counts(a), sentence_counts(b)], axis=1)
         generator, size = np.random.default_rng(seed), self._sentences
@@ -95,10 +95,15 @@ def _compared(whole: Array, drawn: Array) -> MetricComparison:
         return Estimate(float(value), *map(float, np.percentile(values, _PERCENTILES)))
 
     gains = drawn[:, 1] - drawn[:, 0]
-    rarer = min(int((gains <= 0).sum()), int((gains >= 0).sum()))
     return MetricComparison(
         estimate(whole[0], drawn[:, 0]),
         estimate(whole[1], drawn[:, 1]),
         estimate(whole[1] - whole[0], gains),
-        min(1.0, 2 * (rarer + 1) / (len(gains) + 1)),
+        two_sided_p(gains),
     )
+
+
+def two_sided_p(gains: Array) -> float:
+    """Twice the share of resamplings that lie on the rarer side of zero."""
+    rarer = min(int((gains <= 0).sum()), int((gains >= 0).sum()))
+    return min(1.0, 2 * (rarer + 1) / (len(gains) + 1))

@@ -22,7 +22,7 @@ _COUNTED = {"UPOS": "words", "LAS": "words", "MLAS": "content_words", "BLEX": "c
 class SentenceCounts(BaseModel):
     """The counts of one prediction, as they are stored."""
 
-    gold: str
+    gold: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]+$")]
     """A digest of the gold annotation. Two predictions can be paired if it is the same."""
     counted: dict[str, _Numbers]
     """The `words` and the `content_words` of the gold and the predicted file together."""
@@ -35,14 +35,18 @@ class SentenceCounts(BaseModel):
             if _COUNTED.get(metric) not in self.counted:
                 raise ValueError(f"has the right words of {metric}, but not the words that count")
         rows = (*self.counted.values(), *self.right.values())
-        if len({row.count(" ") for row in rows}) > 1:
-            raise ValueError("its rows differ in length")
+        if len({row.count(" ") for row in rows}) != 1:
+            raise ValueError("its rows are missing, or differ in length")
         return self
+
+    @property
+    def sentences(self) -> int:
+        return next(iter(self.counted.values())).count(" ") + 1
 
     def of(self, metric: str) -> Array:
         """`[gold sentences, 2]`: the right words, and those that count."""
         rows = self.right[metric], self.counted[_COUNTED[metric]]
-        return np.stack([np.fromstring(row, sep=" ") for row in rows], axis=1)
+        return np.stack([np.fromstring(row, int, sep=" ") for row in rows], axis=1, dtype=float)
 
 
 def stored_counts(evaluation: "Evaluation") -> dict[str, Any]:

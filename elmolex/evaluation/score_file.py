@@ -129,6 +129,43 @@ class ScoreFile(BaseModel):
         return self.by_kind[self.kind]
 
     @property
+    def headline_counts(self) -> SentenceCounts | None:
+        return self.sentence_counts.get(self.kind)
+
+    @property
+    def label(self) -> str:
+        """The system's name, marked if its scores are not from raw text."""
+        return f"{self.system} (gold words)" if self.from_gold_words else self.system
+
+    @property
+    def route_label(self) -> str:
+        return "external" if self.external else self.route
+
+    @property
+    def gold_file(self) -> str:
+        """Its name in `data_checksums`, if it is named as in a UD release."""
+        return f"{self.scored_set}-ud-{self.split}.conllu"
+
+    def has_data_of(self, other: Self) -> bool | None:
+        """Whether the two headline scores are on the same gold file; `None` if that is unknown."""
+        if self.split != other.split:
+            return False
+        if (mine := self.headline_counts) and (theirs := other.headline_counts):
+            return mine.gold == theirs.gold
+        files, others = self.data_checksums, other.data_checksums
+        if self.gold_file in files and other.gold_file in others:
+            return files[self.gold_file] == others[other.gold_file]
+        # Under other names the gold file cannot be told from the rest, so all must agree.
+        if (
+            files
+            and others
+            and (files.items() <= others.items() or others.items() <= files.items())
+        ):
+            return True
+        differs = any(others.get(name, checksum) != checksum for name, checksum in files.items())
+        return False if differs else None
+
+    @property
     def takes_seed(self) -> bool:
         """UDPipe's own training always gives the same model. Another's system may not."""
         if self.seeded is not None:

@@ -7,6 +7,7 @@ from statistics import mean, stdev
 
 from tabulate import tabulate
 
+from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import MAIN_METRICS, Metrics, read_score
 
 _LABELS = ("treebank", "system", "route", "split")
@@ -24,45 +25,51 @@ class Summary:
         rows = [[*_LABELS, "segmentation", *names, "seed"]]
         for score, kind, metrics in lines:
             split, _, gold = kind.partition("-")
-            labels = [score.name, score.system, score.route, split, "gold" if gold else "raw"]
-            figures = [f"{metrics[name]:.2f}" if name in metrics else "" for name in names]
+            labels = [score.name, score.system, score.route_label, split, "gold" if gold else "raw"]
+            figures = [rounded(metrics[name]) if name in metrics else "" for name in names]
             rows.append([*labels, *figures, str(score.seed)])
         return "".join("\t".join(row) + "\n" for row in rows)
 
     def to_text(self) -> str:
-        """Raw-text scores: on the test set, or on dev where a treebank has none."""
+        """Headline scores: on the test set, or on dev where a treebank has none."""
         by_seed: dict[tuple[str, ...], list[Metrics]] = defaultdict(list)
         for score in self._scores:
-            by_seed[score.name, score.system, score.route, score.split].append(score.headline)
+            by_seed[score.name, score.label, score.route_label, score.split].append(score.headline)
+        names = {score.system: score.label for score in self._scores}
         rows = [
             [*labels, *(_spread(seeds, m) for m in MAIN_METRICS)]
             for labels, seeds in by_seed.items()
         ]
         for system, planned in self._planned.items():
-            tested = [seeds for key, seeds in by_seed.items() if key[1::2] == (system, "test")]
+            label = names.get(system, system)
+            tested = [seeds for key, seeds in by_seed.items() if key[1::2] == (label, "test")]
             counts = {f"mean of {len(tested)}": len(tested)} if len(tested) > 1 else {}
             if missing := planned - len(tested):
                 counts[f"mean of {planned}, {missing} missing as 0"] = planned
             rows += [
-                [name, system, "", "test", *(_average(tested, m, count) for m in MAIN_METRICS)]
+                [name, label, "", "test", *(_average(tested, m, count) for m in MAIN_METRICS)]
                 for name, count in counts.items()
             ]
         if not rows:
             return ""
         sides = ["left"] * len(_LABELS) + ["right"] * len(MAIN_METRICS)
         table = tabulate(rows, [*_LABELS, *MAIN_METRICS], disable_numparse=True, colalign=sides)
-        several = any(len(seeds) > 1 for seeds in by_seed.values())
-        return table + "\n\n± is the standard deviation over seeds." * several
+        notes = []
+        if any(len(seeds) > 1 for seeds in by_seed.values()):
+            notes.append("± is the standard deviation over seeds.")
+        if any(score.from_gold_words for score in self._scores):
+            notes.append("(gold words): it was given the right words and sentences, not raw text.")
+        return "\n".join([table, "", *notes]) if notes else table
 
 
 def _spread(seeds: list[Metrics], metric: str) -> str:
     if metric not in seeds[0]:
         return ""
     values = [metrics[metric] for metrics in seeds]
-    return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
+    return rounded(mean(values)) + (f" ± {rounded(stdev(values))}" if len(values) > 1 else "")
 
 
 def _average(test_sets: list[list[Metrics]], metric: str, count: int) -> str:
     if any(metric not in seeds[0] for seeds in test_sets):
         return ""
-    return f"{sum(mean(one[metric] for one in seeds) for seeds in test_sets) / count:.2f}"
+    return rounded(sum(mean(one[metric] for one in seeds) for seeds in test_sets) / count)

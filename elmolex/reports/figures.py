@@ -40,12 +40,13 @@ _WITHOUT_DATES: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDa
 def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes]:
     """By file name."""
     drawings: dict[str, Callable[[], Figure | None]] = {"curves": lambda: _curves(experiment)}
-    if study:
-        drawings[study.name] = lambda: _seeds(experiment)
-        drawings["gains"] = lambda: _gains(study, experiment)
+    from_text = experiment.view(gold_words=False)
+    if study and from_text.results:
+        drawings[study.name] = lambda: _seeds(from_text)
+        drawings["gains"] = lambda: _gains(study, from_text)
     else:
         drawings["systems"] = lambda: _systems(experiment)
-        drawings["speed"] = lambda: _speed(experiment)
+        drawings["speed"] = lambda: _speed(from_text)
     files = {}
     # A user's own matplotlibrc would change the bytes.
     with style.context("default"), rc_context(_STYLE):
@@ -98,12 +99,15 @@ def _systems(experiment: Experiment) -> Figure:
     note = f" ({PUBLISHED} published)" * (BEST in frame)
     title = f"{experiment.name}: systems by treebank{note}"
     figure, (axes,) = _panels(title, 1, 0.8 + 0.2 * len(frame))
+    labels = {result.first.system: result.first.label for result in experiment.results}
     for name in frame:
         published = {"color": "0.25", "marker": _PUBLISHED_MARKERS.get(str(name)), "ms": 7}
         look: dict[str, Any] = looks.get(str(name), published)
-        axes.plot(frame[name], range(len(frame)), ls="", mfc="none", mew=1.3, label=name, **look)
+        label = labels.get(str(name), name)
+        axes.plot(frame[name], range(len(frame)), ls="", mfc="none", mew=1.3, label=label, **look)
     _rows(axes, list(frame.index))
-    axes.set_xlabel(f"{metric} from raw text")
+    marked = ", or from gold words where marked" if any(experiment.inputs) else ""
+    axes.set_xlabel(f"{metric} from raw text{marked}")
     _legend(figure)
     return figure
 

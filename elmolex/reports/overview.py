@@ -17,23 +17,43 @@ def scores_table(experiment: Experiment) -> Table:
     rows: list[list[Cell]] = []
     for one in experiment.results:
         score, figures = one.first, map(number, map(one.metric, MAIN_METRICS))
-        rows.append([score.name, score.system, score.split, Number(len(one.seeds), 0), *figures])
-    header = ["treebank", "system", "split", "seeds", *MAIN_METRICS]
-    return Table("scores", f"{experiment.name}: F1 from raw text.", rows, header)
+        seeds = Number(len(one.seeds), 0)
+        releases = ", ".join(sorted({seed.release for seed in one.seeds if seed.release}))
+        precisions = ", ".join(sorted({seed.precision for seed in one.seeds if seed.precision}))
+        rows.append([score.name, score.label, score.split, seeds, *figures, releases, precisions])
+    header = ["treebank", "system", "split", "seeds", *MAIN_METRICS, "release", "precision"]
+    caption = f"{experiment.name}: F1 {_input(experiment)}.{experiment.caveats}"
+    return Table("scores", caption, rows, header)
+
+
+def _input(experiment: Experiment) -> str:
+    return (
+        "from raw text, or from gold words where marked"
+        if any(experiment.inputs)
+        else "from raw text"
+    )
 
 
 def shared_table(experiment: Experiment) -> Table:
-    """Each block sets systems side by side on the test sets that they all have."""
+    """Each block sets systems side by side on the test sets that they all have, on one input."""
     rows: list[list[Cell]] = []
-    caption = f"{experiment.name}: mean F1 from raw text, on the treebanks that the systems share."
-    for systems, names in experiment.shared(lambda result: result.metric("LAS")):
+    caption = (
+        f"{experiment.name}: mean F1 {_input(experiment)}, on the treebanks that the systems share."
+    )
+    blocks = [
+        (view, *block)
+        for view in map(experiment.view, experiment.inputs)
+        for block in view.shared(lambda result: result.metric("LAS"))
+    ]
+    for view, systems, names in blocks:
         if len(systems) < 2:
             continue
-        label = f"set of {len(names)}"
+        label = f"set of {len(names)}" + (" from gold words" if any(view.inputs) else "")
         caption += f" The {label}: {', '.join(names)}."
         for system in systems:
-            results = [experiment[system, name] for name in names]
-            rows.append([label, system, *(Number(_ours(results, m)) for m in RANKED_METRICS)])
+            results = [view[system, name] for name in names]
+            means = (Number(_ours(results, metric)) for metric in RANKED_METRICS)
+            rows.append([label, results[0].first.label, *means])
         if all(in_2018(result.first) for result in results):
             for source in (BASELINE, ELMOLEX, BEST):
                 figures = (Number(_theirs(results, source, m)) for m in RANKED_METRICS)

@@ -9,7 +9,7 @@ import yaml
 from elmolex.evaluation.alignment import RANKED_METRICS
 from elmolex.evaluation.score_file import Metrics, ScoreFile
 from elmolex.reports.table import PUBLISHED
-from elmolex.treebanks.catalogue import read_checksums
+from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
 
 BASELINE, ELMOLEX, BEST = (f"{name} {PUBLISHED}" for name in ("baseline", "ELMoLex", "best 2018"))
 
@@ -20,10 +20,17 @@ def _read(name: str) -> dict[str, dict[str, list[Any]]]:
 
 
 def _is_on_release(score: ScoreFile) -> bool:
-    """A later release has files of the same names. Not every checksum of UD 2.2 is known."""
-    name = f"{score.name}-ud-{score.split}.conllu"
-    found = score.data_checksums.get(name)
-    return found is not None and found == read_checksums().get(name, found)
+    """Whether a raw-text score is known to be on UD 2.2, whose file names later releases share.
+
+    Not every checksum of UD 2.2 is known. For the rest, the score must name the release.
+    """
+    known, found = read_checksums(), score.data_checksums
+    if score.from_gold_words or score.name != score.scored_set or score.gold_file not in found:
+        return False
+    own = [name for name in found if name.startswith(f"{score.name}-ud-") and name in known]
+    if any(found[name] != known[name] for name in own):
+        return False
+    return score.gold_file in known or score.release == CATALOGUE_RELEASE
 
 
 def in_2018(score: ScoreFile) -> dict[str, Metrics]:

@@ -1,16 +1,19 @@
 """`snakemake tables`: everything in results/tables and results/figures, from the scores alone."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from elmolex.config.experiment import shipped_config
 from elmolex.corpus.files import read_lines, written_whole
 from elmolex.evaluation.score_file import ScoreFile
 from elmolex.reports import overview
+from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
+from elmolex.reports.gains import Gains
 from elmolex.reports.recorded import Experiment, read_recorded
-from elmolex.reports.studies import study_of, study_tables
-from elmolex.reports.table import latex_document
+from elmolex.reports.studies import Study, study_of, study_tables
+from elmolex.reports.table import Table, latex_document
 
 log = logging.getLogger(__name__)
 _WRITTEN = "tables/.written"
@@ -35,17 +38,28 @@ def rebuild(results: Path) -> None:
 def _files_of(name: str, scores: list[ScoreFile]) -> dict[str, bytes]:
     study = study_of(name)
     experiment = Experiment(name, scores, shipped_config(study.name)["systems"] if study else ())
-    if study:
-        tables = [*study_tables(study, experiment)]
-    else:
-        tables = [overview.shared_table(experiment), *overview.tables_against_2018(experiment)]
-    tables.append(overview.scores_table(experiment))
-    tables = [table.without_empty_columns() for table in tables if table.rows]
-    texts = {"all.tex": latex_document(tables)}
+    tables = [table.without_empty_columns() for table in _tables(experiment, study) if table.rows]
+    texts = {"all.tex": latex_document(tables, name)}
     for table in tables:
-        forms = {"tsv": table.to_tsv(), "md": table.to_markdown(), "tex": table.to_latex()}
+        forms = {"tsv": table.to_tsv(), "md": table.to_markdown(), "tex": table.to_latex(name)}
         texts |= {f"{table.name}.{suffix}": text for suffix, text in forms.items()}
     figures = draw_figures(experiment, study)
     return {f"tables/{name}/{file}": text.encode() for file, text in texts.items()} | {
         f"figures/{name}/{file}": content for file, content in figures.items()
     }
+
+
+def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
+    gains = Gains(experiment, experiment.baseline) if experiment.baseline else None
+    tables: list[Table] = []
+    if not study:
+        tables += [overview.shared_table(experiment), *overview.tables_against_2018(experiment)]
+    elif (from_text := experiment.view(gold_words=False)).results:
+        tables += study_tables(study, from_text)
+    if gains:
+        # A study's own questions make room for the tests against the baseline.
+        tables = [replace(one, name="questions") if one.name == "gains" else one for one in tables]
+        tables.append(gains_table(gains))
+    if gains or not study:
+        tables += paper_tables(experiment, gains)
+    return [*tables, overview.scores_table(experiment)]

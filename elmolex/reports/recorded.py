@@ -1,15 +1,16 @@
 """An experiment's score files, looked up by system and test set, with the seeds together."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import fmean, stdev
 
 from elmolex.config.systems import presets
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.score_file import ScoreFile, read_score
+from elmolex.evaluation.score_file import GOLD_SEGMENTATION, ScoreFile, read_score
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ class Spread:
 
     @property
     def mean(self) -> float:
-        return mean(self.values)
+        return fmean(self.values)
 
     @property
     def deviation(self) -> float | None:
@@ -43,13 +44,16 @@ class Result:
         return Spread(values) if values else None
 
     def metric(self, name: str, gold_segmentation: bool = False) -> Spread | None:
-        kind = self.first.split + "-gold-segmentation" * gold_segmentation
+        kind = self.first.split + GOLD_SEGMENTATION if gold_segmentation else self.first.kind
         return self.spread(lambda score: score.by_kind.get(kind, {}).get(name))
 
     def mean(self, name: str) -> float:
         spread = self.metric(name)
         assert spread is not None
         return spread.mean
+
+    def differs_in_data(self, other: "Result") -> bool:
+        return self.first.has_data_of(other.first) is False
 
 
 class Experiment:
@@ -64,6 +68,58 @@ class Experiment:
         self.systems = [s for s in dict.fromkeys((*order, *presets(), *present)) if s in present]
         self.test_sets = sorted({name for _, name in grouped})
         """With `<treebank>@` in front where the model is another treebank's."""
+
+    @cached_property
+    def _views(self) -> dict[bool, "Experiment"]:
+        scores = [score for result in self.results for score in result.seeds]
+        raw = [score for score in scores if not score.from_gold_words]
+        gold = [
+            score.model_copy(update={"metrics": None, "dev_metrics": None})
+            for score in scores
+            if score.split + GOLD_SEGMENTATION in score.by_kind
+        ]
+        return {
+            False: Experiment(self.name, raw, self.systems),
+            True: Experiment(self.name, gold, self.systems),
+        }
+
+    def view(self, gold_words: bool) -> "Experiment":
+        """Only the scores from raw text, or only those from gold words, as the headline ones."""
+        return self._views[gold_words]
+
+    @property
+    def inputs(self) -> list[bool]:
+        """The views that it takes to show every system."""
+        return sorted({result.first.from_gold_words for result in self.results})
+
+    @cached_property
+    def baseline(self) -> str | None:
+        """The one that its score files name. Files recorded at different times may disagree."""
+        scores = (score for result in self.results for score in result.seeds)
+        named = Counter(score.baseline for score in scores if score.baseline)
+        if not named:
+            return None
+        chosen = max(sorted(named), key=named.__getitem__)
+        if len(named) > 1:
+            message = "the scores of %s name the baselines %s; %s is used, as most name it"
+            log.warning(message, self.name, " and ".join(sorted(named)), chosen)
+        if chosen not in self.systems:
+            log.warning("%s has no scores of its baseline, %s, to test against", self.name, chosen)
+            return None
+        return chosen
+
+    @property
+    def caveats(self) -> str:
+        """Sentences for a caption: which systems are external, and which are pretrained."""
+        found = []
+        for system in self.systems:
+            scores = [result.first for result in self.of(system).values()]
+            if external := scores[0].external:
+                start = "gold words and sentences" if external.input == "words" else "raw text"
+                found.append(f" {system} is an external system that starts from {start}.")
+            if any(score.is_pretrained for score in scores):
+                found.append(f" {system} reads a pretrained model.")
+        return "".join(found)
 
     def get(self, system: str, test_set: str) -> Result | None:
         return self._results.get((system, test_set))
@@ -94,12 +150,12 @@ class Experiment:
         found: dict[tuple[str, ...], list[str]] = {}
         common, taken = self.test_sets, set[str]()
         for system in sorted(self.systems, key=lambda system: -len(have[system])):
-            # A score on dev is not set beside a score on test.
+            # A score on dev is not set beside one on test, nor beside one on another release.
             kept = [
                 name
                 for name in common
                 if name in have[system]
-                and len({self[one, name].first.split for one in (*taken, system)}) == 1
+                and not any(self[system, name].differs_in_data(self[one, name]) for one in taken)
             ]
             if kept:
                 common, taken = kept, taken | {system}
@@ -125,12 +181,18 @@ def read_recorded(folder: Path) -> dict[str, list[ScoreFile]]:
     if not found:
         raise ElmolexError(f"{folder}: holds no scores; the target `record` puts a run's there")
     for scores in found.values():
-        _warn_of_mixed_settings(scores)
+        _warn_of_mixed_seeds(scores)
     return found
 
 
-def _warn_of_mixed_settings(scores: Sequence[ScoreFile]) -> None:
+def _warn_of_mixed_seeds(scores: Sequence[ScoreFile]) -> None:
     for result in Experiment("", scores).results:
-        if any(score.settings != result.first.settings for score in result.seeds):
-            message = "the seeds of %s on %s in %s have different settings, yet are averaged"
-            log.warning(message, result.first.system, result.first.name, result.first.experiment)
+        first = result.first
+        differences = {
+            "settings": any(score.settings != first.settings for score in result.seeds),
+            "data": any(score.has_data_of(first) is False for score in result.seeds),
+            "code": len({score.code for score in result.seeds if score.code}) > 1,
+        }
+        if mixed := " and ".join(name for name, differs in differences.items() if differs):
+            message = "the seeds of %s on %s in %s have different %s, yet are averaged"
+            log.warning(message, first.system, first.name, first.experiment, mixed)

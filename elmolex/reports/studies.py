@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import variance
 from typing import Any, NamedTuple
 
-from scipy.stats import t as student
-
 from elmolex.config.systems import presets
+from elmolex.evaluation.significance import over_seeds
 from elmolex.reports.published import in_study
 from elmolex.reports.recorded import Experiment, Result, Spread
 from elmolex.reports.table import PUBLISHED, Cell, Number, Table, number
@@ -93,7 +91,7 @@ class Gain(NamedTuple):
 def gains(study: Study, experiment: Experiment) -> Iterator[Gain]:
     metric = study.measures[0]
     for question, name, *pair in _pairs(study, experiment):
-        if all(result.metric(metric) for result in pair):
+        if all(one.metric(metric) for one in pair) and not pair[0].differs_in_data(pair[1]):
             ours = pair[0].mean(metric) - pair[1].mean(metric)
             a, b = (in_study(study.name, study.split, metric, one.first) for one in pair)
             yield Gain(question, name, ours, margin(pair, metric), a - b if a and b else None)
@@ -117,15 +115,10 @@ def _training_size(result: Result) -> int:
 
 
 def margin(results: Sequence[Result], metric: str) -> float | None:
-    """By Welch's t. A system that takes no seed has no variance, whereas one seed hides it."""
+    """Half of the 95% interval, by Welch's t over the seeds."""
     spreads = [s.values for one in results if one.first.takes_seed and (s := one.metric(metric))]
-    if not spreads or min(map(len, spreads)) < 2:
-        return None
-    parts = [(variance(values) / len(values), len(values) - 1) for values in spreads]
-    if not (total := sum(part for part, _ in parts)):
-        return 0.0
-    freedom = total**2 / sum(part**2 / count for part, count in parts)
-    return float(student.ppf(0.975, freedom) * total**0.5)
+    interval = over_seeds(0, spreads)
+    return interval.high if interval else None
 
 
 def study_tables(study: Study, experiment: Experiment) -> Iterator[Table]:
@@ -205,7 +198,7 @@ def _by_system(study: Study, experiment: Experiment, caption: str) -> Table:
 
 def _runs(experiment: Experiment) -> Table:
     rows: dict[tuple[str, str], list[Cell]] = {}
-    for score in (result.first for result in experiment.results):
+    for score in (result.first for result in experiment.results if not result.first.external):
         udpipe = score.settings.get("udpipe", {})
         trained = udpipe.get("tokenizer", {}).get("model") != "generic"
         tokenizer = "trained" if trained else "rule-based"

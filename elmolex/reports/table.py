@@ -4,13 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
+from elmolex.evaluation.rounding import rounded
 from elmolex.reports.recorded import Spread
 
 PUBLISHED = "†"
 _ROWS_ON_A_PAGE = 36
+_MOST_WAITING_FLOATS = 10
+_CAPTION_LINE = 150
+"""Characters."""
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},
@@ -23,6 +28,8 @@ _LATEX = {
     PUBLISHED: r"\dag{}",
     "±": r"$\pm$",
     "−": "$-$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
 }
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -32,14 +39,26 @@ class Number(NamedTuple):
     digits: int = 2
     signed: bool = False
     deviation: float | None = None
+    bold: bool = False
+    mark: str = ""
+    """Whether it differs significantly from the baseline."""
 
-    def plain(self, value: float | None, sign: str = "") -> str:
-        # Adding 0 turns -0.0 into 0.0.
-        return "" if value is None else f"{round(value, self.digits) + 0:{sign}.{self.digits}f}"
+    def plain(self, value: float | None, signed: bool = False) -> str:
+        return "" if value is None else rounded(value, self.digits, signed)
 
     def __str__(self) -> str:
-        text = self.plain(self.value, "+" * self.signed).replace("-", "−")
+        text = self.plain(self.value, self.signed).replace("-", "−")
         return text if self.deviation is None else f"{text} ± {self.plain(self.deviation)}"
+
+
+class Probability(Number):
+    """A p-value, which is never printed as zero."""
+
+    def plain(self, value: float | None, signed: bool = False) -> str:
+        return "" if value is None else f"{value:.3g}"
+
+    def __str__(self) -> str:
+        return "<0.001" if self.value < 0.001 else rounded(self.value, 3)
 
 
 Cell = str | Number | None
@@ -55,11 +74,13 @@ class Table:
     caption: str
     rows: Sequence[Sequence[Cell]]
     header: Sequence[str]
+    footer_rows: int = 0
+    """How many of the last rows stand below a rule."""
 
     def without_empty_columns(self) -> "Table":
         kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
         rows = [[row[i] for i in kept] for row in self.rows]
-        return Table(self.name, self.caption, rows, [self.header[i] for i in kept])
+        return replace(self, rows=rows, header=[self.header[i] for i in kept])
 
     @property
     def full_caption(self) -> str:
@@ -78,9 +99,18 @@ class Table:
     def numeric(self) -> list[bool]:
         return self._columns_with(lambda cell: isinstance(cell, Number))
 
-    def _texts(self, escape: Callable[[str], str]) -> list[list[str]]:
-        lines = (self.header, *self.rows)
-        return [[escape(" ".join(str(cell or "").split())) for cell in line] for line in lines]
+    def _texts(self, escape: Callable[[str], str], bold: str, mark: str) -> list[list[str]]:
+        """`bold` and `mark` are templates with one `%s`."""
+
+        def text(cell: Cell) -> str:
+            written = escape(" ".join(str(cell or "").split()))
+            if isinstance(cell, Number) and cell.bold:
+                written = bold % written
+            if isinstance(cell, Number) and cell.mark:
+                written += mark % escape(cell.mark)
+            return written
+
+        return [list(map(text, line)) for line in (self.header, *self.rows)]
 
     def to_tsv(self) -> str:
         """Each deviation has a column of its own, so that every figure is a number."""
@@ -99,35 +129,43 @@ class Table:
         return output.getvalue()
 
     def to_markdown(self) -> str:
-        header, *rows = self._texts(_for_markdown)
+        header, *rows = self._texts(_for_markdown, "**%s**", " %s")
         rule = ["---:" if numeric else "---" for numeric in self.numeric]
         lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
         return f"{_for_markdown(self.full_caption)}\n\n{lines}"
 
-    def to_latex(self) -> str:
+    def to_latex(self, experiment: str = "") -> str:
         """For `\\input`. It needs no package, so a long table is cut into several floats."""
-        labels, *cells = self._texts(_for_latex)
+        # A mark takes no width, so that the digits of a column stay in line.
+        labels, *cells = self._texts(_for_latex, r"\textbf{%s}", r"\makebox[0pt][l]{\tiny\,%s}")
         header, *rows = (" & ".join(line) + r" \\" for line in (map(_stacked, labels), *cells))
+        if 0 < self.footer_rows < len(rows):
+            rows[-self.footer_rows] = "\\hline\n" + rows[-self.footer_rows]
         sides = "".join("r" if numeric else "l" for numeric in self.numeric)
-        lines = []
-        for start in range(0, len(rows), _ROWS_ON_A_PAGE):
-            lines += [
+        label = re.sub(r"[^\w.:-]", "-", ":".join(filter(None, ("tab", experiment, self.name))))
+        caption = rf"\caption{{{_for_latex(self.full_caption)}}}\label{{{label}}}"
+        first = max(1, _ROWS_ON_A_PAGE - len(self.full_caption) // _CAPTION_LINE)
+        floats = []
+        for start, end in pairwise([0, *range(first, len(rows), _ROWS_ON_A_PAGE), len(rows)]):
+            lines = [
                 r"\begin{table}[htbp]",
                 r"\centering\small",
                 rf"\begin{{tabular}}{{{sides}}}",
-                *(r"\hline", header, r"\hline", *rows[start : start + _ROWS_ON_A_PAGE], r"\hline"),
+                *(r"\hline", header, r"\hline", *rows[start:end], r"\hline"),
                 r"\end{tabular}",
-                rf"\caption{{{'Continued.' if start else _for_latex(self.full_caption)}}}",
+                r"\caption{Continued.}" if start else caption,
                 r"\end{table}",
             ]
-        return "\n".join(lines) + "\n"
+            floats.append("\n".join(lines) + "\n")
+        # LaTeX can hold back only a few dozen floats.
+        return ("\\clearpage\n" if len(floats) > _MOST_WAITING_FLOATS else "").join(floats)
 
 
-def latex_document(tables: Sequence[Table]) -> str:
+def latex_document(tables: Sequence[Table], experiment: str = "") -> str:
     return (
         "\\documentclass{article}\n\\usepackage[T1]{fontenc}\n"
         "\\usepackage[a4paper,landscape,margin=1.5cm]{geometry}\n\\begin{document}\n"
-        + "".join(f"{table.to_latex()}\\clearpage\n" for table in tables)
+        + "".join(f"{table.to_latex(experiment)}\\clearpage\n" for table in tables)
         + "\\end{document}\n"
     )
 
@@ -147,9 +185,12 @@ def _for_markdown(text: str) -> str:
 
 
 def _stacked(label: str) -> str:
-    """The label of a difference takes two lines, or its column would be thrice as wide."""
+    """A difference or a remark takes a second line, or its column would be thrice as wide."""
     first, minus, second = label.partition(" $-$ ")
-    return rf"\shortstack[r]{{\strut {first}{minus}\\{second}}}" if minus else label
+    if not minus:
+        first, bracket, second = label.partition(" (")
+        second = bracket.strip() + second
+    return rf"\shortstack[r]{{\strut {first}{minus}\\{second}}}" if second else label
 
 
 def _for_latex(text: str) -> str:

@@ -13,6 +13,7 @@ import elmolex
 from elmolex.config.experiment import PROJECT, STUDIES, load_config
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
+from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.summary import Summary
 from elmolex.planning.plan import Plan
 from elmolex.segmentation.supplied import read_tokenization
@@ -93,7 +94,7 @@ def test_seeds_give_a_mean_and_a_spread_but_udpipe_runs_once(taggers):
     assert first["learning_curves"]["tagger"]["loss"] != second["learning_curves"]["tagger"]["loss"]
     upos = [record["dev_metrics"]["UPOS"] for record in (first, second)]
     text = Summary(folder / path for path in plan.scores).to_text()
-    assert re.search(rf"cnn .* {mean(upos):.2f} ± {stdev(upos):.2f}", text)
+    assert re.search(rf"cnn .* {rounded(mean(upos))} ± {rounded(stdev(upos))}", text)
 
 
 def test_the_udpipe_study_merges_supplies_tokens_and_exports(tmp_path):
