@@ -54,7 +54,7 @@ def test_a_stored_model_gives_the_same_output(cli, tmp_path, release, name):
     model = stored_model(release, name, tmp_path)
     skip_without_transformer(model)
     text = release / "expected" / f"{name.partition('-')[2]}.txt"
-    result = cli("parse", model, text, "--precision", "fp32", "--threads", "1")
+    result = cli("parse", model, "--precision", "fp32", "--threads", "1", input=text.read_bytes())
     assert result.stdout == (release / "expected" / f"{name}.conllu").read_text()
 
 
@@ -62,7 +62,7 @@ def test_a_stored_model_opens_in_python(tmp_path):
     model = elmolex.load(stored_model(TINY, "fast-es_sample", tmp_path), precision="fp32")
     document = model.parse((TINY / "expected/es_sample.txt").read_text())
     expected = (TINY / "expected/fast-es_sample.conllu").read_text()
-    assert document.to_conllu() == expected.replace(" id = es_sample.txt", "")
+    assert document.to_conllu() == expected
 
 
 @pytest.mark.parametrize("release", [TINY, opt_in(FULL_SIZE)], ids=["tiny", "real"])
