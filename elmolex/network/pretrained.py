@@ -11,8 +11,6 @@ from torch import Tensor, nn
 
 from elmolex.network.quantised import quantise
 
-_PADDED_SUBWORDS = 512
-_WIDTH_STEP = 4
 _EDGE_FLAGS = 2
 # Shows the usual range of each dimension, which depends little on the text.
 _RANGE_SAMPLE = (
@@ -34,6 +32,16 @@ class _Window(NamedTuple):
     subwords: list[int]
     kept: slice
     """The places whose states are used; the rest give context."""
+
+
+class _Batching(NamedTuple):
+    subwords: int
+    """In one pass, padding included."""
+    width_step: int
+
+
+# A CPU pays for every padded subword and has a small cache. A GPU pays for every pass.
+ON_CPU, ON_GPU = _Batching(512, 4), _Batching(16_384, 32)
 
 
 class Pretrained:
@@ -59,6 +67,10 @@ class Pretrained:
         self._room = longest - len(self._opening) - len(self._closing)
         self.size: int = module.config.hidden_size + _EDGE_FLAGS
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.module.parameters()).device
+
     def layer_weights(self) -> list[nn.Parameter]:
         """All but the embeddings, most of whose rows a treebank never reads."""
         tables = {one.weight for one in self.module.modules() if isinstance(one, nn.Embedding)}
@@ -81,7 +93,10 @@ class Pretrained:
         keys = [hashlib.sha256(ascii((self._identity, *one)).encode()).digest() for one in passages]
         found = {key: self.cache.get(key) for key in keys}
         missing = {key: one for key, one in zip(keys, passages, strict=True) if not found[key]}
-        for key, vectors in zip(missing, self._compute([*missing.values()]), strict=True):
+        # The key names the module's own precision, so training's mixed precision must not apply.
+        with torch.autocast(self.device.type, enabled=False):
+            computed = self._compute([*missing.values()])
+        for key, vectors in zip(missing, computed, strict=True):
             found[key] = self.cache[key] = vectors.half().cpu().numpy().tobytes()
         joined = bytearray().join(found[key] or b"" for key in keys)
         return torch.frombuffer(joined, dtype=torch.float16).view(-1, self.size).float()
@@ -119,19 +134,18 @@ class Pretrained:
         """Each window's `[subwords, size]`. Those of one width run together."""
         # A window's own length sets its padding. Other padding would change the last bit of some
         # sums, and rounding to int8 magnifies that.
-        widths = [
-            min(len(w.subwords) + -len(w.subwords) % _WIDTH_STEP, self._longest) for w in windows
-        ]
+        subwords, step = ON_CPU if self.device.type == "cpu" else ON_GPU
+        widths = [min(len(w.subwords) + -len(w.subwords) % step, self._longest) for w in windows]
         outputs: dict[int, Tensor] = {}
         order = sorted(range(len(windows)), key=widths.__getitem__)
         for width, waiting in groupby(order, widths.__getitem__):
-            while group := list(islice(waiting, max(1, _PADDED_SUBWORDS // width))):  # noqa: B031
+            while group := list(islice(waiting, max(1, subwords // width))):  # noqa: B031
                 means = self._layer_mean([windows[i].subwords for i in group], width)
                 outputs.update(zip(group, means, strict=True))
         return [outputs[i] for i in range(len(windows))]
 
     def _layer_mean(self, rows: Sequence[list[int]], width: int) -> Tensor:
-        device = next(self.module.parameters()).device
+        device = self.device
         padded = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows])
         mask = torch.arange(width) < torch.tensor(list(map(len, rows)))[:, None]
         states = self.module(

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import logging
 import os
 
 import torch
@@ -9,7 +10,9 @@ import torch
 from elmolex.errors import ElmolexError
 from elmolex.network.settings import Precision
 
+log = logging.getLogger(__name__)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_FIRST_GPU_WITH_BF16 = (8, 0)
 
 
 def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.device:
@@ -27,10 +30,18 @@ def prepare_for_parsing(device: str, threads: int | None) -> torch.device:
     return choose_device(device, threads)
 
 
+def mixed_type(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type for a GPU. bf16 has the range of fp32, but old GPUs lack it."""
+    if device.type != "cuda":
+        return None
+    native = torch.cuda.get_device_capability(device) >= _FIRST_GPU_WITH_BF16
+    return torch.bfloat16 if native else torch.float16
+
+
 def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     """The type that the LSTMs, which do most of the work, compute in when parsing."""
-    if precision == "auto" and device.type == "cuda":
-        return torch.float16
+    if precision == "auto" and (on_gpu := mixed_type(device)):
+        return on_gpu
     native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     reduced = native if precision == "auto" else precision == "bf16"
     return torch.bfloat16 if reduced else torch.float32
@@ -54,8 +65,18 @@ def choose_device(name: str, threads: int | None) -> torch.device:
     if threads:
         torch.set_num_threads(threads)
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        gpu = start_device("cuda") if torch.cuda.device_count() else None
+        if gpu is None and torch.cuda.device_count():
+            log.warning("CUDA cannot start on this machine's GPU; using the CPU")
+        return gpu or torch.device("cpu")
+    if (device := start_device(name)) is None:
+        raise ElmolexError(f"device '{name}' is not available; try cpu or auto")
+    return device
+
+
+def start_device(name: str) -> torch.device | None:
+    """`None` if it cannot run. A GPU is counted even if its driver is too old, or it is taken."""
     try:
         return torch.ones(1, device=name).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise ElmolexError(f"device '{name}' is not available; try cpu or auto") from None
+    except (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCallError):
+        return None

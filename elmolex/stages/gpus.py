@@ -12,16 +12,32 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 @cache
 def own_device(name: str) -> str:
-    """For `cuda` or `auto`, the GPU that the fewest jobs use. It is ours until the process ends."""
+    """For `cuda` or `auto`, the GPU that the fewest jobs use. It is ours until the process ends.
+
+    If CUDA can start none, the name is left for `choose_device` to fall back or to refuse.
+    """
     import torch
 
-    if name not in ("cuda", "auto") or not (number := torch.cuda.device_count()):
+    from elmolex.network.runtime import start_device
+
+    if name not in ("cuda", "auto") or not torch.cuda.is_available():
         return name
-    # Jobs that a scheduler started may each number the GPUs differently.
-    index, lock = claim([str(torch.cuda.get_device_properties(i).uuid) for i in range(number)])
-    _held.append(lock)
-    torch.cuda.set_device(index)
-    return f"cuda:{index}"
+    try:
+        # Jobs that a scheduler started may each number the GPUs differently.
+        uuids = [torch.cuda.get_device_properties(i).uuid for i in range(torch.cuda.device_count())]
+    except (RuntimeError, torch.cuda.DeferredCudaCallError):
+        return name
+    untried = dict(enumerate(map(str, uuids)))
+    while untried:
+        place, lock = claim(list(untried.values()))
+        index = list(untried)[place]
+        if start_device(f"cuda:{index}"):
+            _held.append(lock)
+            torch.cuda.set_device(index)
+            return f"cuda:{index}"
+        lock.release()
+        del untried[index]
+    return name
 
 
 _held: list[BaseFileLock] = []

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from elmolex.network.network import Network
+from elmolex.network.runtime import mixed_type
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.checkpoint import Snapshot
 from elmolex.training.settings import TrainingSettings
@@ -25,12 +26,19 @@ class Optimiser:
         self._adam = torch.optim.AdamW(
             groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
         )
-        self._scaler = torch.amp.GradScaler(enabled=network.device.type == "cuda")
+        self._mixed_type = mixed_type(network.device)
+        # With bf16 too, as autocast may run cuDNN's LSTMs in fp16 all the same.
+        self._scaler = torch.amp.GradScaler(network.device.type, enabled=self.skips_overflows)
         self.average = WeightAverage(weights, settings.averaging)
+
+    @property
+    def skips_overflows(self) -> bool:
+        """Whether a step whose gradients are not finite leaves the weights as they are."""
+        return self._mixed_type is not None
 
     def mixed_precision(self) -> torch.autocast:
         device = self._network.device.type
-        return torch.autocast(device, torch.float16, enabled=self._scaler.is_enabled())
+        return torch.autocast(device, self._mixed_type, enabled=self._mixed_type is not None)
 
     def step(self, loss: Tensor, rate: float) -> None:
         for group in self._adam.param_groups:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import torch
@@ -35,6 +35,12 @@ class TransformerFeature(Feature):
     def train(self, mode: bool = True) -> Self:
         self.pretrained.module.train(mode and self.settings.fine_tune)
         return super().train(mode)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """A fine-tuned transformer moves as a whole, though only its layers are parameters here."""
+        if self.settings.fine_tune:
+            self.pretrained.module._apply(fn)
+        return super()._apply(fn, recurse)
 
     @torch.no_grad()
     def calibrate(self, examples: Sequence[Example]) -> None:
