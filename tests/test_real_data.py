@@ -6,7 +6,13 @@ import re
 
 import pytest
 
-from elmolex.corpus.checks import check_labels, read_trees
+from elmolex.corpus.checks import (
+    head_faults,
+    label_faults,
+    missing_heads,
+    read_checked,
+    root_faults,
+)
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.evaluation.scoring import Evaluation
@@ -27,7 +33,8 @@ def test_every_treebank_is_written_back_byte_for_byte():
 
 def test_every_training_file_passes_the_checks():
     paths = list(DATA.glob("ud-*/*/*-train.conllu"))
-    assert paths and not any(check_labels(s) for path in paths for s in read_trees(path))
+    checks = [missing_heads, head_faults, root_faults, label_faults]
+    assert paths and all(read_checked(path, "utf-8", checks) for path in paths)
 
 
 def test_a_real_lexicon():

@@ -52,7 +52,13 @@ fast:
     heads:
       tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
       lemmas: true
-      tree: {arc_size: 160, label_size: 64, labels: sum, distances: true, whole_tree: true}
+      tree:
+        arc_size: 160
+        label_size: 64
+        labels: sum
+        distances: true
+        whole_tree: true
+        ud_rules: true
       dropout: 0.2
     training:
       schedule: linear
@@ -99,7 +105,13 @@ best:
     heads:
       tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
       lemmas: true
-      tree: {arc_size: 192, label_size: 96, labels: sum, distances: true, whole_tree: true}
+      tree:
+        arc_size: 192
+        label_size: 96
+        labels: sum
+        distances: true
+        whole_tree: true
+        ud_rules: true
       dropout: 0.2
     training:
       schedule: linear

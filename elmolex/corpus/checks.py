@@ -3,15 +3,19 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.sentence import UPOS_TAGS, Sentence, canonical_feats, split_items
+from elmolex.corpus.ud_rules import is_root, universal_relation
 from elmolex.errors import ElmolexError, unknown_name
 
 log = logging.getLogger(__name__)
-_DEPREL = re.compile(r"[a-z]+(:[a-z]+)?")
+Check = Callable[[Sentence], Iterable[ElmolexError]]
+_FAULTS_LISTED = 20
+# SUD adds deep features after @ or $, mSUD marks relations within a word with /, spaCy has ROOT.
+_DEPREL = re.compile(r"_|ROOT|[a-z]+(:[a-z]+|[@$/]\w+)*")
 _RELATIONS = """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
     discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan
     parataxis punct reparandum root vocative xcomp"""
@@ -22,27 +26,78 @@ _FEATURE = re.compile(
 
 def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     """Read a file that must hold at least one sentence, each of them a tree."""
-    sentences = list(read_conllu(path, encoding))
+    return read_checked(path, encoding, [missing_heads, head_faults])
+
+
+def read_checked(path: Path, encoding: str, checks: Sequence[Check]) -> list[Sentence]:
+    """Read at least one sentence. One error lists the faults that the reader and `checks` find."""
+    sentences: list[Sentence] = []
+    faults: list[ElmolexError] = []
+    for sentence in read_conllu(path, encoding):
+        sentences.append(sentence)
+        faults += (fault for check in checks for fault in check(sentence))
+    if faults:
+        lines = list(map(str, faults[:_FAULTS_LISTED]))
+        if len(faults) > _FAULTS_LISTED:
+            lines.append(f"{path}: {len(faults) - _FAULTS_LISTED:,} more faults are not listed")
+        raise ElmolexError("\n".join(lines))
     if not sentences:
         raise ElmolexError(f"{path}: holds no sentence")
-    for sentence in sentences:
-        check_tree(sentence)
     return sentences
 
 
-def check_tree(sentence: Sentence) -> None:
+def check_given_arcs(sentence: Sentence) -> None:
+    """Refuse heads and relations that no one tree can hold."""
+    if faults := [*head_faults(sentence), *root_faults(sentence)]:
+        raise ElmolexError("\n".join(map(str, faults[:_FAULTS_LISTED])))
+
+
+def missing_heads(sentence: Sentence) -> Iterator[ElmolexError]:
+    if word := next((word for word in sentence.words if word.head == "_"), None):
+        yield sentence.error("HEAD is missing: the file must be annotated", word)
+
+
+def head_faults(sentence: Sentence) -> Iterator[ElmolexError]:
+    """Why the heads that are given cannot be part of a tree."""
     words = sentence.words
-    valid_heads = {"0", *(word.id for word in words)}
+    numbers = {"0": 0, "_": 0} | {word.id: int(word.id) for word in words}
     for word in words:
-        if word.head == "_":
-            raise sentence.error("HEAD is missing: the file must be annotated", word)
-        if word.head not in valid_heads:
-            raise sentence.error(f"HEAD '{word.head}' is not 0 or a word of the sentence", word)
-    roots = [word.id for word in words if word.head == "0"]
+        if word.head not in numbers:
+            yield sentence.error(f"HEAD '{word.head}' is not 0 or a word of the sentence", word)
+    roots = [w.id for w in words if w.head == "0" or (w.head == "_" and is_root(w.deprel))]
     if len(roots) > 1:
-        raise sentence.error(f"more than one root: words {_listed(roots)}")
-    if cycle := find_cycle([int(word.head) for word in words]):
-        raise sentence.error(f"a cycle of word{'s' * (len(cycle) > 1)} {_listed(sorted(cycle))}")
+        yield sentence.error(f"more than one root: words {_listed(roots)}")
+    if cycle := find_cycle([numbers.get(word.head, 0) for word in words]):
+        cause = f"a cycle of words {_listed(sorted(cycle))}"
+        if len(cycle) == 1:
+            cause = f"a cycle of word {cycle[0]}, which is its own head; a root has HEAD 0"
+        yield sentence.error(cause)
+
+
+def root_faults(sentence: Sentence) -> Iterator[ElmolexError]:
+    """Where the relations that are given contradict the place of the root."""
+    words = sentence.words
+    for word in words:
+        if word.head != "_" != word.deprel and (word.head == "0") != is_root(word.deprel):
+            cause = f"'{word.deprel}' with HEAD {word.head}: root goes with HEAD 0, and only there"
+            yield sentence.error(cause, word)
+    unattached = [word for word in words if word.head in ("_", "0")]
+    if unattached and all(w.head == "_" != w.deprel and not is_root(w.deprel) for w in unattached):
+        yield sentence.error("no word can be the root: each has a head or another relation")
+
+
+def label_faults(sentence: Sentence) -> Iterator[ElmolexError]:
+    """Malformed labels, which a model trained on them would write too."""
+    for word in sentence.words:
+        if word.upos == "CONJ":
+            yield sentence.error("UPOS 'CONJ' is from UD 1; did you mean 'CCONJ'?", word)
+        elif word.upos != "_" and word.upos not in UPOS_TAGS:
+            yield sentence.error(unknown_name("UPOS", word.upos, UPOS_TAGS), word)
+        if len(word.xpos.split()) > 1:
+            yield sentence.error(f"XPOS '{word.xpos}' holds a space", word)
+        if not _DEPREL.fullmatch(word.deprel):
+            cause = f"DEPREL '{word.deprel}' is not a relation such as obj or acl:relcl"
+            yield sentence.error(cause, word)
 
 
 def find_cycle(heads: Sequence[int]) -> list[int]:
@@ -58,23 +113,6 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
                 cycle.append(heads[cycle[-1] - 1])
             return cycle
     return []
-
-
-def check_labels(sentence: Sentence) -> None:
-    """Refuse missing or malformed labels, which a model trained on them would write too."""
-    for word in sentence.words:
-        if word.upos == "_":
-            raise sentence.error("UPOS is missing", word)
-        if word.upos not in UPOS_TAGS:
-            raise sentence.error(unknown_name("UPOS", word.upos, UPOS_TAGS), word)
-        if len(word.xpos.split()) > 1:
-            raise sentence.error(f"XPOS '{word.xpos}' holds a space", word)
-        if not _DEPREL.fullmatch(word.deprel):
-            cause = f"DEPREL '{word.deprel}' is not a relation such as obj or acl:relcl"
-            raise sentence.error(cause, word)
-        if (word.head == "0") != (word.deprel.partition(":")[0] == "root"):
-            cause = f"'{word.deprel}' with HEAD {word.head}: root goes with HEAD 0, and only there"
-            raise sentence.error(cause, word)
 
 
 def mend_feats(sentences: Iterable[Sentence]) -> None:
@@ -100,8 +138,8 @@ def mend_feats(sentences: Iterable[Sentence]) -> None:
 
 
 def warn_of_other_relations(sentences: Sequence[Sentence]) -> None:
-    found = {word.deprel.partition(":")[0] for sentence in sentences for word in sentence.words}
-    if others := sorted(found - set(_RELATIONS.split())):
+    found = {universal_relation(word.deprel) for one in sentences for word in one.words}
+    if others := sorted(found - {"_", *_RELATIONS.split()}):
         cause = "these relations are not UD v2's, so the model's output will not be valid UD"
         log.warning("%s: %s: %s", sentences[0].source, cause, ", ".join(others))
 

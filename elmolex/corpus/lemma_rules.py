@@ -8,11 +8,23 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from elmolex.corpus.sentence import Row
+
 _CASINGS: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
     "keep": str,
     "title": str.capitalize,
 }
+
+
+def has_lemma(word: Row) -> bool:
+    """`_` says that the lemma is not known, even where the form is an underscore."""
+    return word.lemma != "_"
+
+
+def placeholder_lemma(form: str, upos: str) -> str:
+    """What a model for all languages is taught in place of one language's lemmas."""
+    return form if upos == "PROPN" else form.lower()
 
 
 @lru_cache(maxsize=200_000)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from elmolex.corpus.lemma_rules import placeholder_lemma
 from elmolex.corpus.sentence import Row, Sentence
 
 _RUN = 5
@@ -29,5 +30,5 @@ def language_neutral(sentence: Sentence) -> Sentence:
 
 
 def _neutral(word: Row) -> Row:
-    lemma = word.form if word.upos == "PROPN" else word.form.lower()
+    lemma = placeholder_lemma(word.form, word.upos)
     return replace(word, lemma=lemma, xpos="_", deprel=word.deprel.partition(":")[0])

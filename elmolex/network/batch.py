@@ -34,8 +34,6 @@ class Forms:
 class Batch:
     """Values are flat, `[words, ...]`, except where a layer needs `[sentences, longest, ...]`."""
 
-    wants_confidence = False
-
     def __init__(
         self, examples: Sequence[Example], device: torch.device, forms: Forms | None = None
     ) -> None:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+RULED_OUT = -1e9
+"""The score of an arc that only a sentence with no other tree will get."""
+
 
 def best_trees(scores: NDArray[np.floating], lengths: Sequence[int]) -> list[int]:
     """The heads of a batch's words. Only sentences whose best heads make no tree are searched."""

@@ -22,6 +22,7 @@ from elmolex.network.heads.lemmas import LemmaHead
 from elmolex.network.heads.next_word import NextWordHead
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead
+from elmolex.network.prediction import KEEP_NOTHING, Keep, addresses_as_names, annotate_batch
 from elmolex.network.pretrained import Pretrained
 from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings, TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies
@@ -133,26 +134,23 @@ class Network(nn.Module):
         return torch.stack(losses).sum()
 
     @torch.no_grad()
-    def annotate(self, examples: Sequence[Example], confidence: bool = False) -> None:
+    def annotate(
+        self, examples: Sequence[Example], confidence: bool = False, keep: Keep = KEEP_NOTHING
+    ) -> None:
         """Write the predicted columns into the examples' words."""
-        for batch, states in self._encode_all(examples):
-            batch.wants_confidence = confidence
-            for head in self.heads.values():
-                predicted = head.predict(states[head.reads], batch)
-                for word, value in zip(batch.words, predicted.pop("confidence", ()), strict=False):
-                    word.set_misc("ArcConfidence", value)
-                for column, values in predicted.items():
-                    for word, value in zip(batch.words, values, strict=True):
-                        setattr(word, column, value)
+        with addresses_as_names(self.heads, examples):
+            for batch, states in self._encode_all(examples):
+                annotate_batch(self.heads, states, batch, confidence, keep)
 
     @torch.no_grad()
     def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
-        """The dev score by which a model is selected, and each head's figure."""
-        words = sum(len(example.words) for example in examples)
-        scores = dict.fromkeys(self.heads.values(), 0.0)
+        """The dev score by which a model is selected, and the figure of each head that has gold."""
+        words = [word for example in examples for word in example.words]
+        counts = {head: sum(map(head.has_gold, words)) for head in self.heads.values()}
+        scores = {head: 0.0 for head, count in counts.items() if count}
         for batch, states in self._encode_all(examples):
             for head in scores:
-                scores[head] += head.dev_score(states[head.reads], batch) / words
+                scores[head] += head.dev_score(states[head.reads], batch) / counts[head]
         return sum(scores.values()), {head.metric: head.figure(m) for head, m in scores.items()}
 
     def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, dict[str, Tensor]]]:

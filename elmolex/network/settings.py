@@ -142,6 +142,8 @@ class TreeHeadSettings(Strict):
     """Each word also scores how far away, and on which side, its head is."""
     whole_tree: bool = False
     """The loss spares wrong heads that the search for a tree would rule out anyway."""
+    ud_rules: bool = False
+    """Trees and tags keep those of UD's rules that the training data keeps."""
 
 
 class NextWordSettings(Strict):

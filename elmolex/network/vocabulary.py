@@ -30,7 +30,7 @@ class Vocabularies:
 
     def __init__(self, stored: dict[str, list[str]], examples: Sequence[Example] = ()) -> None:
         self.stored = stored
-        self._examples = examples
+        self.examples = examples
 
     def get(
         self,
@@ -41,8 +41,8 @@ class Vocabularies:
         new_first: bool = False,
     ) -> Vocabulary:
         """The commonest come first. Stored items keep their numbers, unless `new_first`."""
-        if self._examples:
-            counts = Counter(item for example in self._examples for item in items_of(example))
+        if self.examples:
+            counts = Counter(item for example in self.examples for item in items_of(example))
             new = [item for item, n in counts.most_common(limit) if n >= min_count]
             old = self.stored.get(name, [])
             self.stored[name] = list(dict.fromkeys(new + old if new_first else old + new))

@@ -4,18 +4,13 @@ import logging
 import shutil
 from pathlib import Path
 
-from elmolex.corpus.checks import (
-    check_labels,
-    mend_feats,
-    read_trees,
-    warn_of_other_relations,
-    warn_of_overlap,
-)
+from elmolex.corpus.checks import mend_feats, read_trees, warn_of_other_relations, warn_of_overlap
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
-from elmolex.corpus.folds import sample, split_fold
+from elmolex.corpus.folds import sample
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.lexicon_files import read_lexicon
+from elmolex.corpus.partial import check_trainable, hold_out, read_dev, read_training
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.vectors import read_vec
@@ -55,8 +50,7 @@ class CheckTreebank(TrainingStage):
         given = {TRAIN: self.train, DEV: self.dev, TEST: self.test}
         splits = {name: self._read(paths, name) for name, paths in given.items() if paths}
         if TRAIN in splits:
-            for sentence in splits[TRAIN]:
-                check_labels(sentence)
+            check_trainable(splits[TRAIN])
             mend_feats(splits[TRAIN])
             warn_of_other_relations(splits[TRAIN])
             for name in splits.keys() - {TRAIN}:
@@ -65,7 +59,7 @@ class CheckTreebank(TrainingStage):
                 splits[DEV] = splits[TRAIN]
                 log.warning("too few sentences to hold any out: dev figures are on training data")
             elif DEV not in splits:
-                splits[TRAIN], splits[DEV] = split_fold(splits[TRAIN], 0, 10, self.seed)
+                splits[TRAIN], splits[DEV] = hold_out(splits[TRAIN], self.seed)
                 log.info("no dev set to select on: a tenth stands in where one is needed")
         for name, sentences in splits.items():
             write_conllu(output / name, sentences)
@@ -76,7 +70,8 @@ class CheckTreebank(TrainingStage):
         )
 
     def _read(self, paths: tuple[Path, ...], name: str) -> list[Sentence]:
-        files = [read_trees(path, self.encoding) for path in paths]
+        read = {TRAIN: read_training, DEV: read_dev, TEST: read_trees}[name]
+        files = [read(path, self.encoding) for path in paths]
         for sentences in files if name != TEST else ():
             restore_spacing(sentences)
         return [sentence for sentences in files for sentence in sentences]

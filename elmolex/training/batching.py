@@ -3,10 +3,33 @@
 import random
 from collections.abc import Sequence
 
+from elmolex.errors import ElmolexError
 from elmolex.network.batch import Example, group_by_padded_size
+from elmolex.network.settings import HeadSettings
 from elmolex.training.settings import TrainingSettings
 
 _LENGTH_NOISE = 0.1
+
+
+def annotated_for(heads: HeadSettings, examples: list[Example]) -> list[Example]:
+    """Without the sentences that have nothing to teach a tagger or parser.
+
+    They would cost time, and put words into its vocabularies that it never learns.
+    """
+    columns: list[str] = []
+    if heads.tags:
+        columns += ["upos", *heads.tags.columns]
+    if heads.lemmas:
+        columns.append("lemma")
+    if heads.tree:
+        columns += ["head", "deprel"]
+    if not columns:
+        return examples
+    kept = [e for e in examples if any(getattr(w, c) != "_" for w in e.words for c in columns)]
+    if not kept:
+        names = ", ".join(dict.fromkeys(map(str.upper, columns)))
+        raise ElmolexError(f"no training sentence has what this network learns: {names}")
+    return kept
 
 
 def epoch_batches(

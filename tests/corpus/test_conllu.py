@@ -4,13 +4,12 @@ import gzip
 import pytest
 
 from elmolex.corpus.checks import (
-    check_labels,
     mend_feats,
-    read_trees,
     warn_of_other_relations,
     warn_of_overlap,
 )
 from elmolex.corpus.conllu import read_conllu
+from elmolex.corpus.partial import read_training
 from elmolex.errors import ElmolexError
 from tests.support import SAMPLE, conllu, sentences_of, write
 
@@ -92,19 +91,19 @@ def test_a_bad_byte_far_into_a_file_is_placed_exactly(tmp_path):
         ("2-3", "02-Mar", "line 4: ID '02-Mar' is not"),
         ("1\tVe\t", '1\t""""\t', "line 3: a spreadsheet"),
         ("1\tVe\t", '1\t","\t', "line 3: a spreadsheet"),
-        ("\t0\troot", "\t_\troot", "line 3: sentence one: HEAD is missing"),
         ("\t1\tobl", "\t7\tobl", "line 7: sentence one: HEAD '7'"),
         ("\t1\tobl", "\t0\tobl", "line 3: sentence one: more than one root: words 1 and 4"),
         ("\t1\tobl", "\t2\tobl", "line 3: sentence one: a cycle of words 2 and 4"),
         ("\tobl", "\troot", "line 7: .*root goes with HEAD 0"),
-        ("\tobl", "\t_", "line 7: .*DEPREL '_'"),
+        ("\tobl", "\tObl", "line 7: .*DEPREL 'Obl'"),
+        ("ADP", "CONJ", "line 5: .*did you mean 'CCONJ'"),
         ("ADP", "adp", "line 5: .*unknown UPOS 'adp'; did you mean 'ADP'"),
     ],
 )
 def test_a_fault_is_reported_with_its_line(tmp_path, old, new, message):
     path = write(tmp_path / "bad.conllu", CLEAN.replace(old, new))
     with pytest.raises(ElmolexError, match=f"bad.conllu, {message}"):
-        list(map(check_labels, read_trees(path)))
+        read_training(path, "utf-8")
 
 
 def test_the_longest_sentence_has_5000_words():

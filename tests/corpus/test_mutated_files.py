@@ -6,8 +6,9 @@ import random
 import pytest
 
 from elmolex.config.experiment import PROJECT
-from elmolex.corpus.checks import check_labels, mend_feats, read_trees
+from elmolex.corpus.checks import mend_feats, read_trees
 from elmolex.corpus.lexicon_files import read_lexicon
+from elmolex.corpus.partial import hold_out, read_training
 from elmolex.corpus.rawtext import locate_tokens, rebuild_text, restore_spacing
 from elmolex.corpus.vectors import read_vec
 from elmolex.errors import ElmolexError
@@ -28,11 +29,11 @@ def use_treebank(path):
     rebuild_text(locate_tokens(sentences))
     Evaluation(path, path)
     mend_feats(sentences)
-    list(map(check_labels, sentences))
 
 
 READERS = {
     "treebank": (use_treebank, CLEAN.encode()),
+    "training set": (lambda path: hold_out(read_training(path, "utf-8"), 1), CLEAN.encode()),
     "lexicon": (read_lexicon, LEXICON.encode()),
     "packed lexicon": (read_lexicon, gzip.compress(LEXICON.encode(), mtime=0)),
     "vectors": (lambda path: read_vec(path, 9), VECTORS.encode()),

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from ufal import udpipe
 
 import elmolex
-from elmolex.corpus.checks import check_labels, check_tree
 from tests.support import SPANISH, assert_valid, conllu, sentences_of
+from tests.trees import assert_tree
 
 TEXT = " El perro va al parque.  ¿Vienes\tconmigo?\n\nHoy\u00a0no llueve.\n"
 AWKWARD = st.sampled_from([*" \n\r\t.#_|=\\'\xa0\u2028\x85\x1c\u200b\u0301\ufeff", "al ", "\n\n"])
@@ -30,8 +30,7 @@ def test_any_text_keeps_its_characters_and_gets_valid_trees(
         start, end = map(int, re.search(r"TokenRange=(\d+):(\d+)", row.misc).groups())
         assert text[start:end] == row.form
     for sentence in sentences_of(output):
-        check_tree(sentence)
-        check_labels(sentence)
+        assert_tree(sentence)
     assert len(output.splitlines()) == output.count("\n")
     assert_valid(output, tmp_path_factory.getbasetemp())
 
@@ -134,7 +133,7 @@ def test_lines_and_tokens(model):
 
 def test_5000_words_are_parsed_and_more_are_refused(model):
     (sentence,) = sentences_of(model.parse("la casa " * 2500, input="tokens").to_conllu())
-    check_tree(sentence)
+    assert_tree(sentence)
     assert len(sentence.words) == 5000
     for kind, line in (("tokens", "a " * 5001), ("lines", "a, " * 2501)):
         with pytest.raises(elmolex.ElmolexError, match="line 2: a sentence of more than 5,000"):

@@ -195,3 +195,11 @@ def test_the_loss_survives_mixed_precision(name):
     with plain_kernels, torch.autocast("cpu", torch.float16):
         mixed = network.loss(network.batch(examples()))
     torch.testing.assert_close(mixed, exact, rtol=0.02, atol=0)
+
+
+def test_a_long_sentences_arcs_are_scored_in_parts_with_the_same_result(monkeypatch):
+    network, group = builders.joint(), examples()
+    arguments = states(network, group), network.batch(group)
+    whole = network.heads["tree"].scores(*arguments).arcs
+    monkeypatch.setattr("elmolex.network.heads.tree._ROWS_AT_ONCE", 7)
+    assert torch.equal(network.heads["tree"].scores(*arguments).arcs, whole)

@@ -1,15 +1,20 @@
 from torch import Tensor, nn
 
+from elmolex.corpus.sentence import Row
 from elmolex.network.batch import Batch
 
 Prediction = dict[str, list[str]]
-"""A value per word for each CoNLL-U column, and for `confidence`."""
+"""A value per word for each CoNLL-U column."""
 
 
 class Head(nn.Module):
     metric: str
     reads = "last"
     """Which states the head is given; see `TagHeadSettings.layer`."""
+
+    def has_gold(self, word: Row) -> bool:
+        """Whether the word is annotated for this head. The loss and the dev score skip the rest."""
+        return True
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         """Summed over the batch's words."""

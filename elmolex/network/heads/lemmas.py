@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from elmolex.corpus.lemma_rules import apply_rule, find_rule
+from elmolex.corpus.lemma_rules import apply_rule, find_rule, has_lemma, placeholder_lemma
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row
 from elmolex.network.batch import Batch, Example
@@ -11,6 +11,7 @@ from elmolex.network.heads.tags import TagHead
 from elmolex.network.settings import TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies
 
+_DICTIONARY = "head.dictionary"
 _RULES_TRIED = 8
 # What is added to a rule's log-probability if its lemma is known.
 _IN_LEXICON, _IN_TRAINING = 4.0, 2.0
@@ -24,10 +25,15 @@ class LemmaHead(TagHead):
     ) -> None:
         super().__init__(input_size, "lemma", settings, dropout, vocabularies)
         self.metric = "lemma rules"
-        seen = vocabularies.get("head.dictionary", _entries, new_first=True)
+        if vocabularies.examples:
+            vocabularies.stored[_DICTIONARY] = _real(vocabularies.stored.get(_DICTIONARY, []))
+        seen = vocabularies.get(_DICTIONARY, _entries, new_first=True)
         rarest_first = [entry.split("\t") for entry in reversed(seen.items)]
         self.dictionary = {(form, upos): lemma for form, upos, lemma in rarest_first}
         self.lemmas = {(upos, lemma) for _, upos, lemma in rarest_first}
+
+    def has_gold(self, word: Row) -> bool:
+        return has_lemma(word)
 
     def _class_of(self, word: Row) -> str:
         return find_rule(word.form, word.lemma)
@@ -36,11 +42,15 @@ class LemmaHead(TagHead):
         return [f"{place} {edit}" for place, edit in enumerate(tag.split("\t"))]
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        """The words must already have their predicted UPOS."""
-        lemmas = [self.dictionary.get((word.form, word.upos), "") for word in batch.words]
+        """The words must already have their UPOS. A network that has seen no lemma writes `_`."""
+        if not self.lemmas:
+            return {"lemma": ["_"] * len(batch.words)}
+        known = self.dictionary.get
+        # An entry has the UPOS `_` if its word had none in training.
+        lemmas = [known((w.form, w.upos)) or known((w.form, "_"), "") for w in batch.words]
         if unseen := [place for place, lemma in enumerate(lemmas) if not lemma]:
             lexicons = [example.lexicon for example in batch.examples for _ in example.words]
-            scores = self._scores(states[batch.tensor(unseen)], batch).float()
+            scores = self._scores(states[batch.tensor(unseen)]).float()
             values, rules = scores.topk(min(_RULES_TRIED, scores.shape[1]))
             for place, *ranked in zip(unseen, rules.tolist(), values.tolist(), strict=True):
                 lemmas[place] = self._guess(batch.words[place], lexicons[place], *ranked)
@@ -53,7 +63,7 @@ class LemmaHead(TagHead):
         for rule, score in zip(rules, scores, strict=True):
             if score + most_gain <= best_score:
                 break
-            if lemma := apply_rule(self.vocabulary.items[rule], word.form):
+            if lemma := apply_rule(self.classes[rule], word.form):
                 score += _IN_LEXICON * (lemma in listed)
                 score += _IN_TRAINING * ((word.upos, lemma) in self.lemmas)
                 if score > best_score:
@@ -65,4 +75,15 @@ class LemmaHead(TagHead):
 
 
 def _entries(example: Example) -> list[str]:
-    return [f"{word.form}\t{word.upos}\t{word.lemma}" for word in example.words]
+    return [f"{w.form}\t{w.upos}\t{w.lemma}" for w in example.words if has_lemma(w)]
+
+
+def _real(entries: list[str]) -> list[str]:
+    """What a dictionary passes on to further training: no `_`, and no placeholders.
+
+    A multilingual model is known by having nothing but placeholders.
+    """
+    rows = [(entry, *entry.split("\t")) for entry in entries]
+    if all(lemma == placeholder_lemma(form, upos) for _, form, upos, lemma in rows):
+        return []
+    return [entry for entry, _, _, lemma in rows if lemma != "_"]

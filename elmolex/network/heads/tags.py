@@ -30,17 +30,22 @@ class TagHead(Head):
         self.column, self.metric, self.reads = column, column.upper(), settings.layer
         self.smoothing = settings.smoothing
         self.vocabulary = vocabularies.get(f"head.{column}", self._classes, limit=self.most_classes)
+        self.classes = self.vocabulary.items or ["_"]
         self.dense = dense(input_size, settings.size, dropout)
-        self.output = nn.Linear(settings.size, len(self.vocabulary.items))
+        self.output = nn.Linear(settings.size, len(self.classes))
         self.parts = None
         if settings.factored and column != "upos":
-            self.parts = _Parts(list(map(self._parts_of, self.vocabulary.items)), settings.size)
+            self.parts = _Parts(list(map(self._parts_of, self.classes)), settings.size)
+
+    def has_gold(self, word: Row) -> bool:
+        """Beside a UPOS, `_` means that there is no XPOS or feature, not that it is unknown."""
+        return getattr(word, self.column) != "_" or word.upos != "_"
 
     def _class_of(self, word: Row) -> str:
         return getattr(word, self.column)
 
     def _classes(self, example: Example) -> list[str]:
-        return list(map(self._class_of, example.words))
+        return [self._class_of(word) for word in example.words if self.has_gold(word)]
 
     def _parts_of(self, tag: str) -> list[str]:
         """Features, or else the letters of a positional tag."""
@@ -48,18 +53,20 @@ class TagHead(Head):
             return split_items(tag)
         return [f"{place} {letter}" for place, letter in enumerate(tag) if letter != "-"]
 
-    def _scores(self, states: Tensor, batch: Batch) -> Tensor:
-        if len(self.vocabulary.items) == 1:
+    def _scores(self, states: Tensor) -> Tensor:
+        if len(self.classes) == 1:
             return states.new_zeros(len(states), 1)
         weight = self.output.weight + self.parts() if self.parts else self.output.weight
         return linear(self.dense(states), weight, self.output.bias)
 
     def _gold(self, batch: Batch) -> Tensor:
-        return batch.tensor(self.vocabulary.numbers(map(self._class_of, batch.words))) - 1
+        # No class is called "".
+        classes = (self._class_of(word) if self.has_gold(word) else "" for word in batch.words)
+        return batch.tensor(self.vocabulary.numbers(classes)) - 1
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         return cross_entropy(
-            self._scores(states, batch),
+            self._scores(states),
             self._gold(batch),
             ignore_index=_UNKNOWN_CLASS,
             reduction="sum",
@@ -67,11 +74,15 @@ class TagHead(Head):
         )
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        best = best_classes(self._scores(states, batch))
-        return {self.column: [self.vocabulary.items[index] for index in best]}
+        best = best_classes(self._scores(states))
+        return {self.column: [self.classes[index] for index in best]}
+
+    def log_probabilities(self, states: Tensor) -> list[dict[str, float]]:
+        rows = self._scores(states).float().log_softmax(1).tolist()
+        return [dict(zip(self.classes, row, strict=True)) for row in rows]
 
     def dev_score(self, states: Tensor, batch: Batch) -> float:
-        return float((self._scores(states, batch).argmax(1) == self._gold(batch)).sum())
+        return float((self._scores(states).argmax(1) == self._gold(batch)).sum())
 
 
 class _Parts(nn.Module):

@@ -1,13 +1,18 @@
 """Biaffine scores for arcs and labels (section 2.1)."""
 
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from elmolex.corpus.addresses import choose_stand_in
+from elmolex.corpus.sentence import Row
+from elmolex.corpus.ud_rules import Rules, find_exceptions, is_root
 from elmolex.network.batch import Batch, Example
-from elmolex.network.decoding import best_trees
+from elmolex.network.decoding import RULED_OUT, best_trees
 from elmolex.network.heads.base import Head, Prediction, best_classes, dense
 from elmolex.network.settings import TreeHeadSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies
@@ -17,6 +22,8 @@ _DISTANCES = 2 * len(_STEPS) + 3
 # At 1 the loss is that of a CRF over trees, whose scores for one word are no probabilities.
 _TREE_SHARE = 0.7
 _LEAST_PROBABILITY = 1e-12
+_NOT_GIVEN = -1
+_ROWS_AT_ONCE = 256
 
 
 class TreeHead(Head):
@@ -44,65 +51,129 @@ class TreeHead(Head):
         kind = _BiaffineLabels if settings.labels == "biaffine" else _SummedLabels
         self.label_scorer = kind(label, len(self.labels))
         self.whole_tree = settings.whole_tree
+        self.root_label = _root_label(vocabularies)
+        self.rules = _rules(vocabularies) if settings.ud_rules else None
+        self.stand_in = _stand_in(vocabularies) if settings.ud_rules else None
 
-    def _score_arcs(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """Arc scores `[words, 1 + longest]`, and the label vectors of dependents and heads."""
+    def scores(self, states: Tensor, batch: Batch) -> "TreeScores":
         arc_dependents, label_dependents = self.dependent(states).split(self.sizes, dim=1)
         roots = self.root.expand(len(batch.lengths), 1, -1)
         governors = torch.cat([roots, batch.pad(self.governor(states))], dim=1)
         arc_governors, label_governors = governors.split(self.sizes, dim=2)
-        scores = batch.pad(self.arc_form(arc_dependents)) @ arc_governors.transpose(1, 2)
-        arcs = batch.flatten(scores).float()
+        forms = batch.pad(self.arc_form(arc_dependents))
+        arcs = batch.flatten(forms @ arc_governors.transpose(1, 2)).float()
         if self.distances:
-            heads = torch.arange(arcs.shape[1], device=batch.device)
-            classes = _distance_classes(heads[1:, None], heads)[batch.position]
-            arcs = arcs + self.distances(arc_dependents).gather(1, classes)
+            arcs = _with_distances(arcs, self.distances(arc_dependents), batch)
         padding = nn.functional.pad(~batch.mask, (1, 0))[batch.sentence_of_word]
-        return arcs.masked_fill(padding, -torch.inf), label_dependents, label_governors
+        arcs.masked_fill_(padding, -torch.inf)
+        return TreeScores(arcs, label_dependents, label_governors, self.label_scorer, batch)
 
-    def _score_labels(
-        self, dependents: Tensor, governors: Tensor, heads: Tensor, batch: Batch
-    ) -> Tensor:
-        """`[words, labels]`, for the given head of each word only."""
-        places = batch.sentence_of_word * governors.shape[1] + heads
-        chosen = governors.flatten(0, 1).index_select(0, places)
-        return self.label_scorer(dependents, chosen, _distance_classes(batch.position + 1, heads))
+    def has_gold(self, word: Row) -> bool:
+        return word.head != "_" or word.deprel != "_"
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        heads = batch.tensor([int(word.head) for word in batch.words])
+        given = [_NOT_GIVEN if word.head == "_" else int(word.head) for word in batch.words]
         labels = batch.tensor(self.vocabulary.numbers(word.deprel for word in batch.words)) - 1
-        arcs, dependents, governors = self._score_arcs(states, batch)
-        scores = self._score_labels(dependents, governors, heads, batch)
-        label_loss = cross_entropy(scores, labels, ignore_index=UNKNOWN - 1, reduction="sum")
-        loss = cross_entropy(arcs, heads, reduction="sum") + label_loss
+        heads, scores, partial = (
+            batch.tensor(given),
+            self.scores(states, batch),
+            _NOT_GIVEN in given,
+        )
+        free = heads == _NOT_GIVEN
+        # A relation without a head is learnt on the word's likeliest arc.
+        labelled = heads.where(~free, scores.arcs[:, 1:].argmax(1) + 1) if partial else heads
+        label_loss = cross_entropy(
+            scores.labels(labelled), labels, ignore_index=UNKNOWN - 1, reduction="sum"
+        )
+        loss = cross_entropy(scores.arcs, heads, ignore_index=_NOT_GIVEN, reduction="sum")
+        loss = loss + label_loss
         if self.whole_tree:
-            choices = batch.pad(arcs.double().softmax(1) + _LEAST_PROBABILITY)
-            loss = loss + _TREE_SHARE * log_chance_of_tree(choices, batch.mask).sum().float()
+            choices = scores.arcs.double().softmax(1) + _LEAST_PROBABILITY
+            log_chance = log_chance_of_tree(batch.pad(choices), batch.mask)
+            if partial:
+                # Every tree that holds the given heads is a right one.
+                certain = nn.functional.one_hot(labelled, choices.shape[1])
+                completions = batch.pad(choices.where(free[:, None], certain))
+                log_chance = log_chance - log_chance_of_tree(completions, batch.mask)
+            loss = loss + _TREE_SHARE * log_chance.sum().float()
         return loss
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        arcs, dependents, governors = self._score_arcs(states, batch)
+        return self.decode(self.scores(states, batch))
+
+    def decode(self, scores: "TreeScores", keep_heads: bool = False) -> Prediction:
+        """With `keep_heads`, the best trees of those that hold the words' heads and relations."""
+        batch = scores.batch
+        arcs = self._held_to_given(scores) if keep_heads else scores.arcs
         heads = best_trees(arcs.cpu().numpy(), batch.lengths)
-        chosen = batch.tensor(heads)
-        labels = best_classes(self._score_labels(dependents, governors, chosen, batch))
-        prediction = {
-            "head": list(map(str, heads)),
-            "deprel": [self.labels[i] if h else "root" for h, i in zip(heads, labels, strict=True)],
-        }
-        if batch.wants_confidence:
-            confidence = arcs.softmax(1).gather(1, chosen[:, None]).flatten().tolist()
-            prediction["confidence"] = [f"{probability:.3f}" for probability in confidence]
-        return prediction
+        labels = best_classes(scores.labels(batch.tensor(heads)))
+        deprels = [
+            self.labels[label] if head else self.root_label
+            for head, label in zip(heads, labels, strict=True)
+        ]
+        for place, word in enumerate(batch.words if keep_heads else ()):
+            if word.deprel != "_":
+                deprels[place] = word.deprel
+        return {"head": list(map(str, heads)), "deprel": deprels}
+
+    def _held_to_given(self, scores: "TreeScores") -> Tensor:
+        """The arc scores, with the arcs ruled out that contradict a given head or relation."""
+        arcs, batch = scores.arcs.clone(), scores.batch
+        heads = torch.arange(arcs.shape[1], device=batch.device)
+        for place, word in enumerate(batch.words):
+            if word.head != "_" or is_root(word.deprel):
+                arcs[place].clamp_(max=RULED_OUT)[0 if word.head == "_" else int(word.head)] = 0
+            elif word.deprel != "_":
+                # The relation says something about its head.
+                for label in self.vocabulary.known([word.deprel]):
+                    labels = scores.labels(heads, torch.full_like(heads, place))
+                    arcs[place] += labels.float().log_softmax(1)[:, label - 1]
+                arcs[place, 0] = RULED_OUT
+        return arcs
 
     def dev_score(self, states: Tensor, batch: Batch) -> float:
         predicted = self.predict(states, batch)
         # Like the official LAS, this ignores subtypes.
         return sum(
-            word.head == head and word.deprel.partition(":")[0] == label.partition(":")[0]
+            self.has_gold(word)
+            and word.head in (head, "_")
+            and word.deprel.partition(":")[0] in (label.partition(":")[0], "_")
             for word, head, label in zip(
                 batch.words, predicted["head"], predicted["deprel"], strict=True
             )
         )
+
+
+class TreeScores(NamedTuple):
+    """What a tree head makes of one batch."""
+
+    arcs: Tensor
+    """`[words, 1 + longest]`: the root, then each word of the sentence, as the head."""
+    dependents: Tensor
+    governors: Tensor
+    label_scorer: nn.Module
+    batch: Batch
+
+    def labels(self, heads: Tensor, words: Tensor | slice = slice(None)) -> Tensor:
+        """`[words, labels]`, for the given head of each word only."""
+        places = self.batch.sentence_of_word[words] * self.governors.shape[1] + heads
+        chosen = self.governors.flatten(0, 1).index_select(0, places)
+        distances = _distance_classes(self.batch.position[words] + 1, heads)
+        return self.label_scorer(self.dependents[words], chosen, distances)
+
+
+def _with_distances(arcs: Tensor, scores: Tensor, batch: Batch) -> Tensor:
+    """Add each word's score for the distance of each head."""
+    heads = torch.arange(arcs.shape[1], device=batch.device)
+    if len(heads) <= _ROWS_AT_ONCE:
+        return arcs + scores.gather(1, _distance_classes(heads[1:, None], heads)[batch.position])
+    # For all pairs of a very long sentence, the classes would take ten times the scores' memory.
+    for start in range(0, len(arcs), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        arcs[rows] += scores[rows].gather(
+            1, _distance_classes(batch.position[rows, None] + 1, heads)
+        )
+    return arcs
 
 
 def log_chance_of_tree(choices: Tensor, mask: Tensor) -> Tensor:
@@ -154,4 +225,29 @@ def _distance_classes(words: Tensor, heads: Tensor) -> Tensor:
 
 
 def _relations(example: Example) -> Iterator[str]:
-    return (word.deprel for word in example.words if word.head != "0")
+    return (w.deprel for w in example.words if w.deprel != "_" and not is_root(w.deprel))
+
+
+def _root_label(vocabularies: Vocabularies) -> str:
+    """`root`, unless the treebank mostly has spaCy's `ROOT`."""
+    counts = Counter(word.deprel for one in vocabularies.examples for word in one.words)
+    if counts["ROOT"] != counts["root"]:
+        vocabularies.stored["head.root"] = [max("root", "ROOT", key=counts.__getitem__)]
+    return vocabularies.stored.get("head.root", ["root"])[0]
+
+
+def _rules(vocabularies: Vocabularies) -> Rules:
+    """What any of the network's training sets breaks is allowed."""
+    found = find_exceptions(example.words for example in vocabularies.examples)
+    exceptions = sorted({*vocabularies.stored.get("head.exceptions", ()), *found})
+    vocabularies.stored["head.exceptions"] = exceptions
+    return Rules(exceptions)
+
+
+def _stand_in(vocabularies: Vocabularies) -> str | None:
+    """What the network reads in place of an address, if none of its training sets had any."""
+    stored = vocabularies.stored
+    if vocabularies.examples and stored.get("head.stand_in") != []:
+        form = choose_stand_in([word for one in vocabularies.examples for word in one.words])
+        stored["head.stand_in"] = [form] if form else []
+    return next(iter(stored.get("head.stand_in", ())), None)

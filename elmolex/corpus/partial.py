@@ -1,0 +1,99 @@
+"""Treebanks that are still being annotated: any word may lack a head, relation, tag or lemma."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from elmolex.corpus.checks import head_faults, label_faults, read_checked, root_faults
+from elmolex.corpus.folds import split_fold
+from elmolex.corpus.lemma_rules import has_lemma
+from elmolex.corpus.sentence import Row, Sentence
+from elmolex.corpus.ud_rules import is_root
+from elmolex.errors import ElmolexError
+
+log = logging.getLogger(__name__)
+_COUNTED = ("head", "deprel", "upos", "lemma")
+
+
+def read_training(path: Path, encoding: str) -> list[Sentence]:
+    """Also logs how many words lack what."""
+    sentences = read_checked(path, encoding, [head_faults, root_faults, label_faults])
+    words = [word for sentence in sentences for word in sentence.words]
+    # Either half of the root's arc implies the other.
+    root = next((word.deprel for word in words if is_root(word.deprel)), "root")
+    for word in words:
+        if word.head == "0" and word.deprel == "_":
+            word.deprel = root
+        elif is_root(word.deprel):
+            word.head = "0"
+    missing = {column: sum(getattr(word, column) == "_" for word in words) for column in _COUNTED}
+    if counts := [f"{count:,} lack {column.upper()}" for column, count in missing.items() if count]:
+        trees = f"{len(complete_in(sentences, 'head')):,} of {len(sentences):,} trees are whole"
+        log.info("%s: of %s words, %s; %s", path, f"{len(words):,}", ", ".join(counts), trees)
+    return sentences
+
+
+def read_dev(path: Path, encoding: str) -> list[Sentence]:
+    """The sentences that the official scorer can score."""
+    sentences = read_checked(path, encoding, [head_faults])
+    if not (kept := _scorable(sentences)):
+        raise ElmolexError(
+            f"{path}: HEAD is missing in every sentence, and only whole trees can be scored; "
+            "train on this file too, or leave it out"
+        )
+    if len(kept) < len(sentences):
+        cause = "sentences are fully annotated, and only those are scored"
+        log.warning("%s: %d of its %d %s", path, len(kept), len(sentences), cause)
+    return kept
+
+
+def check_trainable(sentences: Sequence[Sentence]) -> None:
+    words = [word for sentence in sentences for word in sentence.words]
+    if all(word.head == "_" for word in words):
+        raise sentences[0].error(
+            "HEAD is missing, here and in every word: there is no arc to learn"
+        )
+    if all(word.upos == "_" for word in words):
+        log.warning("no word has a UPOS, so the model learns no tags")
+    if all(word.deprel == "_" or is_root(word.deprel) for word in words):
+        log.warning("no word but the root has a DEPREL, so the model learns no relations")
+
+
+def hold_out(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences to train on, and a tenth of the whole trees, or with none of all sentences."""
+    _, held_out = split_fold(_scorable(sentences) or sentences, 0, 10, seed)
+    taken = set(map(id, held_out))
+    return [sentence for sentence in sentences if id(sentence) not in taken], held_out
+
+
+def complete_in(sentences: Sequence[Sentence], *columns: str) -> list[Sentence]:
+    """Those in which every word has these columns."""
+    return [s for s in sentences if all(getattr(w, c) != "_" for w in s.words for c in columns)]
+
+
+def _scorable(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The scorer needs whole trees, and counts a missing relation or tag as the parser's error."""
+    kept = complete_in(sentences, "head")
+    for column in ("deprel", "upos"):
+        kept = complete_in(kept, column) or kept
+    return kept
+
+
+def with_guessed_lemmas(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """For a learner that cannot skip a lemma: the word's commonest elsewhere, or else its form.
+
+    A treebank with no lemmas at all is left as it is.
+    """
+    seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for word in filter(has_lemma, (word for sentence in sentences for word in sentence.words)):
+        seen[word.form, word.upos][word.lemma] += 1
+
+    def guessed(row: Row) -> Row:
+        if has_lemma(row) or not row.id.isdigit() or not seen:
+            return row
+        lemmas = seen.get((row.form, row.upos))
+        return replace(row, lemma=lemmas.most_common(1)[0][0] if lemmas else row.form)
+
+    return [replace(sentence, rows=list(map(guessed, sentence.rows))) for sentence in sentences]
