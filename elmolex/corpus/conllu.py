@@ -1,4 +1,4 @@
-"""Reading and writing CoNLL-U without loss."""
+"""Reading and writing CoNLL-U without loss, and reading its relatives as CoNLL-U."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,18 +6,21 @@ from itertools import chain
 from pathlib import Path
 
 from elmolex.corpus.files import display_name, read_lines
-from elmolex.corpus.sentence import Row, Sentence, check_length
+from elmolex.corpus.layouts import COLUMNS, DECLARATION, CoNLL2009, Declared, Layout
+from elmolex.corpus.sentence import Sentence, check_length
 from elmolex.errors import error_at
 
-COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_NAME = re.compile(r"\.(conll(u|up|x|06|09|2009)?|cupt)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
-_QUOTED_FORMS = ('""""', '","')
+# A quoted comment or id; a quote or a comma in quotes as the form; or quoted FEATS.
+_QUOTED = re.compile(r'''"[#0-9]|[^\t]*\t *(""""|",") *\t|([^\t]*\t){5} *"[^\t]{2}''')
 # Other comments may validly end in a space, and keep it.
 _TRIMMED_COMMENT = re.compile(r"#\s*(sent_id|text|newdoc|newpar)(\s|=|$)")
 
 
 def is_conllu(path: Path) -> bool:
-    return bool(re.search(r"\.conllu(\.(gz|bz2|xz))?$", path.name, re.IGNORECASE))
+    """Whether a file is named as CoNLL-U or one of its relatives is."""
+    return bool(_NAME.search(path.name))
 
 
 def read_conllu(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
@@ -32,6 +35,7 @@ def write_conllu(path: Path, sentences: Iterable[Sentence]) -> None:
 def parse_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
     """Yield sentences whose lines and ids are well formed; their annotation is not checked."""
     sentence, words, token_end = Sentence([], source=source), 0, 0
+    layout: Layout | None = None
     for number, line in enumerate(chain(lines, [""]), 1):
         # Files that were joined end to end carry their BOMs along.
         line = line.lstrip(" \ufeff").rstrip("\t")
@@ -41,37 +45,41 @@ def parse_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
                     raise error_at(source, number - 1, f"word {words + 1} is missing")
                 yield sentence
                 sentence, words, token_end = Sentence([], source=source), 0, 0
-        elif line[0] == "#":
-            if sentence.rows:
-                cause = "a comment inside a sentence; is a blank line missing before it?"
-                raise error_at(source, number, cause)
-            sentence.comments.append(line.rstrip() if _TRIMMED_COMMENT.match(line) else line)
-            sentence.line = number + 1
-        else:
-            try:
-                row = _parse_row(line)
-                words, token_end = _count_row(row.id, words, token_end)
-            except ValueError as error:
-                raise error_at(source, number, str(error)) from None
+            continue
+        try:
+            if line[0] == "#" and not (layout and layout.is_row(line)):
+                layout = _add_comment(line, sentence) or layout
+                sentence.line = number + 1
+                continue
             if not sentence.rows:
                 sentence.line = number
-            sentence.rows.append(row)
-            check_length(words, source, sentence.line)
+            cells = _cells(line)
+            layout = layout or (CoNLL2009() if CoNLL2009.fits(cells) else Layout())
+            words, token_end = _count_row(layout.add_row(cells, sentence).id, words, token_end)
+        except ValueError as error:
+            raise error_at(source, number, str(error)) from None
+        check_length(words, source, sentence.line)
     if sentence.comments:
         raise error_at(source, sentence.line - 1, "a comment with no sentence after it")
 
 
-def _parse_row(line: str) -> Row:
+def _add_comment(line: str, sentence: Sentence) -> Layout | None:
+    """Return the layout that the comment declares, if it does."""
+    if sentence.rows:
+        raise ValueError("a comment inside a sentence; is a blank line missing before it?")
+    declared = DECLARATION.match(line)
+    # The rows are held in CoNLL-U's columns, so no other declaration would be true of them.
+    if declared and tuple(names := declared[1].split()) != COLUMNS:
+        return Declared(names)
+    sentence.comments.append(line.rstrip() if _TRIMMED_COMMENT.match(line) else line)
+    return Layout() if declared else None
+
+
+def _cells(line: str) -> list[str]:
     cells = [cell.strip() for cell in line.rstrip().split("\t")]
-    if line[0] == '"' or (len(cells) > 5 and (cells[1] in _QUOTED_FORMS or cells[5][:1] == '"')):
+    if '"' in line and _QUOTED.match(line):
         raise ValueError("a spreadsheet has put cells in quotes; save the file without quoting")
-    if len(cells) == 1:
-        raise ValueError("not a CoNLL-U line: its 10 columns must be tab-separated")
-    if len(cells) != len(COLUMNS):
-        raise ValueError(f"{len(cells)} columns found, {len(COLUMNS)} needed")
-    if "" in cells:
-        raise ValueError(f"{COLUMNS[cells.index('')]} is empty; write _ for no value")
-    return Row(*cells)
+    return cells
 
 
 def _count_row(row_id: str, words: int, token_end: int) -> tuple[int, int]:

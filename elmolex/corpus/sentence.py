@@ -62,6 +62,12 @@ class Sentence:
     """The line of the first row in `source`."""
     spans: list[tuple[int, int]] | None = None
     """Each token's start and end in the document's text, once known."""
+    extra_columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    """CoNLL-U Plus's further columns by name, each with its cells by row id."""
+    document: str | None = None
+    """In a parse, the name of its document."""
+    number: int = 0
+    """In a parse, its place in its file or record, from 1."""
 
     @property
     def words(self) -> list[Row]:
@@ -74,6 +80,9 @@ class Sentence:
             if first.isdigit() and int(first) > covered:
                 covered = int(last or first)
                 yield Token(row, words[int(first) - 1 : covered])
+
+    def extra_cells(self, row: Row, names: Iterable[str]) -> list[str]:
+        return [self.extra_columns.get(name, {}).get(row.id, "_") for name in names]
 
     def comment(self, key: str) -> str | None:
         for comment in self.comments:
