@@ -4,6 +4,7 @@ The names below are the package's public interface. Its modules are internal.
 """
 
 from elmolex.errors import ElmolexError
-from elmolex.inference.model import Document, Model, load
+from elmolex.inference.model import Model, load
+from elmolex.inference.parsed_document import Document
 
 __all__ = ["Document", "ElmolexError", "Model", "load"]

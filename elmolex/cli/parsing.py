@@ -1,36 +1,64 @@
 """The commands that apply a model."""
 
+import logging
 import sys
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from typer import Argument, Option
 
 from elmolex.cli.options import Device, Encoding, PrecisionOption, Threads, all_cores
+from elmolex.cli.progress import with_progress
 from elmolex.cli.reporting import reported
 from elmolex.corpus.files import STANDARD_INPUT
+from elmolex.corpus.records import Columns
+from elmolex.corpus.word_table import TableFormat
 from elmolex.errors import ElmolexError
-from elmolex.inference import documents
 from elmolex.inference.annotator import Annotator, Compute
+from elmolex.inference.documents import annotate_bursts
+from elmolex.inference.inputs import Inputs, find_files
 from elmolex.inference.options import Options
-from elmolex.inference.sources import InputKind, Source
+from elmolex.inference.output import OutputFormat, format_of, render, write_documents
+from elmolex.inference.sources import InputKind
 from elmolex.inference.workers import collect_garbage_seldom
+
+log = logging.getLogger(__name__)
 
 
 def parse(
     model: Annotated[Path, Argument(help="A model folder.")],
     files: Annotated[
-        list[Path] | None, Argument(help="One document each.  [default: standard input]")
+        list[Path] | None,
+        Argument(
+            help="Files, folders, or CSV, TSV or JSON Lines tables.  [default: standard input]"
+        ),
     ] = None,
     kind: Annotated[
         InputKind | None,
         Option(
             "--input",
             help="Running text, a sentence per line, the same with words separated, or CoNLL-U."
-            "  [default: conllu for *.conllu, else text]",
+            "  [default: conllu for what is named or laid out as CoNLL, else text]",
         ),
     ] = None,
-    output_format: Annotated[documents.OutputFormat, Option("--format")] = "conllu",
+    text_column: Annotated[
+        str | None, Option(help="A table's column of texts.  [default: text]")
+    ] = None,
+    id_column: Annotated[
+        str | None, Option(help="A table's column of ids.  [default: id, if there is one]")
+    ] = None,
+    skip_unreadable: Annotated[
+        bool, Option("--skip-unreadable", help="List the files that cannot be read, and go on.")
+    ] = False,
+    output_format: Annotated[
+        OutputFormat | None,
+        Option(
+            "--format",
+            help="tsv, csv and jsonl have a row for each word."
+            "  [default: by the name of -o, else conllu]",
+        ),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="[default: standard output]")
     ] = None,
@@ -44,33 +72,47 @@ def parse(
     device: Device = "cpu",
     precision: PrecisionOption = "auto",
 ) -> None:
-    """Parse text or CoNLL-U."""
-    paths = files or [STANDARD_INPUT]
-    with reported():
-        _check_paths(paths, output)
-        sources = (Source.of_file(path, kind, encoding) for path in paths)
-        options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+    """Parse text, tables of texts or CoNLL-U."""
+    output = None if output == STANDARD_INPUT else output
+    output_format = output_format or format_of(output)
+    columns = Columns(text_column or "text", id_column) if text_column or id_column else None
+    options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+    with reported(), ExitStack() as progress:
+        found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
+        paths = [file.path for file in found]
+        _check_paths(paths, output, skip_unreadable)
+        inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision)
-        annotated = documents.annotate_documents(
-            Annotator(model, compute), sources, options, len(paths) > 1, compute.workers
+        annotated = annotate_bursts(
+            Annotator(model, compute), inputs.bursts(), options, len(found) > 1, compute.workers
         )
-        if output and output != STANDARD_INPUT:
-            documents.write_documents(annotated, output, output_format)
+        # Output on the same terminal shows its own progress.
+        if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
+            annotated = with_progress(annotated, paths, lambda: inputs.bytes_read, progress)
+        if output:
+            write_documents(annotated, output, output_format)
         else:
-            for text in documents.render(annotated, output_format):
+            for text in render(annotated, output_format):
                 sys.stdout.buffer.write(text.encode())
                 sys.stdout.buffer.flush()
+        progress.close()
+        if inputs.skipped:
+            listed = "".join(f"\n  {path}" for path in inputs.skipped)
+            log.warning("skipped %d of %d files:%s", len(inputs.skipped), len(found), listed)
 
 
-def _check_paths(inputs: list[Path], output: Path | None) -> None:
+def _check_paths(inputs: list[Path], output: Path | None, may_be_missing: bool) -> None:
     """Fail now, and not after hours of parsing."""
     if output and output.is_dir():
         raise ElmolexError(f"{output}: is a folder; -o takes a file")
-    for path in set(inputs) - {STANDARD_INPUT}:
-        if not path.exists() or path.is_dir():
-            raise ElmolexError(f"{path}: {'is a folder' if path.exists() else 'no such file'}")
-        if output and output.is_file() and output.samefile(path):
+    for path in inputs:
+        if path == STANDARD_INPUT:
+            continue
+        if not path.exists():
+            if not may_be_missing:
+                raise ElmolexError(f"{path}: no such file")
+        elif output and output.is_file() and output.samefile(path):
             raise ElmolexError(f"{output}: the output would overwrite the input")
 
 

@@ -2,26 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path
-from typing import Literal
 
-from xopen import xopen
-
-from elmolex.corpus.conllu import parse_conllu
-from elmolex.corpus.epe import to_epe
-from elmolex.corpus.files import split_lines, written_whole
-from elmolex.corpus.rawtext import locate_tokens
 from elmolex.corpus.sentence import Sentence
 from elmolex.inference.annotator import Annotator
 from elmolex.inference.identifiers import Identifier
 from elmolex.inference.options import Options
+from elmolex.inference.output import write_documents
 from elmolex.inference.sources import Source
 from elmolex.inference.workers import Block, annotate_blocks
 from elmolex.segmentation.text import segment_lines, segment_text
 
-__all__ = ["Options", "OutputFormat", "Source", "annotate_documents", "render", "write_documents"]
-
-OutputFormat = Literal["conllu", "epe"]
+__all__ = ["Options", "Source", "annotate_documents", "write_documents"]
 
 _WORDS_AT_ONCE = 10_000
 
@@ -38,9 +29,22 @@ def annotate_documents(
     `joined` says that several documents go into one file, where each needs its `newdoc` comment
     and no sentence id may come twice.
     """
-    blocks = _blocks(annotator, sources, options, Identifier(joined))
-    for block in annotate_blocks(annotator, blocks, options, workers):
-        yield from block
+    return annotate_bursts(annotator, [sources], options, joined, workers)
+
+
+def annotate_bursts(
+    annotator: Annotator,
+    bursts: Iterable[Iterable[Source]],
+    options: Options,
+    joined: bool = False,
+    workers: int = 1,
+) -> Iterator[Sentence | None]:
+    """The same, but all of one group of documents is yielded before the next is asked for."""
+    identify = Identifier(joined)
+    for sources in bursts:
+        blocks = _blocks(annotator, sources, options, identify)
+        for block in annotate_blocks(annotator, blocks, options, workers):
+            yield from block
 
 
 def _blocks(
@@ -58,29 +62,15 @@ def _blocks(
     yield block
 
 
-def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:
-    """EPE sentence numbers start again with each document, as its offsets do."""
-    number = 0
-    for sentence in annotated:
-        number = number + 1 if sentence else 0
-        if sentence:
-            yield sentence.to_conllu() if output == "conllu" else to_epe(sentence, number)
-
-
-def write_documents(annotated: Iterable[Sentence | None], path: Path, output: OutputFormat) -> None:
-    with written_whole(path) as partial, xopen(partial, "ab", threads=0) as stream:
-        stream.writelines(text.encode() for text in render(annotated, output))
-
-
 def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Sentence]:
     if source.kind == "conllu":
-        sentences = locate_tokens(parse_conllu(split_lines(source.chunks), source.name))
+        sentences = source.read_conllu()
         sentences = map(_without_enhanced_graph, sentences)
     elif source.kind == "text":
         sentences = segment_text(source.chunks, annotator.segment)
     else:
         segmenter = annotator.segment_line if source.kind == "lines" else None
-        sentences = segment_lines(source.chunks, source.name, segmenter)
+        sentences = segment_lines(source.chunks, source.name, segmenter, source.line)
     for sentence in sentences:
         if source.start:
             sentence.spans = [(a + source.start, b + source.start) for a, b in sentence.spans or ()]

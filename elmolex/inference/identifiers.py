@@ -25,37 +25,48 @@ class Identifier:
         self._last_number = 0
         # Each id in use, with the last suffix that a repeat of it was given.
         self._given_ids: dict[str, int] = {}
+        self._document: str | None = None
+        self._in_document = self._unnamed_in_document = 0
 
     def __call__(self, source: Source, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        if not self._joined:
-            self._numbers = count(1)
-        marks_document = self._joined or source.kind != "conllu"
-        for index, (sentence, following) in enumerate(pairwise(chain(sentences, [None]))):
+        if source.line == 1:
+            # A file's name need not be UTF-8.
+            self._document = source.id and source.id.encode(errors="replace").decode()
+            self._in_document = self._unnamed_in_document = 0
+        joined = self._joined or source.is_record
+        marks_document = joined or source.kind != "conllu"
+        for sentence, following in pairwise(chain(sentences, [None])):
             assert sentence is not None
-            if (
-                marks_document
-                and not index
-                and not any(map(_NEW_DOCUMENT.match, sentence.comments))
-            ):
+            self._in_document += 1
+            if any(map(_NEW_DOCUMENT.match, sentence.comments)):
+                self._document = sentence.comment("newdoc id") or self._document
+            elif marks_document and self._in_document == 1:
                 sentence.comments.insert(0, _new_document(source.id))
             if marks_document and following is None:
                 # UD forbids SpaceAfter=No before the start of another document.
                 *_, last = sentence.tokens()
                 kept = [item for item in split_items(last.row.misc) if item != "SpaceAfter=No"]
                 last.row.misc = "|".join(kept) or "_"
-            self._set_id(sentence)
+            sentence.document, sentence.number = self._document, self._in_document
+            self._set_id(sentence, joined)
             if sentence.comment("text") is None:
                 sentence.comments.append(f"# text = {sentence.spelled_text()}")
             yield sentence
 
-    def _set_id(self, sentence: Sentence) -> None:
+    def _set_id(self, sentence: Sentence, joined: bool) -> None:
         given = sentence.comment("sent_id")
         if given is None:
-            self._last_number = next(n for n in self._numbers if str(n) not in self._given_ids)
-            sentence.comments.append(f"# sent_id = {self._last_number}")
-        elif self._joined and (free := self._take(given)) != given:
+            sentence.comments.append(f"# sent_id = {self._next_number(joined)}")
+        elif joined and (free := self._take(given)) != given:
             at = next(i for i, text in enumerate(sentence.comments) if _SENTENCE_ID.match(text))
             sentence.comments[at] = f"# sent_id = {free}"
+
+    def _next_number(self, joined: bool) -> int:
+        if not joined:
+            self._unnamed_in_document += 1
+            return self._unnamed_in_document
+        self._last_number = next(n for n in self._numbers if str(n) not in self._given_ids)
+        return self._last_number
 
     def _take(self, given: str) -> str:
         """The given id if it is free, or else the first free one of `given-2`, `given-3`..."""

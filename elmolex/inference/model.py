@@ -1,37 +1,30 @@
 """The Python API."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from itertools import tee
 from pathlib import Path
-from typing import Any, get_args
+from typing import NamedTuple, get_args
 
-from conllu.models import Metadata, SentenceList, Token, TokenList
-from conllu.parser import parse_id_value
-
-from elmolex.corpus.sentence import Row, Sentence, split_items
+from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.sniffing import NOT_TEXT, warn_of_annotation
 from elmolex.errors import ElmolexError, error_at, unknown_name
+from elmolex.inference import sharing
 from elmolex.inference.annotator import Annotator, Compute
-from elmolex.inference.documents import annotate_documents, render
+from elmolex.inference.documents import annotate_documents
 from elmolex.inference.options import Options
+from elmolex.inference.parsed_document import Document
 from elmolex.inference.sources import InputKind, Source
 from elmolex.network.settings import Precision
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
-
-class Document(SentenceList):
-    """The sentences of one text, each a `conllu.TokenList`."""
-
-    _parsed: list[Sentence]
-
-    def to_conllu(self) -> str:
-        """What `elmolex parse` would write. Edits to the tokens are not included."""
-        return "".join(render(self._parsed, "conllu"))
-
-    def to_epe(self) -> str:
-        """What `elmolex parse --format epe` would write."""
-        return "".join(render(self._parsed, "epe"))
+class _Text(NamedTuple):
+    text: str
+    name: str
+    """What messages call it."""
+    id: Hashable = 1
+    has_id: bool = False
 
 
 class Model:
@@ -39,6 +32,15 @@ class Model:
 
     def __init__(self, annotator: Annotator) -> None:
         self._annotator = annotator
+        self._reference = sharing.reference_to(annotator)
+
+    def __getstate__(self) -> dict[str, sharing.Reference]:
+        return {"_reference": self._reference}
+
+    @cached_property
+    def _annotator(self) -> Annotator:
+        """Found on first use: a pool hangs on an error in unpickling, and reports any other."""
+        return sharing.resolve(self._reference)
 
     def parse(
         self,
@@ -51,39 +53,40 @@ class Model:
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
         options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
-        (document,) = self._parse([("text", text)], input, options)
+        (document,) = self._parse([_Text(text, "text")], input, options)
         return document
 
     def parse_many(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | tuple[str, Hashable]],
         *,
         input: InputKind = "text",
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
     ) -> Iterator[Document]:
-        """Yield one document for each text, in order. Texts are read as needed, and batched."""
+        """Yield a document for each text or `(text, id)` pair, in order, reading them as needed."""
         if isinstance(texts, str):
             raise TypeError("parse_many takes an iterable of texts; for one text, use parse")
-        named = ((f"text {number}", text) for number, text in enumerate(texts, 1))
+        named = (_numbered(text, number) for number, text in enumerate(texts, 1))
         options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
         return self._parse(named, input, options)
 
     def _parse(
-        self, texts: Iterable[tuple[str, str]], kind: InputKind, options: Options
+        self, texts: Iterable[_Text], kind: InputKind, options: Options
     ) -> Iterator[Document]:
         if kind not in get_args(InputKind):
             raise ElmolexError(unknown_name("input", kind, get_args(InputKind)))
-        sources = (_source(text, kind, name) for name, text in texts)
+        texts, ahead = tee(texts)
+        sources = (_source(given, kind) for given in ahead)
         sentences: list[Sentence] = []
         for sentence in annotate_documents(self._annotator, sources, options):
             if sentence:
                 sentences.append(sentence)
                 continue
-            document = Document(list(map(_token_list, sentences)))
-            document._parsed, sentences = sentences, []
-            yield document
+            given = next(texts)
+            yield Document._of(sentences, given.id, None if kind == "conllu" else given.text)
+            sentences = []
 
 
 def load(
@@ -99,38 +102,21 @@ def load(
     return Model(Annotator(Path(path).expanduser(), Compute(device, threads, precision)).load())
 
 
-def _source(text: str, kind: InputKind, name: str) -> Source:
+def _numbered(given: str | tuple[str, Hashable], number: int) -> _Text:
+    if isinstance(given, tuple | list) and len(given) == 2:
+        return _Text(given[0], f"text {number} ({given[1]})", given[1], has_id=True)
+    return _Text(given, f"text {number}", number)
+
+
+def _source(given: _Text, kind: InputKind) -> Source:
+    text, name = given.text, given.name
     if not isinstance(text, str):
-        raise TypeError(f"{name} must be a str, not {type(text).__name__}")
-    if found := _NOT_TEXT.search(text):
+        hint = '; for empty cells, use fillna("")' if isinstance(text, float | None) else ""
+        raise TypeError(f"{name} must be a str, not {type(text).__name__}{hint}")
+    if found := NOT_TEXT.search(text):
         what = "NUL" if found[0] == "\0" else "a lone surrogate"
         line = text.count("\n", 0, found.start()) + 1
         raise error_at(name, line, f"{what} at character {found.start()}")
-    return Source([text.removeprefix("\ufeff")], kind, name, start=int(text.startswith("\ufeff")))
-
-
-def _token_list(sentence: Sentence) -> TokenList:
-    """Built from the rows: conllu's own reader would cut forms at double spaces."""
-    return TokenList(
-        list(map(_token, sentence.rows)), Metadata(_pairs(text[1:] for text in sentence.comments))
-    )
-
-
-def _token(row: Row) -> Token:
-    return Token(
-        id=parse_id_value(row.id),
-        form=row.form,
-        lemma=row.lemma,
-        upos=row.upos,
-        xpos=None if row.xpos == "_" else row.xpos,
-        feats=_pairs(split_items(row.feats)) or None,
-        head=int(row.head) if row.head.isdecimal() else None,
-        deprel=row.deprel,
-        deps=None,
-        misc=_pairs(split_items(row.misc)) or None,
-    )
-
-
-def _pairs(items: Iterable[str]) -> dict[str, Any]:
-    parts = (item.partition("=") for item in items)
-    return {key.strip(): value.strip() if equals else None for key, equals, value in parts}
+    if kind != "conllu":
+        warn_of_annotation(text, name, 'input="conllu"')
+    return Source.of_text(text, kind, name, str(given.id) if given.has_id else None)

@@ -7,6 +7,7 @@ from itertools import chain
 from elmolex.corpus.files import split_lines
 from elmolex.corpus.rawtext import find_spans
 from elmolex.corpus.sentence import Row, Sentence, check_length
+from elmolex.corpus.spacing import mark_spaces
 from elmolex.segmentation.udpipe import Segment
 
 Segmenter = Callable[[str], list[list[Segment]]]
@@ -15,7 +16,6 @@ WINDOW_CHARACTERS = 100_000
 _PIECE = re.compile(r"(\S{1,10000}|^)(\s*)")
 _SPACE = re.compile(r"\s*")
 _LINE_END = re.compile(r"\r\n?")
-_ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
 
 
 def segment_text(chunks: Iterable[str], segmenter: Segmenter) -> Iterator[Sentence]:
@@ -45,11 +45,11 @@ def segment_text(chunks: Iterable[str], segmenter: Segmenter) -> Iterator[Senten
 
 
 def segment_lines(
-    chunks: Iterable[str], source: str, segmenter: Segmenter | None
+    chunks: Iterable[str], source: str, segmenter: Segmenter | None, first_line: int = 1
 ) -> Iterator[Sentence]:
     """Each line is a sentence. Without a segmenter, whitespace separates its words."""
-    offset, new_paragraph = 0, True
-    for number, line in enumerate(split_lines(chunks, keep_ends=True), 1):
+    offset, new_paragraph = 0, first_line == 1
+    for number, line in enumerate(split_lines(chunks, keep_ends=True), first_line):
         segments = [Segment(form) for form in line.split()]
         check_length(len(segments), source, number)
         if segments:
@@ -81,14 +81,16 @@ def _build(segments: list[Segment], text: str, start: int, offset: int) -> tuple
     for (form, parts), (_, end) in zip(segments, spans, strict=True):
         token = Row(f"{words + 1}-{words + len(parts)}" if parts else str(words + 1), form)
         gap = _gap(text, end)
-        if gap != " ":
-            token.misc = f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"
+        if not gap:
+            token.misc = "SpaceAfter=No"
+        elif gap != " ":
+            mark_spaces(token, "SpacesAfter", _plain(gap))
         rows.append(token)
         if parts:
             rows += (Row(str(words + i), part) for i, part in enumerate(parts, 1))
         words += len(parts) or 1
     if before := text[start : spans[0][0]]:
-        rows[0].set_misc("SpacesBefore", _escaped(before))
+        mark_spaces(rows[0], "SpacesBefore", _plain(before))
     sentence = Sentence(rows, spans=[(offset + first, offset + last) for first, last in spans])
     return sentence, end + len(gap)
 
@@ -100,7 +102,3 @@ def _gap(text: str, position: int) -> str:
 
 def _plain(gap: str) -> str:
     return _LINE_END.sub("\n", gap)
-
-
-def _escaped(gap: str) -> str:
-    return "".join(_ESCAPES.get(space) or f"\\u{ord(space):04X}" for space in _plain(gap))

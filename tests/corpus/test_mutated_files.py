@@ -7,9 +7,11 @@ import pytest
 
 from elmolex.config.experiment import PROJECT
 from elmolex.corpus.checks import mend_feats, read_trees
+from elmolex.corpus.files import read_chunks
 from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.partial import hold_out, read_training
 from elmolex.corpus.rawtext import locate_tokens, rebuild_text, restore_spacing
+from elmolex.corpus.records import Columns, read_delimited, read_json_lines
 from elmolex.corpus.vectors import read_vec
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.scoring import Evaluation
@@ -17,6 +19,8 @@ from elmolex.running.launch import read_yaml
 from elmolex.stages.tira_interface import read_metadata
 from elmolex.treebanks.catalogue import CATALOGUE, read_catalogue
 from tests.corpus.test_conllu import CLEAN
+from tests.corpus.test_layouts import CONLL_2009, CONLL_X, CUPT
+from tests.corpus.test_records import CSV, JSON_LINES, TSV
 from tests.corpus.test_resources import LEXICON, VECTORS
 from tests.support import write
 
@@ -31,7 +35,17 @@ def use_treebank(path):
     mend_feats(sentences)
 
 
+def use_table(reader):
+    return lambda path: list(reader(read_chunks(path), str(path), Columns()))
+
+
 READERS = {
+    "CoNLL-U Plus": (use_treebank, CUPT.encode()),
+    "CoNLL-X": (use_treebank, CONLL_X.encode()),
+    "CoNLL 2009": (use_treebank, CONLL_2009.encode()),
+    "csv": (use_table(read_delimited), CSV.encode()),
+    "tsv": (use_table(read_delimited), TSV.encode()),
+    "json lines": (use_table(read_json_lines), JSON_LINES.encode()),
     "treebank": (use_treebank, CLEAN.encode()),
     "training set": (lambda path: hold_out(read_training(path, "utf-8"), 1), CLEAN.encode()),
     "lexicon": (read_lexicon, LEXICON.encode()),

@@ -45,9 +45,11 @@ def written_by_udpipe(text, output_format):
     return written + writer.finishDocument()
 
 
-def test_udpipe_rebuilds_the_text_from_our_spacing(model):
-    text = TEXT.replace("\u00a0", " ")
-    assert written_by_udpipe(model.parse(text).to_conllu(), "plaintext") == text
+@pytest.mark.parametrize("text", [TEXT, "\u3000Hoy\u202f! Voy\u00a0 al \u2009mar.\u00a0\n"])
+def test_udpipe_rebuilds_the_text_from_our_spacing(model, tmp_path, text):
+    output = model.parse(text).to_conllu()
+    assert written_by_udpipe(output, "plaintext") == text
+    assert_valid(output, tmp_path)
 
 
 def test_epe_equals_udpipes(any_model):

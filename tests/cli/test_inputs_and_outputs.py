@@ -1,0 +1,171 @@
+"""Folders, tables and pipes into `elmolex parse`, and tables of words out of it."""
+
+import csv
+import io
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas
+import pytest
+
+from elmolex.corpus.files import STANDARD_INPUT
+from elmolex.inference import inputs
+from elmolex.inference.documents import annotate_bursts
+from elmolex.inference.options import Options
+from elmolex.inference.output import render
+from tests.corpus.test_layouts import CONLL_2009, CUPT, PLAIN
+from tests.corpus.test_records import CSV, JSON_LINES, ROWS, TSV
+from tests.support import assert_valid, sentences_of, write
+
+
+@pytest.fixture
+def parse(cli, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = run / "models/udpipe/es_sample"
+    return lambda *arguments, **options: cli("parse", folder, *arguments, **options)
+
+
+def words_of(result):
+    return list(map(json.loads, result.stdout.splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", CSV), ("a.TSV", TSV), ("a.jsonl", JSON_LINES)]
+)
+def test_each_row_is_a_document(parse, tmp_path, name, text):
+    output = parse(write(tmp_path / name, "\ufeff" + text)).stdout
+    names = [s.comment("newdoc id") for s in sentences_of(output)]
+    assert list(filter(None, names)) == ["a_1", "3"]
+    assert_valid(output, tmp_path)
+    assert parse("--text-column", "text", "--id-column", "id", input=text).stdout == output
+    for word in words_of(parse(name, "--format", "jsonl")):
+        assert dict(ROWS)[word["document"]][word["start"] : word["end"]] == word["form"]
+
+
+def test_rows_without_an_id_go_by_their_line_and_a_repeated_id_is_noted(parse, tmp_path):
+    result = parse(write(tmp_path / "a.csv", "id,text\n,Uno\nx,Dos\nx,Tres"), "--format", "jsonl")
+    assert [word["document"] for word in words_of(result)] == ["a.csv:2", "x", "x"]
+    assert "a.csv, line 4: an earlier row has the id 'x'" in result.stderr
+
+
+def test_a_table_is_prose_only_on_request_or_with_a_warning(parse, tmp_path):
+    result = parse(write(tmp_path / "a.csv", CSV), "--input", "text")
+    assert "year" in result.stdout and not result.stderr
+    assert "--text-column" in parse(input=CSV).stderr
+
+
+@pytest.mark.parametrize("name", ["words.csv", "words.tsv.gz", "words.jsonl"])
+def test_the_outputs_name_chooses_a_table_that_equals_to_pandas(
+    cli, model, model_folder, tmp_path, name
+):
+    path = tmp_path / name
+    cli("parse", model_folder, write(tmp_path / "a.csv", CSV), "-o", path, "--threads", 1)
+    pairs = [(text, name) for name, text in ROWS]
+    expected = pandas.concat([d.to_pandas() for d in model.parse_many(pairs)], ignore_index=True)
+    if name.endswith("jsonl"):
+        written = pandas.read_json(path, lines=True, dtype=False)
+    else:
+        written = pandas.read_csv(path, sep="\t" if "tsv" in name else ",", dtype={"sent_id": str})
+    assert written.astype(object).fillna("").equals(expected.astype(object).fillna(""))
+
+
+def test_a_formula_stays_text_in_a_spreadsheet(parse):
+    text = "=SUM(A1) +A1 -2+3 @x - -5"
+    output = parse("--input", "tokens", "--format", "csv", input=text).stdout
+    forms = [row["form"] for row in csv.DictReader(io.StringIO(output))]
+    assert forms == ["'=SUM(A1)", "'+A1", "'-2+3", "'@x", "-", "-5"]
+    exact = words_of(parse("--input", "tokens", "--format", "jsonl", input=text))
+    assert [word["form"] for word in exact] == text.split()
+    assert parse("--format", "csv", input="").stdout == output.splitlines(True)[0]
+
+
+def test_a_folder_is_read_in_order_and_unreadable_files_can_be_skipped(parse, tmp_path):
+    (tmp_path / "in/old").mkdir(parents=True)
+    late_fault = ("Hola. " * 20_000).encode() + b"\xff"
+    files = {"b.txt": "Dos", "old/b.txt": "Tres", "a": "Uno", ".hidden": "No", "bad": late_fault}
+    for name, content in files.items():
+        write(tmp_path / "in" / name, content)
+    result = parse("in", "--skip-unreadable", "--format", "jsonl")
+    found = [(word["document"], word["form"]) for word in words_of(result)]
+    assert found == [("a", "Uno"), ("b.txt", "Dos"), ("old/b.txt", "Tres")]
+    assert result.exit_code == 0 and "skipped in/bad, line 1: not UTF-8" in result.stderr
+    assert result.stderr.endswith("skipped 1 of 4 files:\n  in/bad\n")
+    write(tmp_path / "in/bad", b"\xff")
+    assert parse("in", "-o", "out").exit_code == 1 and not Path("out").exists()
+    assert parse("in/bad", "gone", "--skip-unreadable").exit_code == 1
+    namesakes = words_of(parse("in/b.txt", "in/old/b.txt", "--format", "jsonl"))
+    assert [word["document"] for word in namesakes] == ["in/b.txt", "in/old/b.txt"]
+
+
+@pytest.mark.parametrize("text", [PLAIN, CONLL_2009, CUPT])
+def test_annotated_input_is_not_prose_whatever_its_name(parse, tmp_path, text):
+    output = parse("--input", "conllu", input=text).stdout
+    assert [word.form for word in sentences_of(output)[0].words] == ["Llueve", "hoy"]
+    assert parse(input=text).stdout == output
+    for name in ("a.txt", "a.tsv"):
+        assert parse(write(tmp_path / name, text)).stdout == output
+    assert "--input conllu" in parse("--input", "tokens", input=text).stderr
+
+
+def test_further_columns_are_kept_or_refused(parse, tmp_path):
+    files = write(tmp_path / "a.cupt", CUPT), write(tmp_path / "b.txt", "Hola")
+    output = parse(*files).stdout
+    assert output.startswith(CUPT.splitlines(True)[0]) and output.count("global.columns") == 1
+    kept = [sentence.extra_columns["PARSEME:MWE"] for sentence in sentences_of(output)]
+    assert kept == [{"1": "1:VID", "2": "1"}, {"1": "_"}]
+    assert words_of(parse(files[0], "--format", "jsonl"))[0]["PARSEME:MWE"] == "1:VID"
+    assert "a.cupt, line 2: " in parse(*reversed(files)).stderr
+
+
+@pytest.mark.parametrize("output", ["conllu", "epe", "tsv"])
+@pytest.mark.parametrize(
+    ("options", "units"),
+    [
+        ({}, ["Voy al\nmar. Hoy no.\n\n", "Uno.\r\n\r\n", "Dos"]),
+        ({"kind": "lines"}, ["Voy al mar.\n", "Uno.\n", "\nDos\n", "Tres"]),
+        ({}, [CUPT, CUPT.split("\n", 1)[1], CUPT]),
+        ({"columns": inputs.Columns()}, ['id,text\n1,"Uno\ndos"\n', "2,Tres\n", "\n3,Hoy"]),
+    ],
+)
+def test_a_pipe_is_answered_before_more_is_read(model, monkeypatch, options, units, output):
+    def parsed(ready, chunks):
+        monkeypatch.setattr(inputs, "standard_input_readiness", lambda: ready)
+        monkeypatch.setattr(inputs, "read_chunks", lambda *_: chunks)
+        bursts = inputs.Inputs([inputs.InputFile(STANDARD_INPUT, None)], **options).bursts()
+        return render(annotate_bursts(model._annotator, bursts, Options(offsets=True)), output)
+
+    def slow_writer():
+        for unit in units:
+            answered.append(len(written))
+            yield unit
+
+    written, answered = [], []
+    for text in parsed(lambda seconds: False, slow_writer()):
+        written.append(text)
+    assert answered == sorted(set(answered))
+    assert written == list(parsed(None, ["".join(units)]))
+
+
+def test_a_real_pipe_is_answered_and_a_terminal_shows_progress(run):
+    command = [sys.executable, "-m", "elmolex", "parse", run / "models/udpipe/es_sample"]
+    command += ["--input", "tokens", "--format", "jsonl", "--threads", "1"]
+    screen, terminal = pty.openpty()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": terminal}
+    with subprocess.Popen(command, **pipes, text=True, env={**os.environ, "TERM": "xterm"}) as one:
+        for word in ("uno", "dos"):
+            print(word, file=one.stdin, flush=True)
+            assert json.loads(one.stdout.readline())["form"] == word
+        one.communicate("la la la la la\n" * 2001)
+    os.close(terminal)
+    assert b"10,007 words" in b"".join(iter(lambda: read_screen(screen), b""))
+
+
+def read_screen(descriptor):
+    try:
+        return os.read(descriptor, 9999)
+    except OSError:
+        return os.close(descriptor) or b""
