@@ -1,6 +1,7 @@
 """The commands that score and compare parses."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,8 @@ from typer import Argument, Option
 
 from elmolex.cli.options import Encoding
 from elmolex.cli.reporting import reported
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -18,11 +21,14 @@ def evaluate(
     system_encoding: Annotated[str | None, Option(help="If SYSTEM's is not --encoding.")] = None,
 ) -> None:
     """Score a parse with the official CoNLL 2018 scorer."""
+    from elmolex.evaluation.caveats import caveats
     from elmolex.evaluation.scoring import Evaluation
 
     with reported():
         evaluation = Evaluation(gold, system, (encoding, system_encoding or encoding))
         print(json.dumps(evaluation.f1()) if as_json else evaluation.table(), flush=True)
+        for caveat in caveats(evaluation.alignment()):
+            log.info("note: %s", caveat)
 
 
 def compare(

@@ -1,0 +1,48 @@
+"""Where the official scores of a pair of files would mislead."""
+
+from collections.abc import Iterator
+
+from elmolex.evaluation.alignment import Alignment
+from elmolex.evaluation.rounding import rounded
+
+
+def caveats(alignment: Alignment) -> Iterator[str]:
+    yield from _subtypes(alignment)
+    yield from _blank_columns(alignment)
+
+
+def _subtypes(alignment: Alignment) -> Iterator[str]:
+    """In SUD, `comp:obj` and `comp:aux` are different relations."""
+    pairs = [
+        (word.row.deprel, found.row.deprel)
+        for word in alignment.gold
+        if (found := alignment.found(word)) and alignment.is_right(word, "LAS")
+    ]
+    if differing := [(gold, found) for gold, found in pairs if gold != found]:
+        whole = 200 * (len(pairs) - len(differing)) / (len(alignment.gold) + len(alignment.system))
+        wanted, given = differing[0]
+        yield (
+            f"the official scores ignore relation subtypes, so {given} counts as {wanted}; "
+            f"with whole labels, LAS is {rounded(whole)}"
+        )
+
+
+def _blank_columns(alignment: Alignment) -> Iterator[str]:
+    rows = [word.row for word in alignment.gold]
+    # An underscore's lemma is an underscore.
+    blank = sum(row.lemma == "_" != row.form for row in rows)
+    if all(row.lemma == "_" for row in rows):
+        yield (
+            "the gold file has no lemmas, so any lemma counts as right: "
+            "Lemmas and BLEX say nothing about them"
+        )
+    elif blank:
+        yield f"{blank:,} of {len(rows):,} gold words have no lemma, and any counts as right"
+    columns = {
+        "UPOS": ("UPOS", [row.upos for row in rows]),
+        "XPOS": ("XPOS", [row.xpos for row in rows]),
+        "FEATS": ("UFeats", [row.feats for row in rows]),
+    }
+    for column, (metric, cells) in columns.items():
+        if set(cells) == {"_"}:
+            yield f"the gold file has no {column}, so {metric} only counts the words left blank"
