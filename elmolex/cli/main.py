@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from elmolex.cli import parsing, scoring, training, workflow
+from elmolex.cli import parsing, scoring, showing, training, workflow
 
 app = typer.Typer(
     help="Train Universal Dependencies parsers, parse text with them, and score the result.",
@@ -41,6 +41,7 @@ app.command()(training.train)
 app.command()(parsing.parse)
 app.command()(scoring.evaluate)
 app.command()(scoring.compare)
+app.command()(showing.show)
 app.command()(parsing.tira)
 app.command(context_settings=_PASSES_ARGUMENTS_ON)(workflow.run)
 app.command(context_settings=_PASSES_ARGUMENTS_ON)(workflow.papers)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from pydantic import BaseModel
 
+from elmolex.drawing.layout import Drawing
 from elmolex.evaluation.alignment import Alignment, Word
-from elmolex.reports.trees import Drawing, example_drawings
+from elmolex.reports.trees import example_drawings
 
 NO_WORD = "(no word)"
 """The prediction for a gold word that segmentation has missed."""

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+from elmolex.drawing.html import templates
 from elmolex.evaluation.score_file import MAIN_METRICS, read_score
 from elmolex.reports.errors import NO_WORD, Analysis
 from elmolex.reports.recorded import Experiment, Result
@@ -30,15 +29,9 @@ def render_page(name: str, scores: Sequence[Path], analyses: Sequence[Path]) -> 
     found = list(map(read_score, scores))
     experiment = Experiment(name, found, [score.system for score in found])
     errors = (Analysis.model_validate_json(path.read_bytes()) for path in analyses)
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals |= {"number": number, "charts": _charts, "shade": _shade, "NO_WORD": NO_WORD}
-    return templates.get_template("page.html").render(
+    pages = templates(Path(__file__).with_name("templates"))
+    pages.globals |= {"number": number, "charts": _charts, "shade": _shade, "NO_WORD": NO_WORD}
+    return pages.get_template("page.html").render(
         experiment=experiment,
         metrics=[m for m in _METRICS if any(result.metric(m) for result in experiment.results)],
         analyses={(one.system, one.test_set): one for one in errors},

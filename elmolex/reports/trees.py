@@ -1,39 +1,12 @@
-"""A gold and a predicted tree laid out on one grid, for the browser to fill with any script."""
+"""Drawings of some of a prediction's wrong trees, each below its gold tree."""
 
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections import defaultdict
+from collections.abc import Sequence
 
-from pydantic import BaseModel
-
+from elmolex.drawing.layout import Drawing, Node, is_right_to_left, shared_columns, stacked
 from elmolex.evaluation.alignment import Alignment, Word
 
 _EXAMPLES, _GOOD_LENGTHS, _MOST_WORDS = 3, range(6, 15), 200
-
-
-class Node(BaseModel):
-    """A word, with the arc that leads to it."""
-
-    form: str
-    upos: str
-    relation: str
-    column: int
-    head_column: int | None
-    """`None` for the root, and for a head in another gold sentence."""
-    head_is_elsewhere: bool
-    wrong: bool
-    unmatched: bool
-    level: int = 1
-
-
-class Drawing(BaseModel):
-    name: str
-    text: str
-    right_to_left: bool
-    columns: int
-    gold: list[Node]
-    predicted: list[Node]
 
 
 def example_drawings(alignment: Alignment) -> list[Drawing]:
@@ -56,39 +29,24 @@ def example_drawings(alignment: Alignment) -> list[Drawing]:
 
 
 def _drawing(alignment: Alignment, number: int, gold: list[int], system: list[int]) -> Drawing:
-    pairs = list(_columns(alignment, gold, system))
-    gold_columns, system_columns = (
-        {place: column for column, place in enumerate(side) if place is not None}
-        for side in zip(*pairs, strict=True)
-    )
+    here = set(system)
+    aligned = ((place, alignment.gold[place].partner) for place in gold)
+    pairs = [(place, other) for place, other in aligned if other is not None and other in here]
+    gold_columns, system_columns, count = shared_columns(gold, system, pairs)
     right = {place for place in gold if alignment.is_right(alignment.gold[place], "LAS")}
     partners = {alignment.gold[place].partner for place in right}
     sentence = alignment.sentences[number]
-    directions = Counter(map(unicodedata.bidirectional, text := sentence.spelled_text()))
+    text = sentence.spelled_text()
     return Drawing(
         name=sentence.comment("sent_id") or f"sentence {number + 1}",
         text=text,
-        right_to_left=directions["R"] + directions["AL"] > directions["L"],
-        columns=len(pairs),
+        right_to_left=is_right_to_left(text),
+        columns=count,
         gold=_nodes(alignment.gold, gold_columns, set(gold) - right),
         predicted=_nodes(
             alignment.system, system_columns, {p for p in system if p not in partners}
         ),
     )
-
-
-def _columns(
-    alignment: Alignment, gold: list[int], system: list[int]
-) -> Iterator[tuple[int | None, int | None]]:
-    """Aligned words share a column, and those between them are paired off as they come."""
-    gold_done = system_done = 0
-    for at, place in enumerate(gold):
-        if (partner := alignment.gold[place].partner) is not None and partner in system:
-            other = system.index(partner)
-            yield from zip_longest(gold[gold_done:at], system[system_done:other])
-            yield place, partner
-            gold_done, system_done = at + 1, other + 1
-    yield from zip_longest(gold[gold_done:], system[system_done:])
 
 
 def _nodes(words: Sequence[Word], columns: dict[int, int], wrong: set[int]) -> list[Node]:
@@ -106,18 +64,4 @@ def _nodes(words: Sequence[Word], columns: dict[int, int], wrong: set[int]) -> l
         for place, column in columns.items()
         for word in [words[place]]
     ]
-    _stack(nodes)
-    return nodes
-
-
-def _stack(nodes: Sequence[Node]) -> None:
-    """Each arc lies above the shorter ones that it overlaps, and one with no head above all."""
-    spans = [(n, sorted((n.column, n.head_column))) for n in nodes if n.head_column is not None]
-    heights: Counter[int] = Counter()
-    for node, (start, end) in sorted(spans, key=lambda one: one[1][1] - one[1][0]):
-        node.level = 1 + max(heights[gap] for gap in range(start, end))
-        for gap in range(start, end):
-            heights[gap] = node.level
-    for node in nodes:
-        if node.head_column is None:
-            node.level = 1 + max(heights[node.column - 1], heights[node.column])
+    return stacked(nodes)

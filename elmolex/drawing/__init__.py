@@ -1,0 +1,1 @@
+"""Dependency trees, drawn for a terminal or a browser."""

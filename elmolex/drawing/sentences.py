@@ -1,0 +1,153 @@
+"""Drawings of CoNLL-U sentences, which may be partly annotated, and of two files side by side."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+from os.path import commonprefix
+from typing import NamedTuple
+
+from elmolex.corpus.sentence import Row, Sentence, split_items
+from elmolex.drawing.layout import Drawing, Node, is_right_to_left, shared_columns, stacked
+from elmolex.errors import ElmolexError
+
+_ROOT = -1
+
+
+class _Word(NamedTuple):
+    row: Row
+    start: int
+    """Of its token, in the text without spaces."""
+    head: int | None
+    """A place among the words that are drawn together; `None` if it is unknown."""
+
+
+def drawings_of(sentences: Iterable[Sentence]) -> Iterator[Drawing]:
+    for number, sentence in enumerate(sentences, 1):
+        words = _words([sentence])
+        nodes = _nodes(words, {place: place for place in range(len(words))})
+        yield _drawing([sentence], number, len(words), nodes, [])
+
+
+def drawings_of_both(first: Sequence[Sentence], second: Sequence[Sentence]) -> Iterator[Drawing]:
+    """Where the files break sentences differently, a drawing runs to the next break they share."""
+    number = 1
+    for upper, lower in _passages(first, second):
+        yield _compared(upper, lower, number)
+        number += len(upper)
+
+
+def _spelling(sentences: Iterable[Sentence]) -> str:
+    return "".join("".join(token.row.form.split()) for one in sentences for token in one.tokens())
+
+
+def _passages(
+    first: Sequence[Sentence], second: Sequence[Sentence]
+) -> list[tuple[Sequence[Sentence], Sequence[Sentence]]]:
+    texts = [[_spelling([sentence]) for sentence in side] for side in (first, second)]
+    ends = [{end: n for n, end in enumerate(accumulate(map(len, side)), 1)} for side in texts]
+    spelled = ["".join(side) for side in texts]
+    if spelled[0] == spelled[1]:
+        breaks = [
+            (0, 0),
+            *((count, ends[1][end]) for end, count in ends[0].items() if end in ends[1]),
+        ]
+        return [(first[a:c], second[b:d]) for (a, b), (c, d) in pairwise(breaks)]
+    if len(first) == len(second):
+        return [([a], [b]) for a, b in zip(first, second, strict=True)]
+    at = len(commonprefix(spelled))
+    parting = (
+        side[min(sum(end <= at for end in side_ends), len(side) - 1)]
+        for side, side_ends in zip((first, second), ends, strict=True)
+    )
+    places = " and ".join(f"{one.source}, line {one.line}" for one in parting)
+    raise ElmolexError(
+        f"the two files hold neither the same text nor as many sentences; they part at {places}"
+    )
+
+
+def _words(sentences: Sequence[Sentence]) -> list[_Word]:
+    words: list[_Word] = []
+    start = 0
+    for sentence in sentences:
+        places = {word.id: place for place, word in enumerate(sentence.words, len(words))}
+        places["0"] = _ROOT
+        for token in sentence.tokens():
+            for row in token.words:
+                words.append(
+                    _Word(row, start, None if row.head == row.id else places.get(row.head))
+                )
+            start += len("".join(token.row.form.split()))
+    return words
+
+
+def _nodes(words: Sequence[_Word], columns: Mapping[int, int]) -> list[Node]:
+    nodes = [
+        Node(
+            id=word.row.id,
+            form=word.row.form,
+            upos=word.row.upos,
+            relation=word.row.deprel,
+            column=columns[place],
+            head_column=None if word.head is None else columns.get(word.head),
+            head_is_unknown=word.head is None,
+        )
+        for place, word in enumerate(words)
+    ]
+    return stacked(nodes)
+
+
+def _drawing(
+    sentences: Sequence[Sentence], number: int, columns: int, upper: list[Node], lower: list[Node]
+) -> Drawing:
+    names = (one.comment("sent_id") or f"sentence {n}" for n, one in enumerate(sentences, number))
+    text = " ".join(sentence.spelled_text() for sentence in sentences)
+    return Drawing(
+        name=", ".join(names),
+        text=text,
+        right_to_left=is_right_to_left(text),
+        columns=columns,
+        gold=upper,
+        predicted=lower,
+    )
+
+
+def _compared(first: Sequence[Sentence], second: Sequence[Sentence], number: int) -> Drawing:
+    sides = _words(first), _words(second)
+    same_text = _spelling(first) == _spelling(second)
+    keys: list[list[Hashable]] = [
+        [(word.start, word.row.form) if same_text else word.row.form for word in words]
+        for words in sides
+    ]
+    blocks = SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_matching_blocks()
+    partners = [(a + step, b + step) for a, b, size in blocks for step in range(size)]
+    above, below, count = shared_columns(range(len(keys[0])), range(len(keys[1])), partners)
+    upper, lower = _nodes(sides[0], above), _nodes(sides[1], below)
+    for node in (*upper, *lower):
+        node.unmatched = True
+    same_place = {_ROOT: _ROOT, **dict(partners)}
+    for a, b in partners:
+        one, other = sides[0][a], sides[1][b]
+        moved = one.head is not None and other.head not in (None, same_place.get(one.head))
+        wrong = moved or _disagree(one.row.deprel, other.row.deprel)
+        for node, own, theirs in ((upper[a], one, other), (lower[b], other, one)):
+            node.unmatched, node.wrong = False, wrong
+            node.differences = _differences(own.row, theirs.row)
+    return _drawing(first, number, count, upper, lower)
+
+
+def _disagree(one: str, other: str) -> bool:
+    """A blank cell disagrees with nothing."""
+    return one != other and "_" not in (one, other)
+
+
+def _differences(own: Row, other: Row) -> dict[str, str]:
+    cells = {
+        "UPOS": (own.upos, other.upos),
+        "LEMMA": (own.lemma, other.lemma),
+        "XPOS": (own.xpos, other.xpos),
+    }
+    found = {column: pair[0] for column, pair in cells.items() if _disagree(*pair)}
+    mine, theirs = split_items(own.feats), split_items(other.feats)
+    if mine and theirs and set(mine) != set(theirs):
+        found["FEATS"] = "|".join(item for item in mine if item not in theirs) or "_"
+    return found
