@@ -1,7 +1,8 @@
 """Trees as plain text: a word to a line, with the arcs at its left."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from elmolex.drawing.layout import Drawing, Node
 
@@ -50,30 +51,51 @@ def _tree(nodes: Sequence[Node], rows: int) -> list[str]:
 
 
 def _arcs(nodes: Sequence[Node], rows: int) -> list[str]:
-    width = 2 * max(node.level for node in nodes)
+    """Each head has one upright line, from which its dependents branch off."""
+    dependents: dict[int, list[int]] = defaultdict(list)
+    for node in nodes:
+        if node.head_column is not None:
+            dependents[node.head_column].append(node.column)
+    levels = _levels(nodes, dependents, rows)
+    width = 1 + 2 * max(levels.values(), default=0)
     grid = [bytearray(width) for _ in range(rows)]
+    # By row, the places where an upright line joins it. Any other only crosses it.
+    joints: dict[int, list[int]] = defaultdict(list)
+    for head, level in levels.items():
+        upright, joined = width - 2 * level, [head, *dependents[head]]
+        for row in range(min(joined), max(joined)):
+            grid[row][upright] |= _DOWN
+            grid[row + 1][upright] |= _UP
+        for row in joined:
+            joints[row].append(upright)
     ends = [" "] * rows
     for node in nodes:
-        if not node.has_arc:
-            continue
-        ends[node.column], bend = ">", width - 2 * node.level
-        if node.head_column is None:
-            _join(grid[node.column], bend)
-            continue
-        top, bottom = sorted((node.column, node.head_column))
-        for row in (top, bottom):
-            _join(grid[row], bend)
-        for row in range(top, bottom):
-            grid[row][bend] |= _DOWN
-            grid[row + 1][bend] |= _UP
+        line, places = grid[node.column], joints[node.column]
+        if node.head_column is None and not node.head_is_unknown:
+            places.append(0)
+        if places:
+            ends[node.column] = "─" if node.head_is_unknown else ">"
+            line[min(places)] |= _RIGHT
+            for place in range(min(places) + 1, width):
+                if place in places or not line[place]:
+                    line[place] |= _LEFT | _RIGHT
     return [
-        "".join(_LINES[cell] for cell in line) + ("─" if line[-1] and end == " " else end)
-        for line, end in zip(grid, ends, strict=True)
+        "".join(_LINES[cell] for cell in line) + end for line, end in zip(grid, ends, strict=True)
     ]
 
 
-def _join(line: bytearray, bend: int) -> None:
-    """Draw from an arc's bend to its word."""
-    line[bend] |= _RIGHT
-    for place in range(bend + 1, len(line)):
-        line[place] |= _LEFT | _RIGHT
+def _levels(
+    nodes: Sequence[Node], dependents: Mapping[int, list[int]], rows: int
+) -> dict[int, int]:
+    """How far from the words each head's line is: beyond those of its dependents."""
+    top_down = [node.column for node in nodes if node.head_column is None]
+    for row in top_down:
+        top_down += dependents.get(row, ())
+    in_cycles = sorted(dependents.keys() - set(top_down))
+    levels, taken = {}, [0] * rows
+    for head in (*reversed(top_down), *in_cycles):
+        if head in dependents:
+            start, end = min(head, *dependents[head]), max(head, *dependents[head]) + 1
+            levels[head] = 1 + max(taken[start:end])
+            taken[start:end] = [levels[head]] * (end - start)
+    return levels

@@ -32,12 +32,30 @@ def files(tmp_path):
 def test_a_tree_is_drawn_in_the_terminal(cli):
     assert cli("show", "-", input=conllu(FIRST)).stdout.splitlines() == [
         "# <i>: Cats chase grey moths",
-        "    ┌─> 1 nsubj NOUN  Cats",
-        "──┬─┴─> 2 root  VERB  chase",
-        "  │ ┌─> 3 amod  ADJ   grey",
-        "  └─┴─> 4 obj   NOUN  moths",
+        " ┌───> 1 nsubj NOUN  Cats",
+        "─┼───> 2 root  VERB  chase",
+        " │ ┌─> 3 amod  ADJ   grey",
+        " └─┴─> 4 obj   NOUN  moths",
         "",
     ]
+
+
+def test_every_tree_can_be_read_back_from_its_lines():
+    generator = random.Random(3)
+    for _ in range(200):
+        order = generator.sample(range(1, 9), 8)
+        heads = {word: generator.choice(order[:at] or [0]) for at, word in enumerate(order)}
+        rows = "\n".join(f"{word} w _ _ _ _ {heads[word]}" for word in range(1, 9))
+        (drawing,) = drawings_of(sentences_of(conllu(rows)))
+        lines = tree_text(drawing).splitlines()
+        for word, head in heads.items():
+            # From a word's branch, follow the upright line to the row that passes through it.
+            row, upright = word, re.search("[┌├└─]", lines[word]).start()
+            while lines[row][upright] in "┌├│" and lines[row + 1][upright] != "└":
+                row += 1
+            if lines[row][upright] in "┌├│└":
+                row = max(r for r in range(1, row + 1) if lines[r][upright] in "┬┼")
+            assert (row if upright else 0) == head, "\n".join(lines)
 
 
 def test_differences_are_marked_and_blanks_are_not(cli, files):
