@@ -24,6 +24,7 @@ METRIC_KEYS = {
 }
 """Each kind of prediction, with the key of its scores."""
 MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
+_NETWORKS = {"tagger", "parser", "transfer_parser"}
 Metrics = dict[str, float]
 
 
@@ -166,11 +167,16 @@ class ScoreFile(BaseModel):
         return False if differs else None
 
     @property
+    def has_network(self) -> bool:
+        """Not every stored file has its networks' curves."""
+        return bool(self.learning_curves or _NETWORKS & self.training_cpu_seconds_by_rule.keys())
+
+    @property
     def takes_seed(self) -> bool:
         """UDPipe's own training always gives the same model. Another's system may not."""
         if self.seeded is not None:
             return self.seeded
-        return bool(self.external or self.learning_curves or self.settings.get("word2vec"))
+        return bool(self.external or self.has_network or self.settings.get("word2vec"))
 
     @property
     def is_pretrained(self) -> bool:

@@ -20,19 +20,19 @@ def compared_metrics(experiment: Experiment) -> list[str]:
     return ranked if experiment.headline == "LAS" else [*ranked, "UPOS"]
 
 
-def gains_table(gains: Gains) -> Table:
+def gains_table(gains: Gains, metrics: Sequence[str] = ()) -> Table:
     experiment = gains.experiment
     rows: list[list[Cell]] = []
     notes: set[str] = set()
     comparisons = list(gains.comparisons())
-    for metric in compared_metrics(experiment):
+    for metric in metrics or compared_metrics(experiment):
         for one in comparisons:
             if not (gain := gains.of(one.system, one.test_sets, metric, one.gold_words)):
                 continue
             notes.update(gain.notes)
             rows.append(
                 [
-                    *(metric, one.system, one.label, one.split),
+                    *(one.system, one.label, metric, one.split),
                     "gold words" if one.gold_words else "raw text",
                     None if gain.difference is None else Number(gain.difference, signed=True),
                     *_cells(gain.over_sentences),
@@ -41,7 +41,7 @@ def gains_table(gains: Gains) -> Table:
                     ", ".join(gain.notes),
                 ]
             )
-    header = ["metric", "system", "treebank", "split", "input", "gain"]
+    header = ["system", "treebank", "metric", "split", "input", "gain"]
     header += (f"{part} ({test})" for test in _TESTS for part in ("from", "to", "p"))
     caption = (
         f"{experiment.name}: gains in F1 over {gains.baseline}, with 95% intervals and two-sided p:"

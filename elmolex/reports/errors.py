@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from elmolex.drawing.layout import Drawing
 from elmolex.evaluation.alignment import Alignment, Word
+from elmolex.reports.examples import Examples, error_examples
 from elmolex.reports.trees import example_drawings
 
 NO_WORD = "(no word)"
@@ -23,6 +24,8 @@ class Tally(BaseModel):
     right: int
     right_as_predicted: int
     """The same words by their predicted class: a length can differ with the segmentation."""
+    causes: dict[str, int] = {}
+    """The wrong gold words, by what is wrong with them."""
 
     @property
     def precision(self) -> float | None:
@@ -43,16 +46,22 @@ class Analysis(BaseModel):
     confusions: dict[str, dict[str, int]]
     """By gold label, then by predicted label."""
     drawings: list[Drawing]
+    examples: Examples | None = None
+    """An earlier release's files have none, and no `causes`."""
 
 
 def analyse(alignment: Alignment, system: str, test_set: str, trees: bool) -> Analysis:
     def label(word: Word, place: int = 0) -> str:
         return word.relation if trees else word.row.upos
 
+    def both_labels(word: Word) -> tuple[str, str]:
+        return label(word), label(found) if (found := alignment.found(word)) else NO_WORD
+
     confusions: dict[str, Counter[str]] = defaultdict(Counter)
-    for word in alignment.gold:
-        confusions[label(word)][label(found) if (found := alignment.found(word)) else NO_WORD] += 1
-    labels = _tallies(alignment, "LAS" if trees else "UPOS", label)
+    for gold, predicted in map(both_labels, alignment.gold):
+        confusions[gold][predicted] += 1
+    metric = "LAS" if trees else "UPOS"
+    labels = _tallies(alignment, metric, label)
     lengths = _tallies(alignment, "LAS", _length) if trees else {}
     return Analysis(
         system=system,
@@ -62,6 +71,7 @@ def analyse(alignment: Alignment, system: str, test_set: str, trees: bool) -> An
         by_length=[lengths[n] for n in (_ROOT, *_LENGTHS.values(), _LONGEST) if n in lengths],
         confusions={name: dict(row) for name, row in confusions.items()},
         drawings=example_drawings(alignment) if trees else [],
+        examples=error_examples(alignment, metric, both_labels),
     )
 
 
@@ -69,6 +79,14 @@ def _length(word: Word, place: int) -> str:
     if word.head is None:
         return _ROOT
     return [*_LENGTHS.values(), _LONGEST][bisect_left(list(_LENGTHS), abs(word.head - place))]
+
+
+def _cause(alignment: Alignment, word: Word, metric: str) -> str:
+    if not (found := alignment.found(word)):
+        return "no word"
+    if metric == "UPOS" or alignment.is_right(word, "UAS"):
+        return "label"
+    return "head" if word.relation == found.relation else "both"
 
 
 def _tallies(
@@ -84,6 +102,10 @@ def _tallies(
         for place, word in enumerate(alignment.gold)
         if word.partner is not None and alignment.is_right(word, metric)
     }
+    causes: dict[str, Counter[str]] = defaultdict(Counter)
+    for place, word in enumerate(alignment.gold):
+        if place not in right:
+            causes[classify(word, place)][_cause(alignment, word, metric)] += 1
     gold, predicted = count(alignment.gold), count(alignment.system)
     by_gold, by_predicted = (
         count(alignment.gold, [*right]),
@@ -96,6 +118,7 @@ def _tallies(
             predicted=predicted[name],
             right=by_gold[name],
             right_as_predicted=by_predicted[name],
+            causes=causes[name],
         )
         for name in gold | predicted
     }

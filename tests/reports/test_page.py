@@ -6,9 +6,12 @@ import subprocess
 
 import pytest
 
+from elmolex.evaluation.score_file import ScoreFile
 from elmolex.evaluation.scoring import Evaluation
+from elmolex.reports.curves import learning
 from elmolex.reports.errors import NO_WORD, Analysis, analyse
 from elmolex.reports.page import render_page
+from tests.reports.test_gains import counted, parse
 from tests.support import conllu, write
 
 GOLD = """
@@ -35,10 +38,18 @@ def analysis(tmp_path):
 
 
 @pytest.fixture
-def page(run, analysis, tmp_path):
+def page(analysis, tmp_path):
+    """Two parsers with three seeds and a tagger, on two treebanks."""
     stored = write(tmp_path / "errors.json", analysis.model_dump_json())
-    first = run / "scores/paper/es_sample.json"
-    return render_page("x", [first, *run.glob("scores/udpipe/*.json")], [stored])
+    scores = [
+        counted(tmp_path, system, name, parse(200, accuracy, seed), seed, route="dev")
+        for system, accuracy in (("base", 0.7), ("paper", 0.9))
+        for name in ("aa", "es_sample")
+        for seed in (1, 2, 3)
+    ]
+    tags_only = {"metrics": {"UPOS": 50.0}, "sentence_counts": {}, "words_per_cpu_second": 98765}
+    scores.append(counted(tmp_path, "tagger", "aa", parse(200, 0.5, 1), **tags_only))
+    return render_page("x", scores, [stored])
 
 
 def test_errors_are_counted_where_the_segmentation_differs(analysis):
@@ -52,6 +63,48 @@ def test_errors_are_counted_where_the_segmentation_differs(analysis):
     assert [node.level for node in drawing.gold] == [1, 4, 1, 2, 3]
 
 
+def test_head_errors_are_told_from_label_errors(tmp_path):
+    def tree(*arcs):
+        return conllu("\n".join(f"{i} w{i} _ X _ _ {arc}" for i, arc in enumerate(arcs, 1)))
+
+    gold = write(tmp_path / "g", tree("0 root", "1 obj", "1 obj", "1 obj", "1 obj") * 7)
+    found = write(tmp_path / "p", tree("0 root", "1 obj", "2 obj", "1 obl", "2 obl") * 7)
+    analysis = analyse(Evaluation(gold, found).alignment(), "s", "t", trees=True)
+    assert analysis.by_label[0].causes == {"head": 7, "label": 7, "both": 7}
+    label, head = analysis.examples.confusions
+    assert (label.predicted, label.errors, head.errors, len(head.examples)) == ("obl", 14, 7, 5)
+    assert head.examples[0][1:] == (2, "w1", "w2", True)
+    assert list(analysis.examples.at_most(1)["passages"]) == [0]
+
+
+CURVE = {"best_epoch": 2, "loss": [2, 1], "dev": {"UPOS": [1, 2], "LAS": [1, 2]}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"route": "dev"}, "learnt on xx.*its held-out.*Epoch 2.*sum of UPOS and LAS"),
+        ({"route": "transfer", "sources": ["yy"]}, r"\(yy\).*not the accuracy on xx"),
+        ({"route": "transfer", "model_of": "yy"}, "sentences of yy, not on xx"),
+        ({"route": "transfer", "training_cpu_seconds_by_rule": {"parser": 1}}, "learnt on xx"),
+        ({"route": "folds", "train_sentences": 5}, "the training sentences themselves"),
+        ({"learning_curves": {"parser": CURVE | {"dev": {}}}}, "every sentence. The last epoch"),
+        ({"learning_curves": {}}, "not for UDPipe"),
+    ],
+)
+def test_a_curve_says_whose_data_it_is_on(keys, expected):
+    names = {"format_version": 2, "experiment": "x", "system": "s", "treebank": "xx"}
+    (found,) = learning(ScoreFile(**names | {"learning_curves": {"parser": CURVE}} | keys))
+    assert re.search(expected, found.explanation)
+
+
+def test_the_page_has_means_routes_the_best_and_significance(page):
+    rows = [" ".join(re.sub("</?b>", "*", row).split()) for row in page.split("<tr>")]
+    base, ours = (re.sub("<.*?>", " ", row) for row in rows if row.startswith("<td>mean of 2"))
+    assert "*" not in base and "↑" not in base and len(re.findall(r"\*[\d.]+\* +↑", ours)) == 4
+    assert "<td>dev</td>" in page and "<td><bdi>gain</bdi></td>" in page
+
+
 def test_a_runs_errors_add_up_to_its_scores(run):
     paths = list(run.glob("errors/*/*.json"))
     assert len(paths) == 12
@@ -61,13 +114,16 @@ def test_a_runs_errors_add_up_to_its_scores(run):
         for rows in (found.by_label, found.by_length):
             f1 = 200 * sum(one.right for one in rows) / sum(r.gold + r.predicted for r in rows)
             assert f1 == pytest.approx(score["metrics"]["LAS"], abs=0.0051)
+        wrong = sum(one.gold - one.right for one in found.by_label)
+        assert sum(sum(one.causes.values()) for one in found.by_length) == wrong
+        assert sum(one.errors for one in found.examples.confusions) == wrong
         assert len(found.drawings) == 3
     assert (run / "report.html").read_text().count("<details") == 12
 
 
 def test_the_page_needs_no_other_file_and_keeps_text_as_text(page):
     assert not re.search(r"""(src|href)="(?!#|data:)|url\(|@import""", page)
-    assert "<script>alert" not in page and "<b>" not in page and "<i>" not in page
+    assert "<script>alert" not in page and "><b></bdi>" not in page and "<i>" not in page
     assert "&lt;script&gt;alert" in page
 
 
@@ -76,10 +132,22 @@ const middle = one => (one.getBoundingClientRect().left + one.getBoundingClientR
 const las = [...scores.tHead.rows[0].cells].find(cell => cell.textContent === "LAS");
 const click = () => {
   las.firstChild.click();
-  return [...scores.tBodies[0].rows].map(row => +row.cells[las.cellIndex].textContent);
+  return [...scores.tBodies[0].rows].map(row => row.cells[las.cellIndex].textContent)
+    .map(parseFloat).filter(Boolean);
 };
 document.querySelectorAll("details").forEach(one => one.open = true);
+const listed = selector => {
+  document.querySelector(selector).click();
+  const text = examples.textContent + examples.querySelector("mark").outerHTML;
+  examples.close();
+  return text;
+};
+const strip = scores.parentElement;
+strip.scrollLeft = 1000;
 document.title = JSON.stringify({
+  listed: [listed("[data-gold=nsubj]"), listed("[data-gold=obl][data-predicted]")],
+  scrolled: strip.scrollLeft,
+  names: [...scores.tBodies[0].rows[0].cells].slice(0, 2).map(middle),
   orders: [click(), click()],
   words: [...document.querySelectorAll(".word.gold")].map(middle),
   arcs: [...document.querySelectorAll(".arc.gold")].map(one => one.getBoundingClientRect()),
@@ -87,16 +155,37 @@ document.title = JSON.stringify({
 </script>"""
 
 
+def chromium(path, *options):
+    profile = f"--user-data-dir={path.parent / 'profile'}"
+    fixed = ["--headless", "--no-sandbox", "--disable-background-networking", profile]
+    command = ["chromium", *fixed, *options, path.as_uri()]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_in_a_browser_scores_sort_and_arcs_meet_their_words(page, tmp_path):
+def test_in_a_narrow_browser_scores_sort_errors_list_and_arcs_meet_their_words(page, tmp_path):
     path = write(tmp_path / "page.html", page.replace("</body>", f"{PROBE}</body>"))
-    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command = ["chromium", *options, f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    shown = chromium(path, "--window-size=500,800", "--dump-dom")
     found = json.loads(html.unescape(re.search("<title>(.*)</title>", shown)[1]))
     falling, rising = found["orders"]
     assert rising == sorted(rising) == falling[::-1] and len(set(rising)) > 1
+    assert found["scrolled"] > 100 and 0 < found["names"][0] < found["names"][1] < 250
+    by_relation, by_cell = found["listed"]
+    assert "nsubj as obj: 1 of 1" in by_relation and "<mark>הכלב</mark>" in by_relation
+    assert "<script>alert(1)</script>: the head, רואה, is right" in by_relation
+    assert f"obl as {NO_WORD}" in by_cell and "nsubj" not in by_cell
     words = found["words"]
     assert words == sorted(words, reverse=True)
     for word, head, arc in zip(words, (1, 1, 3, 1, 1), found["arcs"], strict=True):
         assert [arc["left"], arc["right"]] == pytest.approx(sorted((word, words[head])), abs=8)
+
+
+@pytest.mark.skipif(
+    not (shutil.which("chromium") and shutil.which("pdftotext")),
+    reason="Chromium or Poppler is not installed",
+)
+def test_on_paper_nothing_is_cut_off_or_left_closed(page, tmp_path):
+    chromium(write(tmp_path / "page.html", page), f"--print-to-pdf={tmp_path / 'page.pdf'}")
+    command = ["pdftotext", tmp_path / "page.pdf", "-"]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "98765" in text and text.count("Learning curves") == 5 and "Confusion matrix" in text
