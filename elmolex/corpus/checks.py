@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 Check = Callable[[Sentence], Iterable[ElmolexError]]
 _FAULTS_LISTED = 20
 # SUD adds deep features after @ or $, mSUD marks relations within a word with /, spaCy has ROOT.
-_DEPREL = re.compile(r"_|ROOT|[a-z]+(:[a-z]+|[@$/]\w+)*")
+DEPREL = re.compile(r"_|ROOT|[a-z]+(:[a-z]+|[@$/]\w+)*")
 _RELATIONS = """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
     discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan
     parataxis punct reparandum root vocative xcomp"""
@@ -31,19 +31,20 @@ def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 def read_checked(path: Path, encoding: str, checks: Sequence[Check]) -> list[Sentence]:
     """Read at least one sentence. One error lists the faults that the reader and `checks` find."""
-    sentences: list[Sentence] = []
-    faults: list[ElmolexError] = []
-    for sentence in read_conllu(path, encoding):
-        sentences.append(sentence)
-        faults += (fault for check in checks for fault in check(sentence))
-    if faults:
+    sentences = list(read_conllu(path, encoding))
+    if not sentences:
+        raise ElmolexError(f"{path}: holds no sentence")
+    refuse_faults(sentences, checks)
+    return sentences
+
+
+def refuse_faults(sentences: Sequence[Sentence], checks: Sequence[Check]) -> None:
+    path = sentences[0].source
+    if faults := [fault for one in sentences for check in checks for fault in check(one)]:
         lines = list(map(str, faults[:_FAULTS_LISTED]))
         if len(faults) > _FAULTS_LISTED:
             lines.append(f"{path}: {len(faults) - _FAULTS_LISTED:,} more faults are not listed")
         raise ElmolexError("\n".join(lines))
-    if not sentences:
-        raise ElmolexError(f"{path}: holds no sentence")
-    return sentences
 
 
 def check_given_arcs(sentence: Sentence) -> None:
@@ -86,16 +87,19 @@ def root_faults(sentence: Sentence) -> Iterator[ElmolexError]:
         yield sentence.error("no word can be the root: each has a head or another relation")
 
 
-def label_faults(sentence: Sentence) -> Iterator[ElmolexError]:
+def label_faults(
+    sentence: Sentence, any_tag: bool = False, any_relation: bool = False
+) -> Iterator[ElmolexError]:
     """Malformed labels, which a model trained on them would write too."""
     for word in sentence.words:
-        if word.upos == "CONJ":
+        usual_tag = word.upos in ("_", *UPOS_TAGS) or (any_tag and len(word.upos.split()) == 1)
+        if not usual_tag and word.upos == "CONJ":
             yield sentence.error("UPOS 'CONJ' is from UD 1; did you mean 'CCONJ'?", word)
-        elif word.upos != "_" and word.upos not in UPOS_TAGS:
+        elif not usual_tag:
             yield sentence.error(unknown_name("UPOS", word.upos, UPOS_TAGS), word)
         if len(word.xpos.split()) > 1:
             yield sentence.error(f"XPOS '{word.xpos}' holds a space", word)
-        if not _DEPREL.fullmatch(word.deprel):
+        if not (len(word.deprel.split()) == 1 if any_relation else DEPREL.fullmatch(word.deprel)):
             cause = f"DEPREL '{word.deprel}' is not a relation such as obj or acl:relcl"
             yield sentence.error(cause, word)
 

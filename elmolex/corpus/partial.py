@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from elmolex.corpus.checks import head_faults, label_faults, read_checked, root_faults
+from elmolex.corpus.checks import head_faults, read_checked, refuse_faults
 from elmolex.corpus.folds import split_fold
 from elmolex.corpus.lemma_rules import has_lemma
+from elmolex.corpus.schemes import adopt_scheme
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.ud_rules import is_root
 from elmolex.errors import ElmolexError
@@ -19,7 +20,8 @@ _COUNTED = ("head", "deprel", "upos", "lemma")
 
 def read_training(path: Path, encoding: str) -> list[Sentence]:
     """Also logs how many words lack what."""
-    sentences = read_checked(path, encoding, [head_faults, root_faults, label_faults])
+    sentences = read_checked(path, encoding, [])
+    refuse_faults(sentences, [head_faults, *adopt_scheme(sentences)])
     words = [word for sentence in sentences for word in sentence.words]
     # Either half of the root's arc implies the other.
     root = next((word.deprel for word in words if is_root(word.deprel)), "root")

@@ -8,6 +8,7 @@ from elmolex.corpus.conllu import is_conllu, read_conllu
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.rawtext import find_spans
 from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.sniffing import is_annotated, read_head
 from elmolex.errors import ElmolexError, error_at
 from elmolex.segmentation.text import segment_lines
 
@@ -16,7 +17,7 @@ _CONTEXT = 25
 
 def read_tokenization(path: Path, encoding: str, text: str) -> Iterator[Sentence]:
     """From CoNLL-U, or a sentence a line. Each token gets its place and spacing in `text`."""
-    as_lines = not is_conllu(path)
+    as_lines = not (is_conllu(path) or is_annotated(read_head(read_chunks(path, encoding))[0]))
     sentences = (
         segment_lines(read_chunks(path, encoding), str(path), None)
         if as_lines

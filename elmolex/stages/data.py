@@ -13,7 +13,9 @@ from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.partial import check_trainable, hold_out, read_dev, read_training
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.sniffing import is_annotated, read_head
 from elmolex.corpus.vectors import read_vec
+from elmolex.errors import ElmolexError
 from elmolex.inference.folder import (
     LEXICON,
     PARSER,
@@ -102,7 +104,10 @@ class CheckRawText(TrainingStage):
     encoding: str
 
     def run(self, output: Path, threads: int) -> None:
-        log.info("%d characters", sum(map(len, read_chunks(self.source, self.encoding))))
+        head, chunks = read_head(read_chunks(self.source, self.encoding))
+        if is_annotated(head):
+            raise ElmolexError(f"{self.source}: is CoNLL-U or the like, where raw text is needed")
+        log.info("%d characters", sum(map(len, chunks)))
 
 
 class CheckTokenization(TrainingStage):

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from elmolex.corpus.partial import read_training
 from elmolex.corpus.sniffing import is_annotated, warning_of_columns
 from elmolex.errors import ElmolexError
+from elmolex.stages.data import CheckRawText
 from tests.support import conllu, sentences_of, write
 
 
@@ -73,6 +75,22 @@ def test_a_declaration_of_the_usual_columns_is_kept_and_a_hash_may_be_a_form():
 def test_a_fault_is_reported_with_its_line(text, message):
     with pytest.raises(ElmolexError, match=message):
         sentences_of(text)
+
+
+def test_a_scheme_of_its_own_is_trained_on_and_a_slip_is_not(tmp_path, caplog):
+    own = conllu("1 Yo _ P PP _ 2 SBJ 2 SBJ\n2 voy _ V VM _ 0 Pred\n3 ya _ R RG _ 2 ADV-TMP")
+    (sentence,) = read_training(write(tmp_path / "own", own), "utf-8")
+    labels = [(word.upos, word.deprel) for word in sentence.words]
+    assert labels == [("P", "SBJ"), ("V", "root"), ("R", "ADV-TMP")]
+    assert "tags are not UD's" in caplog.text and "such as 'Pred'" in caplog.text
+    with pytest.raises(ElmolexError, match="(?s)unknown UPOS 'P'.*DEPREL 'SBJ'"):
+        read_training(write(tmp_path / "mixed", PLAIN * 4 + own), "utf-8")
+
+
+def test_annotation_is_refused_as_raw_text_to_train_on(tmp_path):
+    stage = CheckRawText.model_construct(source=write(tmp_path / "a.txt", PLAIN), encoding="utf-8")
+    with pytest.raises(ElmolexError, match="a.txt: is CoNLL-U"):
+        stage.run(tmp_path, 1)
 
 
 def test_annotation_is_told_from_prose():
