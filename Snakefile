@@ -16,20 +16,19 @@ report: "workflow/report/workflow.rst"
 if TARGETS != {"tables"}:
 
     include: "workflow/rules/common.smk"
+
+    rule all:
+        """Train and score every system on every treebank."""
+        input:
+            plan.outputs,
+
     include: "workflow/rules/downloads.smk"
+    include: "workflow/rules/training.smk"
     include: "workflow/rules/data.smk"
-    include: "workflow/rules/udpipe.smk"
-    include: "workflow/rules/language_model.smk"
-    include: "workflow/rules/tagger.smk"
-    include: "workflow/rules/parser.smk"
-    include: "workflow/rules/transformer.smk"
+    include: "workflow/rules/predictions.smk"
+    include: "workflow/rules/external.smk"
     include: "workflow/rules/scoring.smk"
     include: "workflow/rules/tira.smk"
-    include: "workflow/rules/reports.smk"
-    include: "workflow/rules/targets.smk"
-
-    # An included file cannot set it.
-    workflow.default_target = "all"
 
 
 include: "workflow/rules/tables.smk"

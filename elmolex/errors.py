@@ -1,7 +1,8 @@
 """The one exception that ELMoLex raises for a problem that its user can fix."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class ElmolexError(Exception):
@@ -10,6 +11,17 @@ class ElmolexError(Exception):
 
 def error_at(source: object, line: int, cause: str) -> ElmolexError:
     return ElmolexError(f"{source}, line {line}: {cause}")
+
+
+@contextmanager
+def naming(path: object) -> Iterator[None]:
+    """A failed write, as on a full disk, does not say by itself which file it was to."""
+    try:
+        yield
+    except OSError as error:
+        if error.strerror and not error.filename:
+            error.filename = str(path)
+        raise
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:

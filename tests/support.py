@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from elmolex.config.experiment import PROJECT, load_config, sample_config
+from elmolex.config.experiment import load_config, sample_config
 from elmolex.config.systems import merged
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.files import split_lines
 from elmolex.evaluation.scoring import validation_errors
+from elmolex.locations import PROJECT
 from elmolex.planning.plan import Plan
 
 SAMPLE = PROJECT / "sample"
@@ -71,7 +72,7 @@ def run_in_process(folder, **changes):
     with chdir(folder):
         plan = Plan(quick_config(**changes))
         for output, stage in plan.jobs.by_output.items():
-            if not output.exists():
+            if not output.exists() and output != plan.record:
                 stage.execute(output, 1)
     return plan
 

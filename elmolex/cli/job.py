@@ -1,39 +1,115 @@
-"""The command that every rule calls: `python -m elmolex.cli.job RULE FIELDS OUTPUT THREADS`."""
+"""The command that every rule calls: `python -m elmolex.cli.job DESCRIPTION THREADS PARENT`.
 
+The work is done in a child process. This one keeps its log, says how it ended even if it was
+killed, and stops it when Snakemake is gone: UDPipe's training would let no thread do that.
+"""
+
+import logging
+import multiprocessing
+import os
+import select
 import signal
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from elmolex import progress
 from elmolex.cli.reporting import reported
-from elmolex.stages import (  # noqa: F401
-    assembly,
-    data,
-    downloads,
-    folds,
-    networks,
-    reports,
-    results,
-    tira,
-    transformer,
-    udpipe,
-)
+from elmolex.corpus.files import written_whole
+from elmolex.errors import naming
+from elmolex.processes import end_with_parent, hold_lock, kill_with_children
 from elmolex.stages.base import Stage
+from elmolex.stages.code import fingerprint, package_fingerprint
+from elmolex.stages.description import Description, Receipt
+from elmolex.stages.events import WATCHED, Attempt, Event, EventHandler, EventLog
+
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
-def _stages(base: type[Stage]) -> Iterator[type[Stage]]:
-    """Those of the modules imported above."""
-    for stage in base.__subclasses__():
-        yield from [stage] * hasattr(stage, "rule")
-        yield from _stages(stage)
-
-
-def main(rule: str, fields: str, output: str, threads: str) -> None:
-    # Python's own handler would wait for UDPipe to finish training.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+def main(description: str, threads: str, parent: str) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, frame: sys.exit(128 + number))
     with reported():
-        kind = next(stage for stage in _stages(Stage) if stage.rule == rule)
-        kind.model_validate_json(fields).execute(Path(output), int(threads))
+        job = Description.model_validate_json(Path(description).read_bytes())
+        events = EventLog(job.log)
+        with hold_lock(events.lock, f"{job.label} is still at work"):
+            job.receipt.unlink(missing_ok=True)
+            events.add(Event("started"))
+            status = _supervise(job, events, int(threads), int(parent))
+        sys.exit(status)
+
+
+def _supervise(job: Description, events: EventLog, threads: int, parent: int) -> int:
+    # The source is read now, as it is imported: it may be edited while the job runs.
+    receipt = Receipt(digest=job.digest, module=job.module, code=fingerprint(job.module))
+    package_fingerprint()
+    stage, (reader, writer) = job.stage(), os.pipe()
+    worker = multiprocessing.get_context("fork").Process(
+        target=_work, args=(stage, events, job.output, threads, writer)
+    )
+    worker.start()
+    os.close(writer)
+    last_line = ""
+    try:
+        with naming(job.log), job.log.open("w", encoding="utf-8", buffering=1) as log:
+            for line in _lines(reader, worker, parent):
+                log.write(line + "\n")
+                last_line = line.strip() or last_line
+                if found := stage.progress_in(line):
+                    events.add_progress(found)
+                if not os.environ.get(WATCHED):
+                    with suppress(BrokenPipeError):
+                        print(f"[{job.label}] {line}", file=sys.stderr)
+        worker.join()
+    finally:
+        if worker.pid and worker.is_alive():
+            kill_with_children(worker.pid)
+    if status := worker.exitcode:
+        killed = f"killed by signal {-status}: cancelled, or out of time or memory"
+        events.add(Event("failed", killed if status < 0 else last_line or f"exit status {status}"))
+        if Attempt.of(events).state != "failed":
+            # The disk is full.
+            print(last_line, file=sys.stderr)
+        return 1
+    with written_whole(job.receipt) as partial:
+        partial.write_text(receipt.model_dump_json(), encoding="utf-8")
+    events.add(Event("done"))
+    return 0
+
+
+def _lines(pipe: int, worker: multiprocessing.process.BaseProcess, parent: int) -> Iterator[str]:
+    """Until the worker ends. A server that it has started may keep the pipe open."""
+    pending = b""
+    while True:
+        if os.getppid() != parent:
+            sys.exit(1)
+        alive = worker.is_alive()
+        if not select.select([pipe], [], [], _SECONDS_BETWEEN_LOOKS if alive else 0)[0]:
+            if alive:
+                continue
+            break
+        if not (data := os.read(pipe, 1 << 16)):
+            break
+        *lines, pending = (pending + data).split(b"\n")
+        yield from (line.decode(errors="replace") for line in lines)
+    if pending:
+        yield pending.decode(errors="replace")
+
+
+def _work(stage: Stage, events: EventLog, output: Path, threads: int, pipe: int) -> None:
+    end_with_parent()
+    # Python's own handlers would wait for UDPipe to finish training.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(pipe, stream.fileno())
+    log = logging.getLogger("elmolex")
+    # The supervisor's handler would print each message a second time.
+    log.handlers = [EventHandler(events)]
+    progress.log.setLevel(logging.DEBUG)
+    with reported(), naming(output):
+        stage.execute(output, threads)
 
 
 if __name__ == "__main__":

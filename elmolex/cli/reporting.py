@@ -19,6 +19,7 @@ class _Formatter(logging.Formatter):
 def reported() -> Iterator[None]:
     handler, log = logging.StreamHandler(), logging.getLogger("elmolex")
     handler.setFormatter(_Formatter())
+    handler.setLevel(logging.INFO)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

@@ -39,6 +39,7 @@ def train(
     threads: Threads = None,
     device: Device = "cpu",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
+    verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
 ) -> None:
     """Train a model on your own treebank."""
     from elmolex.running.single_model import train_model
@@ -59,7 +60,7 @@ def train(
     cores = threads or all_cores()
     with reported():
         config = single_treebank_config(files, system, assignments or (), seed, cores, device)
-        if table := train_model(config, out, cores, overwrite).to_text():
+        if table := train_model(config, out, cores, overwrite, verbose).to_text():
             scored = "the dev set" if dev else "a held-out tenth of the treebank"
             print(f"\nF1 from the raw text of {scored}:\n\n{table}\n")
         else:

@@ -15,11 +15,14 @@ def run(context: typer.Context) -> None:
     """Run the workflow in this folder.
 
     Every argument goes to Snakemake. It uses the folder's config.yaml, or else the sample's.
+    --verbose shows every job's output. --config redo_outdated=true makes again the results that
+    come from other code.
     """
-    from elmolex.running.launch import snakemake_command, with_defaults
+    from elmolex.running.launch import check_writable, snakemake_command, with_defaults
 
     with reported():
-        os.execv(sys.executable, snakemake_command(with_defaults(context.args)))
+        check_writable(Path.cwd())
+        os.execv(sys.executable, snakemake_command(with_defaults(context.args), as_child=False))
 
 
 def papers(

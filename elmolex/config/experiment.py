@@ -1,6 +1,7 @@
 """An experiment's configuration. config/README.md describes the keys for users."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,12 +10,10 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
 from elmolex.config.systems import merged
+from elmolex.locations import PROJECT
 from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.strict import Strict, validated
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
-"""The folder with the Snakefile, config/ and sample/: inside a wheel, or else the checkout."""
 RUNS = Path("results/runs")
 STUDIES = ("ablation", "tagger", "tags", "epe")
 """The papers' experiments, each with a file in config/."""
@@ -26,7 +25,9 @@ def _as_text(given: object) -> object:
 
 
 def _check_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]{0,59}", name):
+    # Scripts such as Devanagari write their vowels as marks, which `\w` does not match.
+    letters = "".join("a" if unicodedata.category(c).startswith("M") else c for c in name)
+    if not re.fullmatch(r"\w[\w.-]{0,59}", letters):
         raise ValueError(f"'{name}' cannot name a folder: use up to 60 letters, digits, _ . and -")
     return name
 
@@ -132,6 +133,8 @@ class Config(Strict):
     experiment: Name = "experiment"
     treebanks: Annotated[Names, Field(min_length=1)]
     systems: Annotated[Names, Field(min_length=1)] = ("udpipe", "paper")
+    baseline: Name | None = None
+    """The system against which the table `gains` tests the others."""
     seed: Seed = 1
     seeds: Seeds = ()
     """Each system is trained once with each. Held-out sentences still go by `seed`."""
@@ -139,10 +142,12 @@ class Config(Strict):
     """With `dev`, a tenth of the training set selects the model, and no test file is read."""
     export_epe: bool = False
     """Write each prediction as EPE too."""
+    redo_outdated: bool = False
+    """Make again the results that come from other code, before an edit or an upgrade."""
     threads: PositiveInt | Literal["auto"] = "auto"
     """For each job that trains or runs a network; `auto` goes by the treebank's size."""
     device: Annotated[str, Field(pattern=r"^(cpu|auto|cuda(:\d+)?)$")] = "cpu"
-    """Where networks are trained."""
+    """Where networks are trained and run."""
     ud_release: Tag | None = None
     """The tag, such as r2.2, at which treebanks are downloaded if there is no `ud_root`."""
     download: Annotated[tuple[Literal["lexicons", "vectors"], ...], BeforeValidator(_as_list)] = ()

@@ -23,6 +23,7 @@ _OPTION = "--encoding (in a config, `encoding`)"
 RESOURCE_OPTION = (
     "--resource-encoding (in a config, `resource_encoding`; --encoding sets all files')"
 )
+_SCRATCH = ".elmolex-"
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
 
 
@@ -117,16 +118,20 @@ def written_whole(path: Path) -> Iterator[Path]:
         # A pipe, or a device such as /dev/null, is written to and must never be replaced.
         yield path
         return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".elmolex-", dir=path.parent))
-    new = scratch / f"new{path.suffix}"
+    given, path = path, path.resolve()
     try:
-        yield new
-        if path.is_dir() and new.is_dir():
-            path.rename(scratch / "old")
-        elif path.is_file():
-            shutil.copymode(path, new)
-        new.replace(path)
-    finally:
-        shutil.rmtree(scratch)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as scratch:
+            new = Path(scratch, f"new{path.suffix}")
+            yield new
+            if path.is_dir() and new.is_dir():
+                path.rename(Path(scratch, "old"))
+            elif path.is_file():
+                shutil.copymode(path, new)
+            new.replace(path)
+    except OSError as error:
+        # A failed write names no file, or the temporary one, which means nothing to the user.
+        named = str(error.filename2 or error.filename or _SCRATCH)
+        if error.strerror and _SCRATCH in named:
+            error.filename = str(given)
+        raise

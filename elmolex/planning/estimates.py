@@ -10,7 +10,18 @@ from typing import NamedTuple
 
 from elmolex.config.experiment import Config
 from elmolex.planning.jobs import Jobs
-from elmolex.stages import assembly, data, downloads, reports, results, tira, transformer, udpipe
+from elmolex.stages import (
+    assembly,
+    data,
+    downloads,
+    external,
+    prediction,
+    reports,
+    scores,
+    tira,
+    transformer,
+    udpipe,
+)
 from elmolex.stages.base import Stage
 from elmolex.stages.networks import TrainNetwork
 from elmolex.treebanks.treebank import WORDS_IN_A_SENTENCE
@@ -28,6 +39,10 @@ _WORDS_FOR_MORE_THREADS = (100_000, 400_000)
 class Cost(NamedTuple):
     cpu_seconds: float
     megabytes: float
+
+
+_UNKNOWN_TRAINING, _UNKNOWN_PARSING = Cost(3600, 4000), Cost(120, 4000)
+"""For an external system."""
 
 
 class Estimates:
@@ -80,12 +95,16 @@ class Estimates:
                 return Cost(15_000 * _TRANSFORMER_SECONDS_A_WORD, 400 + _TRANSFORMER_MB)
             case transformer.CheckTransformer():
                 return Cost(5, 400 + _TRANSFORMER_MB)
-            case results.Predict():
-                return self._parsing(stage.model, len(stage.kinds) * held_out)
+            case prediction.Predict():
+                return self._parsing(stage.model, held_out)
+            case external.ExternalTrain():
+                return _UNKNOWN_TRAINING
+            case external.ExternalParse():
+                return _UNKNOWN_PARSING
             case tira.TiraRun():
                 costs = [self._parsing(model, 40_000) for model in stage.models]
                 return Cost(sum(c.cpu_seconds for c in costs), 2 * max(c.megabytes for c in costs))
-            case results.Score() | reports.AnalyseErrors():
+            case scores.Score() | reports.AnalyseErrors():
                 return Cost(held_out * 6e-4, 200 + held_out * 8e-3)
             case data.CompileLexicon():
                 return Cost(30, 1500)
@@ -117,14 +136,32 @@ class Estimates:
                 return sum(self._limited(corpus, stage.sentences) for corpus in stage.corpora)
             case transformer.MixLanguages():
                 return stage.words * len(stage.corpora)
+            case prediction.Predict():
+                return self._words_behind(stage.source)
+            case scores.Score():
+                return self._words_behind(stage.gold[0])
+            case reports.AnalyseErrors() | external.ExternalParse():
+                return self._words_behind(stage.gold)
+            case external.ExternalTrain():
+                return self._words_behind(stage.train)
         corpus = getattr(stage, "corpus", None)
         return self.words(corpus) if corpus else self._jobs.words.get(job, 0)
+
+    def _words_behind(self, file: Path) -> float:
+        return self.words(self._jobs.maker(file) or file)
 
     def _limited(self, corpus: Path, sentences: int | None) -> float:
         return min(self.words(corpus), (sentences or math.inf) * WORDS_IN_A_SENTENCE)
 
 
-_RUN_A_NETWORK = (TrainNetwork, transformer.ChooseBoundaries, results.Predict, tira.TiraRun)
+_RUN_A_NETWORK = (
+    TrainNetwork,
+    transformer.ChooseBoundaries,
+    prediction.Predict,
+    tira.TiraRun,
+    external.ExternalTrain,
+    external.ExternalParse,
+)
 
 
 def _network(stage: TrainNetwork, words: float, held_out: float) -> Cost:

@@ -1,6 +1,5 @@
 """Finding one treebank's files and resources: the config first, then folders and catalogue."""
 
-import re
 from dataclasses import replace
 
 from elmolex.config.experiment import Config, TreebankConfig
@@ -121,10 +120,6 @@ class Locator:
         for key, path in files.paths():
             if key != "start_from" and not (path.is_file() or self._jobs.maker(path)):
                 raise ElmolexError(f"{path}: no such file (the {key} of {code})")
-            if re.search(r"\{.*\}", str(path)):
-                raise ElmolexError(
-                    f"{path}: Snakemake cannot take a path with {{braces}}; rename it"
-                )
         if not files.train and not files.sources:
             files = files.model_copy(update={"sources": (MIXED,)})
         return files

@@ -1,42 +1,46 @@
 """Everything that the workflow asks of the package: which jobs a configuration calls for."""
 
+import logging
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.config.experiment import RUNS, Config
-from elmolex.config.systems import resolve_system
+from elmolex.config.external import ExternalSystem, resolve_external
+from elmolex.config.systems import System, presets, resolve_system
+from elmolex.errors import ElmolexError, unknown_name
+from elmolex.planning.corpora import Corpora, scored_files
 from elmolex.planning.estimates import Estimates
 from elmolex.planning.jobs import Jobs
+from elmolex.planning.results_plan import ExternalPlan, Pairing, ResultsPlan
 from elmolex.planning.system_plan import SystemPlan
 from elmolex.planning.transformer_plan import TransformerPlan
 from elmolex.planning.treebanks import Treebanks
-from elmolex.stages.base import DEV, TEST, TrainingStage
-from elmolex.stages.data import (
-    CheckRawText,
-    CheckStartModel,
-    CheckTokenization,
-    CheckTreebank,
-    CompileLexicon,
-    CompileVectors,
-)
-from elmolex.stages.reports import AnalyseErrors, Page, Record, Summarise
-from elmolex.stages.results import GOLD_SEGMENTATION, Predict, Score
+from elmolex.planning.unused import unused_settings
+from elmolex.stages import data
+from elmolex.stages.base import TrainingStage
+from elmolex.stages.overlap import CheckOverlap
+from elmolex.stages.reports import Page, Summarise
+from elmolex.stages.scores import Record
 from elmolex.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.stages.transformer import CheckTransformer
 from elmolex.stages.udpipe import CheckUDPipeModel
 from elmolex.treebanks.treebank import Treebank
 
-_CHECKS = (
-    CheckTreebank,
-    CheckStartModel,
-    CheckRawText,
-    CheckTokenization,
-    CompileLexicon,
-    CompileVectors,
+log = logging.getLogger(__name__)
+CHECKS = (
+    data.CheckTreebank,
+    data.CheckTestSet,
+    data.CheckStartModel,
+    data.CheckRawText,
+    data.CheckTokenization,
+    data.CompileLexicon,
+    data.CompileVectors,
     CheckUDPipeModel,
     CheckTransformer,
 )
+"""The stages that read the user's files."""
 
 
 class Target(NamedTuple):
@@ -59,126 +63,172 @@ class Plan:
         self.jobs = Jobs(self.run)
         self.models: dict[str, list[Path]] = defaultdict(list)
         self.targets: list[Target] = []
-        self._analyses: list[Path] = []
         self.estimates = Estimates(self.jobs, config)
+        self._corpora = Corpora(self.jobs, config.seed)
+        self._results = ResultsPlan(self.jobs, self._corpora, config)
+        self._checks_before: dict[Path, frozenset[Path]] = {}
         treebanks = Treebanks(config, self.jobs)
-        # Systems that this run does not use are resolved too, to find mistakes in them.
-        settings = {
-            name: resolve_system(name, config.settings, config.udpipe)
-            for name in (*config.systems, *config.settings)
-        }
-        systems: list[SystemPlan] = []
-        for name in config.systems:
-            planner = TransformerPlan if settings[name].reads_transformer else SystemPlan
-            systems += (
-                planner(name, settings[name], seed, treebanks, self.jobs, config)
-                for seed in config.seeds or (config.seed,)
-            )
-        self._checks_before: dict[Path, set[Path]] = {}
+        systems = list(self._systems(treebanks))
+        own = [system for system in systems if isinstance(system, SystemPlan)]
         for treebank in map(treebanks.get, treebanks.named):
-            self._add_treebank(treebank, treebanks.test_sets(treebank), systems)
-            if not all(isinstance(system, TransformerPlan) for system in systems):
+            pairings = [
+                Pairing(treebank, one) for one in (treebank, *treebanks.test_sets(treebank))
+            ]
+            self._add_treebank(pairings, systems)
+            if not all(isinstance(system, TransformerPlan) for system in own):
                 treebanks.warn_of_other_sources(treebank)
         self.absent = tuple(treebanks.absent)
-        self.scores = [target.score for target in self.targets if target.score]
-        self.summary = self.jobs.add(Summarise(scores=tuple(self.scores)), "summary.tsv")
-        page = Page(
-            experiment=config.experiment, scores=tuple(self.scores), analyses=tuple(self._analyses)
-        )
-        self.page = self.jobs.add(page, "report.html")
-        # With no scores to wait for, these would be the first jobs.
-        self._checks_before |= dict.fromkeys((self.summary, self.page), self.checks)
-        self.record = Record(scores=tuple(self.scores))
-        self.tira_scores = self._add_tira(treebanks, systems)
+        scored = {target.treebank.code: target.treebank for target in self.targets}
+        self.data = [path for one in scored.values() for path in self._corpora.splits(one)]
+        self.overlaps = list(self._add_overlap_checks(scored))
+        self._add_reports()
+        self.tira_scores = self._add_tira(treebanks, own) if own else []
+        self.warnings = list(unused_settings(config, self.jobs, self.needed, treebanks, own))
+        """Of settings that have no effect."""
+
+    @property
+    def needed(self) -> set[Path]:
+        """The jobs that lead to a model or a score."""
+        return set(self._checks_before) - {self.summary, self.page}
+
+    @property
+    def outputs(self) -> list[Path]:
+        """What a run makes if it is given no target."""
+        models = (model for models in self.models.values() for model in models)
+        return [
+            self.summary,
+            self.page,
+            *models,
+            *self.data,
+            *self.overlaps,
+            *self._results.exports,
+        ]
 
     @property
     def checks(self) -> set[Path]:
         return set(filter(self._is_check, self._checks_before))
 
-    def inputs(self, job: Path) -> list[Path]:
-        """No training starts until all its treebank's files have been read and found sound.
+    def inputs(self, job: Path, checks_first: bool = True) -> list[Path]:
+        """The jobs that it waits for. No training starts until its system's files are found sound.
 
-        A finished job waits for nothing, so that checking a new file retrains nothing. An
+        A finished job waits for no check, so that checking a new file retrains nothing. An
         `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
         """
         stage = self.jobs.by_output[job]
         waits = isinstance(stage, TrainingStage | Summarise | Page) and not self._is_check(job)
-        checks = self._checks_before.get(job, ()) if waits and not job.exists() else ()
-        return list(dict.fromkeys([*self.jobs.inputs(job), *sorted(checks)]))
+        pending = checks_first and waits and not job.exists()
+        checks = self._checks_before.get(job, ()) if pending else ()
+        made = (path for path in self.jobs.inputs(job) if path in self.jobs.by_output)
+        return list(dict.fromkeys([*made, *sorted(checks)]))
 
     def _is_check(self, job: Path) -> bool:
-        return isinstance(self.jobs.by_output[job], _CHECKS)
+        return isinstance(self.jobs.by_output[job], CHECKS)
+
+    def _systems(self, treebanks: Treebanks) -> Iterator[SystemPlan | ExternalPlan]:
+        """Each with each seed."""
+        config, seeds = self.config, self.config.seeds or (self.config.seed,)
+        # Systems that this run does not use are resolved too, to find mistakes in them.
+        resolved: dict[str, System | ExternalSystem] = {
+            name: resolve_external(name, config.settings)
+            or resolve_system(name, config.settings, config.udpipe)
+            for name in (*config.systems, *config.settings)
+        }
+        known = {*resolved, *presets(), *(path.name for path in self.recorded.glob("*"))}
+        if config.baseline and config.baseline not in known:
+            raise ElmolexError(f"baseline: {unknown_name('system', config.baseline, known)}")
+        for name in config.systems:
+            if isinstance(system := resolved[name], ExternalSystem):
+                for seed in seeds if system.takes_seed else seeds[:1]:
+                    label = name if seed == config.seed else f"{name}@seed{seed}"
+                    yield ExternalPlan(name, system, seed, label, seed == seeds[0])
+            else:
+                planner = TransformerPlan if system.reads_transformer else SystemPlan
+                yield from (planner(name, system, s, treebanks, self.jobs, config) for s in seeds)
 
     def _add_treebank(
-        self, treebank: Treebank, others: list[Treebank], systems: list[SystemPlan]
+        self, pairings: list[Pairing], systems: list[SystemPlan | ExternalPlan]
     ) -> None:
-        first, trained = len(self.targets), set()
-        for system in filter(lambda system: system.suits(treebank), systems):
-            stage = system.model(treebank)
-            # UDPipe's training takes no seed, and repeating it would feign a spread of 0.
-            if (system.name, stage.jobs) in trained:
-                continue
-            trained.add((system.name, stage.jobs))
-            model = self.jobs.add(stage, f"models/{system.label}/{treebank.code}")
-            self.models[system.label].append(model)
-            for scored in (treebank, *others):
-                name = treebank.code if scored is treebank else f"{treebank.code}@{scored.code}"
-                score = self._add_score(system, model, scored, name)
-                needed = self.jobs.leading_to(score or model)
-                self.targets.append(Target(scored, name, system.label, score, needed))
-        jobs = {job for target in self.targets[first:] for job in target.jobs}
-        checks = set(filter(self._is_check, jobs))
-        for job in jobs:
-            # A job that several treebanks share is not held up by one of them.
-            self._checks_before[job] = self._checks_before.get(job, checks) & checks
+        treebank, trained = pairings[0].trained, set()
+        for system in systems:
+            first = len(self.targets)
+            if isinstance(system, ExternalPlan):
+                self._add_external(system, pairings)
+            elif system.suits(treebank):
+                stage = system.model(treebank)
+                # UDPipe's training takes no seed, and repeating it would feign a spread of 0.
+                if (system.name, stage.jobs) in trained:
+                    continue
+                trained.add((system.name, stage.jobs))
+                model = self.jobs.add(stage, f"models/{system.label}/{treebank.code}")
+                self.models[system.label].append(model)
+                for pairing in pairings:
+                    score = self._results.score_model(system, model, pairing)
+                    self._add_target(system.label, pairing, score, model)
+            self._put_checks_first(set().union(*(one.jobs for one in self.targets[first:])))
 
-    def _add_score(
-        self, system: SystemPlan, model: Path, scored: Treebank, name: str
-    ) -> Path | None:
-        files, own = scored.files, name == scored.code
-        split = "dev" if scored.scored_on_dev else "test" if files.test else None
-        kinds = dict.fromkeys((split, f"{split}{GOLD_SEGMENTATION}"), TEST) if split else {}
-        # A named UDPipe model has probably been trained on the sentences that were held out.
-        held_out = scored.divisible and not (files.udpipe_model or system.uses_all(scored))
-        if own and (files.dev or held_out):
-            kinds.setdefault("dev", DEV)
-        if not kinds:
-            return None
-        corpus, tokenization = system.corpus(scored), None
-        if system.system.supplied_tokenization and files.test and files.tokenization:
-            check = CheckTokenization(
-                source=files.tokenization, encoding=files.encoding, corpus=corpus
-            )
-            tokenization = self.jobs.add(check, f"stages/{check.rule}/{scored.code}")
-        shared = {"model": model, "corpus": corpus, "kinds": kinds, "tokenization": tokenization}
-        predict = Predict.model_validate(shared | {"epe": self.config.export_epe})
-        predictions = self.jobs.add(predict, f"predictions/{system.label}/{name}")
-        if system.has_first_seed:
-            kind, gold = next(iter(kinds.items()))
-            analysis = AnalyseErrors(
-                gold=corpus / gold,
-                predicted=predictions / f"{kind}.conllu",
-                system=system.name,
-                test_set=name,
-                trees=not system.system.tags_only,
-            )
-            self._analyses.append(self.jobs.add(analysis, f"errors/{system.name}/{name}.json"))
-        added = {
-            "predictions": predictions,
-            "experiment": self.config.experiment,
-            "test_set": scored.code,
-        }
-        score = Score.model_validate(shared | added)
-        return self.jobs.add(score, f"scores/{system.label}/{name}.json")
+    def _add_external(self, system: ExternalPlan, pairings: list[Pairing]) -> None:
+        treebank = pairings[0].trained
+        if system.system.train and not treebank.files.train:
+            if system.has_first_seed:
+                log.warning(
+                    "%s has no training file, so %s is left out", treebank.code, system.name
+                )
+            return
+        if model := self._results.train_external(system, treebank):
+            self.models[system.label].append(model)
+        for pairing in pairings if model else pairings[:1]:
+            score = self._results.score_external(system, model, pairing)
+            if last := score or model:
+                self._add_target(system.label, pairing, score, last)
+            elif system.has_first_seed:
+                log.warning("%s has no test file, so %s is left out", treebank.code, system.name)
+
+    def _add_target(self, system: str, pairing: Pairing, score: Path | None, model: Path) -> None:
+        needed = self.jobs.leading_to(score or model)
+        self.targets.append(Target(pairing.scored, pairing.name, system, score, needed))
+
+    def _put_checks_first(self, jobs: set[Path]) -> None:
+        checks = frozenset(filter(self._is_check, jobs))
+        for job in jobs:
+            # A job that several treebanks or systems share is not held up by one of them.
+            earlier = self._checks_before.get(job)
+            if earlier is None or not earlier <= checks:
+                self._checks_before[job] = checks if earlier is None else earlier & checks
+
+    def _add_overlap_checks(self, scored: dict[str, Treebank]) -> Iterator[Path]:
+        read: dict[str, set[Path]] = defaultdict(set)
+        for target in self.targets:
+            read[target.treebank.code] |= target.jobs
+        for code, treebank in scored.items():
+            stages = {job: self.jobs.by_output[job] for job in sorted(read[code])}
+            corpora = [job for job, one in stages.items() if isinstance(one, data.CheckTreebank)]
+            texts = [
+                (s.source, s.encoding) for s in stages.values() if isinstance(s, data.CheckRawText)
+            ]
+            if scored_files(treebank):
+                test = self._corpora.test(treebank)
+                stage = CheckOverlap(
+                    name=code, test=test, corpora=tuple(corpora), texts=tuple(texts)
+                )
+                yield self.jobs.add(stage, f"data/{code}/overlap.tsv")
+
+    def _add_reports(self) -> None:
+        self.scores = [target.score for target in self.targets if target.score]
+        scores, analyses = tuple(self.scores), tuple(self._results.analyses)
+        self.summary = self.jobs.add(Summarise(scores=scores), "summary.tsv")
+        page = Page(experiment=self.config.experiment, scores=scores, analyses=analyses)
+        self.page = self.jobs.add(page, "report.html")
+        # With no scores to wait for, these would be the first jobs.
+        checks = frozenset(() if scores else self.checks)
+        self._checks_before |= dict.fromkeys((self.summary, self.page), checks)
+        self.record = self.jobs.add(Record(scores=scores, folder=str(self.recorded)), "record")
 
     def _add_tira(self, treebanks: Treebanks, systems: list[SystemPlan]) -> list[Path]:
         settings, test_sets, presegmenter = self.config.tira, [], systems[0]
         for code in treebanks.codes(settings.test_sets) or treebanks.named:
             if (treebank := treebanks.get(code, "tira.test_sets")).files.test:
-                corpus, (tokenizer, tagger, _) = (
-                    presegmenter.corpus(treebank),
-                    presegmenter.udpipe(treebank),
-                )
+                corpus = self._corpora.test(treebank)
+                tokenizer, tagger, _ = presegmenter.udpipe(treebank)
                 test_sets.append(
                     TiraTestSet(code=code, corpus=corpus, tokenizer=tokenizer, tagger=tagger)
                 )

@@ -7,6 +7,7 @@ from elmolex.config.experiment import Config
 from elmolex.config.systems import Recipe, System
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import LEXICON, MANIFEST, VECTORS, Manifest
+from elmolex.planning.corpora import Corpora
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.treebanks import Treebanks
 from elmolex.segmentation import word2vec
@@ -99,15 +100,11 @@ class SystemPlan:
         }
 
     def corpus(self, treebank: Treebank) -> Path:
-        files = treebank.files.model_dump(include={"train", "dev", "test", "encoding"})
-        if treebank.scored_on_dev:
-            files |= {"dev": (), "test": treebank.files.dev}
-        else:
-            files["test"] = [treebank.files.test] if treebank.files.test else []
-        stage = data.CheckTreebank(**files, seed=self._config.seed)
-        folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
-        self._jobs.words[folder] = treebank.train_words
-        return folder
+        return Corpora(self._jobs, self._config.seed).training(treebank)
+
+    def borrows_for(self, treebank: Treebank) -> bool:
+        """Whether other treebanks are trained on for this one."""
+        return bool(self._provenance(treebank)["sources"])
 
     def _start_model(self, treebank: Treebank, part: str | None = None) -> Path | None:
         """The copy of the model that training starts from, if there is one and it holds `part`."""

@@ -1,33 +1,43 @@
 """Starting the workflow from any folder."""
 
+import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from elmolex.config.experiment import PROJECT, STUDIES
+from elmolex.config.experiment import STUDIES
 from elmolex.corpus.files import read_chunks
 from elmolex.errors import ElmolexError, error_at
+from elmolex.locations import PROJECT, SNAKEFILE
 
 LOCAL_CONFIG = Path("config.yaml")
+_LEAST_FREE_BYTES = 1 << 18
 _SHIPPED = {
     "elmolex-slurm": "workflow/profiles/slurm",
     **{f"config/{name}.yaml": f"config/{name}.yaml" for name in ("conll18", "toy", *STUDIES)},
 }
 
 
-def snakemake_command(arguments: Sequence[str]) -> list[str]:
-    return [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "--snakefile",
-        str(PROJECT / "Snakefile"),
-        *arguments,
-    ]
+def snakemake_command(arguments: Sequence[str], as_child: bool = True) -> list[str]:
+    """`as_child`, it ends when this process does, even if that is killed."""
+    module = ["elmolex.running.child", str(os.getpid())] if as_child else ["snakemake"]
+    return [sys.executable, "-m", *module, "--snakefile", SNAKEFILE, *arguments]
+
+
+def check_writable(folder: Path) -> None:
+    """Snakemake would answer with a traceback."""
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    try:
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
+            probe.write(bytes(_LEAST_FREE_BYTES))
+            probe.write(b"\0")
+    except OSError as error:
+        raise ElmolexError(f"{existing}: cannot be written to: {error.strerror}") from None
 
 
 def with_defaults(arguments: Sequence[str]) -> list[str]:
@@ -54,11 +64,16 @@ def _shipped(argument: str) -> str:
 
 
 def write_starter(folder: Path) -> Path:
-    config, sample = folder / LOCAL_CONFIG, folder / "sample"
-    for path in (config, sample):
+    config, copied = folder / LOCAL_CONFIG, ("sample", "examples")
+    for path in (config, *(folder / name for name in copied)):
         if path.exists():
             raise ElmolexError(f"{path} exists already; nothing was written")
-    shutil.copytree(PROJECT / "sample", sample, copy_function=shutil.copyfile)
+    check_writable(folder.absolute())
+    for name in copied:
+        unwanted = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(
+            PROJECT / name, folder / name, ignore=unwanted, copy_function=shutil.copyfile
+        )
     shutil.copyfile(PROJECT / "config" / "starter.yaml", config)
     return config
 

@@ -48,7 +48,7 @@ def _succeeds(*arguments: str) -> bool:
 def _own_config(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
     """What the user's files and `--config` say, and the remaining arguments."""
     parser = argparse.ArgumentParser("elmolex papers", add_help=False, allow_abbrev=False)
-    local = [LOCAL_CONFIG] * LOCAL_CONFIG.is_file()
+    local = [LOCAL_CONFIG] if LOCAL_CONFIG.is_file() else []
     parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=local)
     parser.add_argument("--config", "-C", nargs="*")
     given, others = parser.parse_known_args(arguments)

@@ -2,56 +2,63 @@
 
 import json
 import logging
-import re
 import shutil
 import subprocess
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-
-import psutil
 
 from elmolex.config.experiment import Config
 from elmolex.corpus.files import written_whole
-from elmolex.errors import ElmolexError
+from elmolex.errors import ElmolexError, naming
 from elmolex.evaluation.summary import Summary
 from elmolex.inference.folder import MANIFEST, read_manifest
 from elmolex.planning.plan import Plan
-from elmolex.running.launch import snakemake_command
-from elmolex.running.locks import try_lock
+from elmolex.processes import hold_lock, kill_with_children
+from elmolex.running.agenda import AGENDA
+from elmolex.running.launch import check_writable, snakemake_command
+from elmolex.running.monitor import Monitor
+from elmolex.running.status import Status
+from elmolex.stages.base import TrainingStage
 
 log = logging.getLogger(__name__)
-_CONFIG, _LOG = "elmolex-train.json", "snakemake.log"
-_JOB_LINE = re.compile(r"\[([a-z_]+) \S+?(-fold\d+)?(?:-[0-9a-f]{8})?\] (.*)")
-_STEPS_LINE = re.compile(r"\d+ of \d+ steps")
+_CONFIG, _LOG, _LOCK = "elmolex-train.json", "snakemake.log", "lock"
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
-def train_model(config: Config, out: Path, cores: int, overwrite: bool) -> Summary:
+def train_model(
+    config: Config, out: Path, cores: int, overwrite: bool, verbose: bool = False
+) -> Summary:
     out = out.resolve()
     _check_target(out, overwrite)
+    check_writable(out.parent)
     plan = Plan(config)
-    (files,) = config.data.values()
-    used = {path for job in plan.jobs.by_output for path in plan.jobs.inputs(job)}
-    for key, path in files.paths():
-        if not used & {path, path / MANIFEST}:
-            option = key.removeprefix("start_").replace("_", "-")
-            raise ElmolexError(f"--{option}: {config.systems[0]} has no use for it")
+    _check_use(plan)
     work = out.with_name(f"{out.name}.work")
     ((model,),) = plan.models.values()
-    with _claimed(work, config) as lock:
-        if error := _run_workflow(work, [plan.summary, model], cores, lock):
-            started = (job for job in plan.jobs.by_output if (work / plan.jobs.log(job)).exists())
-            # Where only checks have run, there is nothing worth keeping.
-            if set(started) <= plan.checks:
-                shutil.rmtree(work)
-                raise ElmolexError(error)
-            raise ElmolexError(f"{error}\nThe logs and the finished stages are kept in {work}")
+    with _claimed(work, config):
+        if not _run_workflow(work, plan.run, [plan.summary, model], cores, verbose):
+            raise _failure(work, plan)
         summary = Summary(work / path for path in plan.scores)
         _check_target(out, overwrite)
         with written_whole(out) as partial:
             shutil.copytree(work / model, partial, ignore=shutil.ignore_patterns(".snakemake*"))
         shutil.rmtree(work)
     return summary
+
+
+def _check_use(plan: Plan) -> None:
+    (files,), (system,) = plan.config.data.values(), plan.config.systems
+    if "external" in plan.config.settings.get(system, {}):
+        raise ElmolexError("an external system makes no model for ELMoLex; use `elmolex run`")
+    used = {path for job in plan.needed for path in plan.jobs.inputs(job)}
+    for key, path in files.paths():
+        if not used & {path, path / MANIFEST}:
+            option = key.removeprefix("start_").replace("_", "-")
+            raise ElmolexError(f"--{option}: {system} has no use for it")
+    for warning in plan.warnings:
+        log.warning("%s", warning.removeprefix(f"settings.{system}."))
 
 
 def _check_target(out: Path, overwrite: bool) -> None:
@@ -68,61 +75,52 @@ def _check_target(out: Path, overwrite: bool) -> None:
 
 
 @contextmanager
-def _claimed(work: Path, config: Config) -> Iterator[int]:
+def _claimed(work: Path, config: Config) -> Iterator[None]:
     """Make the work folder, or take over the one that an interrupted run left."""
-    if work.exists() and not (work / _CONFIG).exists():
+    if work.exists() and not ((work / _CONFIG).exists() or (work / _LOCK).exists()):
         raise ElmolexError(f"{work} is in the way of the work folder; move it or change --out")
-    work.mkdir(parents=True, exist_ok=True)
-    with (work / _CONFIG).open("a", encoding="utf-8") as stream:
-        if not try_lock(stream):
-            raise ElmolexError(f"another `elmolex train` is at work in {work}")
-        stream.truncate(0)
-        json.dump(config.model_dump(mode="json", exclude_unset=True), stream)
-        stream.flush()
-        yield stream.fileno()
-
-
-def _run_workflow(work: Path, targets: list[Path], cores: int, lock: int) -> str | None:
-    """Show the jobs' progress, keep Snakemake's own account in a file, and return any error."""
-    options = [*map(str, targets), "--configfile", _CONFIG, "--cores", str(cores)]
-    errors: list[str] = []
-    with (
-        (work / _LOG).open("w", encoding="utf-8") as account,
-        subprocess.Popen(
-            snakemake_command(options),
-            cwd=work,
-            pass_fds=[lock],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-        ) as process,
-        _stopped_on_exit(process.pid),
-    ):
-        for line in process.stdout or ():
-            account.write(line)
-            if job := _JOB_LINE.match(line):
-                rule, fold, text = job.groups("")
-                if text.startswith("error: "):
-                    errors.append(text.removeprefix("error: "))
-                elif not text.startswith("exit status "):
-                    log.info("%s%s: %s", rule.replace("_", " "), fold.replace("-fold", " "), text)
-            elif _STEPS_LINE.match(line):
-                log.info(line.strip())
-    if not process.returncode:
-        return None
-    last_lines = (work / _LOG).read_text(encoding="utf-8").splitlines()[-20:]
-    return "\n".join(errors or ["the workflow failed:", *last_lines])
-
-
-@contextmanager
-def _stopped_on_exit(pid: int) -> Iterator[None]:
-    """Told to stop, Snakemake would wait for its running jobs, which can take hours."""
-    try:
+    with hold_lock(work / _LOCK, f"another `elmolex train` is at work in {work}"):
+        # One model must not be part old code's and part new.
+        values = config.model_dump(mode="json", exclude_unset=True) | {"redo_outdated": True}
+        with written_whole(work / _CONFIG) as partial:
+            partial.write_text(json.dumps(values), encoding="utf-8")
         yield
-    except BaseException:
-        with suppress(psutil.Error):
-            workflow = psutil.Process(pid)
-            for process in [workflow, *workflow.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    process.kill()
-        raise
+
+
+def _run_workflow(work: Path, run: Path, targets: list[Path], cores: int, verbose: bool) -> bool:
+    """Show the jobs' progress, and keep Snakemake's own account in a file."""
+    options = [*map(str, targets), "--configfile", _CONFIG, "--cores", str(cores)]
+    (agenda := work / run / AGENDA).unlink(missing_ok=True)
+    monitor = None
+    with naming(work / _LOG), (work / _LOG).open("w", encoding="utf-8") as account:
+        process = subprocess.Popen(
+            snakemake_command(options), cwd=work, stdout=account, stderr=subprocess.STDOUT
+        )
+    try:
+        while process.poll() is None and not agenda.exists():
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        if agenda.exists():
+            monitor = Monitor(work / run, one_model=True, verbose=verbose)
+        return process.wait() == 0
+    finally:
+        # Told to stop, Snakemake would wait for its running jobs, which can take hours.
+        if process.poll() is None:
+            kill_with_children(process.pid)
+        if monitor:
+            monitor.stop()
+
+
+def _failure(work: Path, plan: Plan) -> ElmolexError:
+    status = Status(work / plan.run, ended=True) if (work / plan.run / AGENDA).exists() else None
+    account = (work / _LOG).read_text(encoding="utf-8", errors="replace").splitlines()
+    cause = "\n".join((status and status.errors) or ["the workflow failed:", *account[-20:]])
+    # Where only checks have run, there is nothing worth keeping.
+    trained = (
+        job
+        for job in plan.needed - plan.checks
+        if isinstance(plan.jobs.by_output[job], TrainingStage)
+    )
+    if not any((work / plan.jobs.log(job)).exists() for job in trained):
+        shutil.rmtree(work)
+        return ElmolexError(cause)
+    return ElmolexError(f"{cause}\nThe logs and the finished stages are kept in {work}")

@@ -32,6 +32,8 @@ def train_udpipe(
     ):
         log.warning("too little text to train a tokenizer: using UDPipe's rule-based one")
         options = {**options, "tokenizer": {"model": "generic"}}
+    if "parser" in options:
+        dev = _held_out_for_parser(dev, options["parser"])
     specs = dict.fromkeys(_COMPONENTS, "none")
     specs |= {name: f"from_model=file:{path}" for name, path in reuse.items()}
     specs |= {
@@ -44,6 +46,17 @@ def train_udpipe(
     if error.occurred() or not model:
         raise ElmolexError(f"UDPipe could not be trained: {error.message}")
     return bytes(model)
+
+
+def _held_out_for_parser(dev: Sequence[Sentence], options: Options) -> Sequence[Sentence]:
+    """UDPipe scores these with a parser whose `single_root` is uninitialised memory.
+
+    The iteration that it keeps then differs between runs. Without them it keeps the last.
+    """
+    if str(options.get("early_stopping", 0)) == "0":
+        return []
+    log.warning("with early_stopping, UDPipe's parser may come out differently in each run")
+    return dev
 
 
 def _native(sentences: Sequence[Sentence]) -> udpipe.Sentences:

@@ -9,23 +9,35 @@ from typing import ClassVar
 from pydantic import BaseModel
 
 from elmolex.corpus.files import sha256, written_whole
+from elmolex.progress import Progress
 from elmolex.stages import provenance
 from elmolex.strict import Strict
 
 TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
 """A corpus folder. `DEV` selects models: it is the dev set, or a tenth held out of `TRAIN`.
-`TEST` is only scored: it is the test set or, with `evaluate_on: dev`, the dev set."""
+`TEST` lies in a folder of its own, which no training job reads: it is the test set or, with
+`evaluate_on: dev`, the dev set."""
 NETWORK = "network"
 TRANSFORMER, REFINEMENT = "transformer.json", "refinement.json"
 
 
 class Stage(Strict):
-    """A job. Each path among its fields is an input of the rule, and the rest are its params."""
+    """A job. Each path among its fields is an input, and the other fields are its settings."""
 
     rule: ClassVar[str]
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """Of the files that it writes side by side under one name. The first is the main output."""
 
     def inputs(self) -> list[Path]:
         return list(dict.fromkeys(_paths(self)))
+
+    def named_files(self) -> list[Path]:
+        """Outside files that its settings name, whose contents count as those of an input do."""
+        return []
+
+    def progress_in(self, line: str) -> Progress | None:
+        """For a library that tells its progress only by printing it."""
+        return None
 
     def execute(self, output: Path, threads: int) -> None:
         with written_whole(output) as partial:
@@ -46,20 +58,13 @@ class TrainingStage(Stage):
     def _recorded(
         self, output: Path, threads: int, cpu_seconds: Callable[[], float] = time.process_time
     ) -> Iterator[Path]:
-        commit = provenance.commit()
+        record = provenance.JobRecord.of(self.rule, threads, 0)
         with written_whole(output) as partial:
             partial.mkdir()
             yield partial
-            record = provenance.JobRecord(
-                rule=self.rule,
-                commit=commit,
-                processor=provenance.processor(),
-                gpu=provenance.gpu(),
-                threads=threads,
-                cpu_seconds=cpu_seconds(),
-                checksums=_checksums([path for path in self.inputs() if path.is_file()]),
-            )
-            (partial / provenance.JOB_RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+            checksums = checksums_by_name([path for path in self.inputs() if path.is_file()])
+            found = {"gpu": provenance.gpu(), "cpu_seconds": cpu_seconds(), "checksums": checksums}
+            record.model_copy(update=found).save(partial)
 
 
 def unfinished_folder(output: Path) -> Path:
@@ -67,7 +72,7 @@ def unfinished_folder(output: Path) -> Path:
     return output.with_name(f"{output.name}.unfinished")
 
 
-def _checksums(files: list[Path]) -> dict[str, str]:
+def checksums_by_name(files: list[Path], sha256: Callable[[Path], str] = sha256) -> dict[str, str]:
     """By name, and by folder too where files share one."""
     names = [path.name for path in files]
     return {"/".join(p.parts[-2:]) if names.count(p.name) > 1 else p.name: sha256(p) for p in files}

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from elmolex.corpus.checks import mend_feats, read_trees, warn_of_other_relations, warn_of_overlap
@@ -35,48 +36,64 @@ from elmolex.stages.base import (
     TRANSFORMER,
     TrainingStage,
 )
+from elmolex.stages.overlap import save_digests
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
 log = logging.getLogger(__name__)
 
 
 class CheckTreebank(TrainingStage):
+    """Check a treebank's training and dev sets, and hold out a dev set if it has none."""
+
     rule = "check_treebank"
     train: tuple[Path, ...]
     dev: tuple[Path, ...]
-    test: tuple[Path, ...]
     encoding: str
     seed: int
 
     def run(self, output: Path, threads: int) -> None:
-        given = {TRAIN: self.train, DEV: self.dev, TEST: self.test}
-        splits = {name: self._read(paths, name) for name, paths in given.items() if paths}
-        if TRAIN in splits:
-            check_trainable(splits[TRAIN])
-            mend_feats(splits[TRAIN])
-            warn_of_other_relations(splits[TRAIN])
-            for name in splits.keys() - {TRAIN}:
-                warn_of_overlap(splits[TRAIN], splits[name])
-            if DEV not in splits and len(splits[TRAIN]) < FEWEST_SENTENCES_TO_DIVIDE:
-                splits[DEV] = splits[TRAIN]
-                log.warning("too few sentences to hold any out: dev figures are on training data")
-            elif DEV not in splits:
-                splits[TRAIN], splits[DEV] = hold_out(splits[TRAIN], self.seed)
-                log.info("no dev set to select on: a tenth stands in where one is needed")
-        for name, sentences in splits.items():
-            write_conllu(output / name, sentences)
-            if name != TRAIN:
-                (output / name).with_suffix(".txt").write_bytes(rebuild_text(sentences).encode())
+        train, dev = self._read(self.train, read_training), self._read(self.dev, read_dev)
+        if train:
+            check_trainable(train)
+        mend_feats(train)
+        warn_of_other_relations(train)
+        warn_of_overlap(train, dev)
         log.info(
-            ", ".join(f"{Path(name).stem} {len(s)}" for name, s in splits.items()) + " sentences"
+            "%d training sentences, and %s",
+            len(train),
+            f"{len(dev)} for dev" if dev else "no dev set",
         )
+        save_digests(train + dev, output)
+        if train and not dev and len(train) < FEWEST_SENTENCES_TO_DIVIDE:
+            dev = train
+            log.warning("too few sentences to hold any out: dev figures are on training data")
+        elif train and not dev:
+            train, dev = hold_out(train, self.seed)
+        for name, sentences in ((TRAIN, train), (DEV, dev)):
+            if sentences:
+                write_conllu(output / name, sentences)
 
-    def _read(self, paths: tuple[Path, ...], name: str) -> list[Sentence]:
-        read = {TRAIN: read_training, DEV: read_dev, TEST: read_trees}[name]
+    def _read(
+        self, paths: tuple[Path, ...], read: Callable[[Path, str], list[Sentence]]
+    ) -> list[Sentence]:
         files = [read(path, self.encoding) for path in paths]
-        for sentences in files if name != TEST else ():
+        for sentences in files:
             restore_spacing(sentences)
         return [sentence for sentences in files for sentence in sentences]
+
+
+class CheckTestSet(TrainingStage):
+    """Check the set that is scored, and rebuild its raw text."""
+
+    rule = "check_test_set"
+    sources: tuple[Path, ...]
+    encoding: str
+
+    def run(self, output: Path, threads: int) -> None:
+        sentences = [one for path in self.sources for one in read_trees(path, self.encoding)]
+        write_conllu(output / TEST, sentences)
+        (output / TEST).with_suffix(".txt").write_bytes(rebuild_text(sentences).encode())
+        log.info("%d sentences", len(sentences))
 
 
 class CheckStartModel(TrainingStage):

@@ -11,7 +11,6 @@ import shutil
 import sys
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -35,6 +34,7 @@ from elmolex.stages.base import (
     TrainingStage,
     unfinished_folder,
 )
+from elmolex.stages.code import fingerprint
 from elmolex.stages.data import dev_share
 from elmolex.stages.gpus import own_device
 from elmolex.stages.provenance import JOB_RECORD
@@ -96,10 +96,10 @@ class TrainNetwork(TrainingStage):
         shutil.rmtree(kept)
 
     def _key(self) -> str:
-        """Stands for the release, every setting, and the contents of every input."""
+        """Stands for the code, every setting, and the contents of every input."""
         files = sorted(path for folder in self.inputs() for path in folder.rglob("[!.]*"))
         contents = [sha256(path) for path in files if path.is_file() and path.name != JOB_RECORD]
-        parts = [version("elmolex"), self.model_dump_json(), *contents]
+        parts = [fingerprint(type(self).__module__), self.model_dump_json(), *contents]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
@@ -119,7 +119,8 @@ class TrainNetwork(TrainingStage):
             schedule = schedule.model_copy(update={"learning_rate": rate})
         transformer = open_transformer(self.transformer, device) if self.transformer else None
         network = self._build(examples, transformer).to(device)
-        log.info("training on %d sentences, selecting on %d", *map(len, pairs))
+        selection = f"; {len(pairs[1])} more choose the epoch" if pairs[1] else ""
+        log.info("training on %d sentences%s", len(pairs[0]), selection)
         if network.transformer and not self.continue_from:
             network.transformer.calibrate(examples)
         report = partial(History.save, folder=kept)

@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from elmolex.config.experiment import PROJECT
+from elmolex.locations import PROJECT
+from elmolex.stages.code import package_fingerprint
 from elmolex.strict import Strict
 from elmolex.training.history import History
 
@@ -23,12 +24,29 @@ class JobRecord(Strict):
 
     rule: str
     commit: str | None
+    code: str | None = None
     processor: str
     gpu: str | None = None
     threads: int
     cpu_seconds: float
     checksums: dict[str, str]
     """Of the outside files that the job read, by name."""
+
+    @classmethod
+    def of(cls, rule: str, threads: int, cpu_seconds: float) -> Self:
+        """For a job of this process."""
+        return cls(
+            rule=rule,
+            commit=commit(),
+            code=package_fingerprint(),
+            processor=processor(),
+            threads=threads,
+            cpu_seconds=cpu_seconds,
+            checksums={},
+        )
+
+    def save(self, folder: Path) -> None:
+        (folder / JOB_RECORD).write_text(self.model_dump_json(), encoding="utf-8")
 
 
 def commit() -> str | None:
@@ -80,9 +98,14 @@ def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
         seconds[job.rule] += job.cpu_seconds
         if history := History.load(folder):
             epoch_seconds[job.rule] += sum(epoch.seconds for epoch in history.epochs)
-        (data if job.rule == "check_treebank" else resources).update(job.checksums)
+        known = data if job.rule in ("check_treebank", "check_test_set") else resources
+        for name, checksum in job.checksums.items():
+            # Two treebanks may each have a train.conllu.
+            taken = known.get(name, checksum) != checksum
+            known[f"{folder.name}/{name}" if taken else name] = checksum
     return {
         "training_commits": sorted({job.commit for job in jobs if job.commit}),
+        "training_code": sorted({job.code for job in jobs if job.code}),
         "versions": {name: version(name) for name in ("elmolex", "torch", "ufal.udpipe")},
         "data_checksums": data,
         "outside_resources": resources,

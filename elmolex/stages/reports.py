@@ -1,18 +1,13 @@
 """From scores and predictions to what people read."""
 
-import logging
-import shutil
 from pathlib import Path
 
-from elmolex.corpus.files import written_whole
 from elmolex.evaluation.summary import Summary
 from elmolex.stages.base import Stage
 
-log = logging.getLogger(__name__)
-
 
 class AnalyseErrors(Stage):
-    rule = "analyse_errors"
+    rule, suffixes = "analyse_errors", (".json",)
     gold: Path
     predicted: Path
     system: str
@@ -29,7 +24,7 @@ class AnalyseErrors(Stage):
 
 
 class Summarise(Stage):
-    rule = "summarise"
+    rule, suffixes = "summarise", (".tsv",)
     scores: tuple[Path, ...]
 
     def run(self, output: Path, threads: int) -> None:
@@ -37,7 +32,7 @@ class Summarise(Stage):
 
 
 class Page(Stage):
-    rule = "page"
+    rule, suffixes = "page", (".html",)
     experiment: str
     scores: tuple[Path, ...]
     analyses: tuple[Path, ...]
@@ -46,27 +41,3 @@ class Page(Stage):
         from elmolex.reports.page import render_page
 
         output.write_bytes(render_page(self.experiment, self.scores, self.analyses).encode())
-
-
-class Record(Stage):
-    """Its output is not the rule's: a failed job must not delete tracked scores."""
-
-    rule = "record"
-    scores: tuple[Path, ...]
-
-    def execute(self, output: Path, threads: int) -> None:
-        for path in self.scores:
-            with written_whole(target := output / path.parent.name / path.name) as partial:
-                shutil.copyfile(path, partial)
-            log.info("recorded %s", target)
-
-
-class Tables(Stage):
-    """Its output is the folder that holds the tracked scores."""
-
-    rule = "tables"
-
-    def execute(self, output: Path, threads: int) -> None:
-        from elmolex.reports.rebuild import rebuild
-
-        rebuild(output)

@@ -10,6 +10,7 @@ from elmolex.corpus.files import read_chunks
 from elmolex.errors import ElmolexError
 from elmolex.inference.annotator import Compute
 from elmolex.inference.folder import UDPIPE
+from elmolex.progress import MILESTONE
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
 from elmolex.stages.base import TEST, Stage
@@ -72,7 +73,7 @@ class TiraRun(Stage):
 class TiraScore(Stage):
     """As in the shared task, a missing or invalid output counts as 0 in the macro average."""
 
-    rule = "tira_score"
+    rule, suffixes = "tira_score", (".json",)
     folders: Path
     outputs: Path
 
@@ -91,5 +92,9 @@ class TiraScore(Stage):
         result = {"macro_average": average, "test_sets": scores, "failures": failures}
         output.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
         log.info(
-            "LAS %.2f over %d test sets, %d failed", average["LAS"], len(scores), len(failures)
+            "LAS %.2f over %d test sets, %d failed",
+            average["LAS"],
+            len(scores),
+            len(failures),
+            extra=MILESTONE,
         )

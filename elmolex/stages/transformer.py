@@ -38,6 +38,10 @@ class CheckTransformer(TrainingStage):
     rule = "check_transformer"
     settings: TransformerSettings
 
+    def named_files(self) -> list[Path]:
+        folder = self.settings.folder
+        return sorted(filter(Path.is_file, folder.glob("*"))) if folder else []
+
     def run(self, output: Path, threads: int) -> None:
         log.info("loading %s; one from the hub is downloaded the first time", self.settings.model)
         pinned = pin(self.settings)

@@ -1,5 +1,6 @@
 """The stages that train or apply UDPipe. Each trained component is a model file of its own."""
 
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import split_fold
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.inference.folder import UDPIPE
+from elmolex.progress import Progress
 from elmolex.segmentation.settings import Options, Word2VecSettings
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
@@ -18,6 +20,8 @@ from elmolex.segmentation.word2vec import embedding_options, train_word2vec
 from elmolex.stages.base import DEV, TRAIN, TrainingStage
 
 _FORMS = "forms.vec"
+_PASS = re.compile(r"(?:Epoch|Iteration) (\d+)")
+_PASSES = {"tokenizer": ("epochs", 100), "tagger": ("iterations", 20), "parser": ("iterations", 10)}
 
 
 class CheckUDPipeModel(TrainingStage):
@@ -44,10 +48,22 @@ class Word2Vec(TrainingStage):
         train_word2vec(read_conllu(self.corpus / TRAIN), self.settings, self.seed, output / _FORMS)
 
 
-class _TrainComponent(TrainingStage):
+class _TrainUDPipe(TrainingStage):
     component: ClassVar[Component]
     corpus: Path
     options: Options
+
+    def named_files(self) -> list[Path]:
+        return [Path(str(value)) for name, value in self.options.items() if "_file" in name]
+
+    def progress_in(self, line: str) -> Progress | None:
+        if not (found := _PASS.match(line)):
+            return None
+        option, default = _PASSES[self.component]
+        return Progress(int(found[1]), max(int(found[1]), int(self.options.get(option, default))))
+
+
+class _TrainComponent(_TrainUDPipe):
     tagger: Path | None = None
     form_embeddings: Path | None = None
 
@@ -75,12 +91,11 @@ class UDPipeParser(_TrainComponent):
     component = "parser"
 
 
-class UDPipeTaggerFold(TrainingStage):
+class UDPipeTaggerFold(_TrainUDPipe):
     """Tags one fold of the training set with a tagger trained on the others."""
 
     rule = "udpipe_tagger_fold"
-    corpus: Path
-    options: Options
+    component = "tagger"
     fold: int
     folds: int
     seed: int

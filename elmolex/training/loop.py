@@ -12,6 +12,7 @@ import torch
 from elmolex.errors import ElmolexError
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
+from elmolex.progress import MILESTONE, report_progress
 from elmolex.training.batching import epoch_batches
 from elmolex.training.checkpoint import Checkpoint, Snapshot, Tensors
 from elmolex.training.history import Epoch, History
@@ -73,7 +74,9 @@ class _Training:
         if checkpoint and (snapshot := checkpoint.load()):
             self._restore(snapshot)
             epoch = len(self.history.epochs) + 1
-            log.info("resuming in epoch %d, after batch %d", epoch, self._at.batches)
+            log.info(
+                "resuming in epoch %d, after batch %d", epoch, self._at.batches, extra=MILESTONE
+            )
 
     @property
     def finished(self) -> bool:
@@ -91,6 +94,8 @@ class _Training:
         scores = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
         scores = scores and f", dev {scores} (best: epoch {history.best_epoch})"
         log.info("epoch %d/%d: loss %.3f%s, %.0f s", number, last, loss, scores, seconds)
+        shown = [name for name in ("LAS", "UPOS", *figures) if name in figures][:1]
+        report_progress(number, last, "".join(f"dev {name} {figures[name]:.2f}" for name in shown))
         if at.stalled == settings.patience and settings.schedule == "plateau":
             self._network.load_state_dict(self.best_weights)
             self._optimiser.restart()
@@ -108,6 +113,8 @@ class _Training:
             if not math.isfinite(at.loss):
                 raise ElmolexError("training diverged: lower training.learning_rate")
             at.batches += 1
+            under_way = (at.batches - 0.5) / len(batches)
+            report_progress(len(self.history.epochs) + under_way, self.history.max_epochs)
             if self._checkpoint and self._checkpoint.due:
                 self._checkpoint.save(self._snapshot())
             if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:

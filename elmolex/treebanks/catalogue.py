@@ -7,9 +7,10 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
-from elmolex.config.experiment import PROJECT, Name, Names
+from elmolex.config.experiment import Name, Names
 from elmolex.corpus.files import read_lines
 from elmolex.errors import error_at, unknown_name
+from elmolex.locations import PROJECT
 from elmolex.strict import Strict, validated
 
 CATALOGUE = PROJECT / "config" / "treebanks.tsv"

@@ -5,7 +5,6 @@ import random
 
 import pytest
 
-from elmolex.config.experiment import PROJECT
 from elmolex.corpus.checks import mend_feats, read_trees
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.lexicon_files import read_lexicon
@@ -15,6 +14,7 @@ from elmolex.corpus.records import Columns, read_delimited, read_json_lines
 from elmolex.corpus.vectors import read_vec
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.scoring import Evaluation
+from elmolex.locations import PROJECT
 from elmolex.running.launch import read_yaml
 from elmolex.stages.tira_interface import read_metadata
 from elmolex.treebanks.catalogue import CATALOGUE, read_catalogue

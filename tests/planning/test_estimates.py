@@ -31,10 +31,10 @@ def test_a_retry_asks_for_twice_as_much_up_to_two_days():
     assert estimates.minutes(small["parser"], 20) == 48 * 60
 
 
-@pytest.mark.parametrize(("device", "users"), [("cpu", []), ("cuda", ["parser"])])
+@pytest.mark.parametrize(("device", "users"), [("cpu", []), ("cuda", ["parser", "predict"])])
 def test_only_jobs_that_use_a_gpu_ask_for_one(device, users):
     estimates, jobs, _ = planned(device=device)
-    assert [rule for rule, job in jobs.items() if estimates.gpus(job)] == users
+    assert sorted(rule for rule, job in jobs.items() if estimates.gpus(job)) == users
 
 
 def test_jobs_spread_evenly_over_the_gpus(tmp_path, monkeypatch):

@@ -4,9 +4,10 @@ from collections import Counter
 import pytest
 import yaml
 
-from elmolex.config.experiment import PROJECT, Config, load_config
+from elmolex.config.experiment import Config, load_config
 from elmolex.config.systems import resolve_system
 from elmolex.errors import ElmolexError
+from elmolex.locations import PROJECT
 from elmolex.planning.plan import Plan
 from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.treebanks.catalogue import CATALOGUE, read_catalogue
@@ -150,11 +151,6 @@ def test_the_schema_for_editors_is_current():
     assert stored["properties"].keys() == Config.model_fields.keys()
     for name, definition in Config.model_json_schema()["$defs"].items():
         assert stored["$defs"][name]["properties"].keys() == definition["properties"].keys()
-
-
-def test_a_path_that_snakemake_would_take_for_a_pattern_is_refused(tmp_path):
-    with pytest.raises(ElmolexError, match="braces"):
-        planned(data={"es_sample": {"lexicon": write(tmp_path / "{a}", "")}})
 
 
 def test_a_named_model_needs_no_training_data(model_folder):

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 from scipy.stats import ttest_1samp, ttest_ind
 
-from elmolex.config.experiment import PROJECT
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.scoring import METRICS
+from elmolex.locations import PROJECT
 from elmolex.reports import rebuild as rebuilding
 from elmolex.reports.rebuild import rebuild
 from elmolex.reports.table import Number, Table, latex_document

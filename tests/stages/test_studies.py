@@ -10,11 +10,12 @@ import pytest
 import yaml
 
 import elmolex
-from elmolex.config.experiment import PROJECT, STUDIES, load_config
+from elmolex.config.experiment import STUDIES, load_config
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.summary import Summary
+from elmolex.locations import PROJECT
 from elmolex.planning.plan import Plan
 from elmolex.segmentation.supplied import read_tokenization
 from tests.support import PORTUGUESE, SPANISH, quick_config, run_in_process, study, write

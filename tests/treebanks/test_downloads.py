@@ -5,9 +5,10 @@ from contextlib import chdir
 import pytest
 import yaml
 
-from elmolex.config.experiment import PROJECT, load_config
+from elmolex.config.experiment import load_config
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.errors import ElmolexError
+from elmolex.locations import PROJECT
 from elmolex.planning.plan import Plan
 from elmolex.stages.downloads import DownloadLexicon, DownloadTreebank, DownloadVectors
 from tests.mirror import tar_of, zip_of

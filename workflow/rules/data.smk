@@ -1,109 +1,37 @@
-job = Files("check_treebank")
+job = planned.rule("treebank_split", "{treebank}/{split}")
 
 
-rule check_treebank:
-    """Check a treebank, hold out a dev set if it has none, and rebuild its raw text."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
+rule treebank_split:
+    """Put a treebank's checked training, dev or test set, and its raw text, at a fixed path."""
+    input:
+        corpus=job.input("corpus"),
+    output:
+        conllu=RUN + "/data/{treebank}/{split}.conllu",
+        text=RUN + "/data/{treebank}/{split}.txt",
+    wildcard_constraints:
+        split="train|dev|test",
+    params: description=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    localrule: True
+    shell: RUN_JOB
+
+
+job = planned.rule("check_overlap", "{treebank}/overlap")
+
+
+rule check_overlap:
+    """List the test sentences that occur in anything that is trained on."""
+    input:
+        test=RUN + "/stages/check_test_set/{treebank}",
+        corpora=job.input("corpora"),
+    output: RUN + "/data/{treebank}/overlap.tsv"
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
     priority: 1
-    shell: RUN_JOB
-
-
-job = Files("check_start_model")
-
-
-rule check_start_model:
-    """Check and copy the model that training starts from."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    priority: 1
-    shell: RUN_JOB
-
-
-job = Files("check_raw_text")
-
-
-rule check_raw_text:
-    """Read through the language model's extra text."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    priority: 1
-    shell: RUN_JOB
-
-
-job = Files("check_tokenization")
-
-
-rule check_tokenization:
-    """Find another tool's tokens in the raw test text."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    priority: 1
-    shell: RUN_JOB
-
-
-job = Files("compile_lexicon")
-
-
-rule compile_lexicon:
-    """Read a UDLexicons file or a UniMorph table."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    priority: 1
-    shell: RUN_JOB
-
-
-job = Files("compile_vectors")
-
-
-rule compile_vectors:
-    """Read the frequent words, and the training words, of a fastText file."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    priority: 1
-    shell: RUN_JOB
-
-
-job = Files("mix_treebanks")
-
-
-rule mix_treebanks:
-    """Take the same number of sentences from every treebank, for a mixed UDPipe model."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
     shell: RUN_JOB

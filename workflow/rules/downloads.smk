@@ -1,11 +1,11 @@
 # These run where Snakemake does, as a cluster's nodes often have no network.
-job = Files("download_treebank")
+job = planned.rule("download_treebank")
 
 
 rule download_treebank:
     """Fetch a treebank at a release's tag, and verify it."""
-    output: directory(job.output)
-    params: fields=job.fields
+    output: directory(RUN + "/stages/download_treebank/{job}")
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
@@ -15,13 +15,13 @@ rule download_treebank:
     shell: RUN_JOB
 
 
-job = Files("download_lexicon")
+job = planned.rule("download_lexicon")
 
 
 rule download_lexicon:
     """Take a language's lexicon from UDLexicons."""
-    output: job.output
-    params: fields=job.fields
+    output: RUN + "/stages/download_lexicon/{job}"
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
@@ -31,13 +31,13 @@ rule download_lexicon:
     shell: RUN_JOB
 
 
-job = Files("download_vectors")
+job = planned.rule("download_vectors")
 
 
 rule download_vectors:
     """Fetch a language's fastText vectors."""
-    output: job.output
-    params: fields=job.fields
+    output: RUN + "/stages/download_vectors/{job}"
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads

@@ -1,49 +1,102 @@
-job = Files("assemble_model", "models/{job}")
-
-
-rule assemble_model:
-    """Join the trained parts into a movable model folder."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    shell: RUN_JOB
-
-
-job = Files("predict", "predictions/{job}")
-
-
-rule predict:
-    """Parse the raw dev and test text, and the gold test words."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
-    log: job.log
-    benchmark: job.benchmark
-    threads: job.threads
-    resources: **job.resources
-    shell: RUN_JOB
-
-
-job = Files("score", "scores/{job}.json")
+job = planned.rule("score", "{system}/{treebank}")
 
 
 rule score:
     """Run the official scorer and validator."""
-    input: job.input
+    input:
+        predictions=job.input("predictions"),
+        gold=job.input("gold"),
+        model=job.input("model"),
+        jobs=job.input("jobs"),
     output:
         report(
-            job.output,
+            RUN + "/scores/{system}/{treebank}.json",
             caption="../report/score.rst",
             category="Score files",
-            labels=lambda wildcards: dict(zip(("system", "treebank"), wildcards.job.split("/"))),
+            labels={"system": "{system}", "treebank": "{treebank}"},
         ),
-    params: fields=job.fields
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    shell: RUN_JOB
+
+
+job = planned.rule("analyse_errors", "{system}/{treebank}")
+
+
+rule analyse_errors:
+    """Count a prediction's errors, and pick sentences that show them."""
+    input:
+        predicted=job.input("predicted"),
+        gold=job.input("gold"),
+    output: RUN + "/errors/{system}/{treebank}.json"
+    params: description=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    shell: RUN_JOB
+
+
+job = planned.rule("summarise", "summary")
+
+
+rule summarise:
+    """Write the run's scores as one table."""
+    input: job.inputs
+    output:
+        report(
+            RUN + "/summary.tsv",
+            caption="../report/summary.rst",
+            category="Results",
+            labels={"file": "all metrics"},
+        ),
+    params: description=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    localrule: True
+    shell: RUN_JOB
+
+
+job = planned.rule("page", "report")
+
+
+rule page:
+    """Write the run's scores, curves and errors as one page."""
+    input: job.inputs
+    output:
+        report(
+            RUN + "/report.html",
+            caption="../report/page.rst",
+            category="Results",
+            labels={"file": "page"},
+        ),
+    params: description=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    localrule: True
+    shell: RUN_JOB
+
+
+job = planned.rule("record", "record")
+
+
+rule record:
+    """Copy the run's scores to results/scores/, which is tracked."""
+    input:
+        plan.scores,
+        plan.summary,
+        plan.page,
+        plan.overlaps,
+    params: description=job.description
+    log: job.log
+    threads: job.threads
+    resources: **job.resources
+    localrule: True
     shell: RUN_JOB

@@ -9,7 +9,7 @@ rule tables:
         runtime="10m",
     localrule: True
     shell:
-        "{sys.executable:q} -m elmolex.cli.job tables '{{}}' results 1"
+        "{sys.executable:q} -m elmolex.cli.tables"
 
 
 if TARGETS == {"tables"} and workflow.resource_settings.cores is None:

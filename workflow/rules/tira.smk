@@ -1,27 +1,28 @@
-job = Files("tira_folders", "tira/{job}")
+job = planned.rule("tira_folders", "folders")
 
 
 rule tira_folders:
     """Write the input and gold folders."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
+    input: job.inputs
+    output: directory(RUN + "/tira/folders")
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
-    wildcard_constraints: job="folders"
     threads: job.threads
     resources: **job.resources
     shell: RUN_JOB
 
 
-job = Files("tira_run", "tira/outputs/{job}")
+job = planned.rule("tira_run", "{system}")
 
 
 rule tira_run:
     """Run one system, as `elmolex tira` does."""
-    input: job.input
-    output: directory(job.output)
-    params: fields=job.fields
+    input:
+        folders=RUN + "/tira/folders",
+        models=job.input("models"),
+    output: directory(RUN + "/tira/outputs/{system}")
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
@@ -29,16 +30,24 @@ rule tira_run:
     shell: RUN_JOB
 
 
-job = Files("tira_score", "tira/scores/{job}.json")
+job = planned.rule("tira_score", "{system}")
 
 
 rule tira_score:
     """Score its outputs, with the macro average."""
-    input: job.input
-    output: job.output
-    params: fields=job.fields
+    input:
+        folders=RUN + "/tira/folders",
+        outputs=RUN + "/tira/outputs/{system}",
+    output: RUN + "/tira/scores/{system}.json"
+    params: description=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
     shell: RUN_JOB
+
+
+rule tira:
+    """Build a TIRA input folder from the test sets, run every system on it, and score them."""
+    input:
+        plan.tira_scores,

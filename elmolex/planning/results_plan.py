@@ -1,0 +1,201 @@
+"""The jobs from a model, or from an external system's commands, to a score file."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elmolex.config.experiment import Config
+from elmolex.config.external import ExternalSystem, filled_path
+from elmolex.evaluation.score_file import GOLD_SEGMENTATION
+from elmolex.planning.corpora import Corpora
+from elmolex.planning.jobs import Jobs
+from elmolex.planning.system_plan import SystemPlan
+from elmolex.stages import external
+from elmolex.stages.base import Stage, TrainingStage
+from elmolex.stages.data import CheckTokenization
+from elmolex.stages.prediction import EpeText, ExportEpe, Predict
+from elmolex.stages.reports import AnalyseErrors
+from elmolex.stages.scores import Score
+from elmolex.treebanks.treebank import Treebank
+
+
+class ExternalPlan(NamedTuple):
+    """An external system with one seed."""
+
+    name: str
+    system: ExternalSystem
+    seed: int
+    label: str
+    has_first_seed: bool
+
+
+class Pairing(NamedTuple):
+    """A treebank's model, and the treebank whose data scores it."""
+
+    trained: Treebank
+    scored: Treebank
+
+    @property
+    def name(self) -> str:
+        return "@".join(dict.fromkeys((self.trained.code, self.scored.code)))
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The name of each prediction that the data allows, with the split that it is made of."""
+        scored = self.scored
+        split = "dev" if scored.scored_on_dev else "test" if scored.files.test else None
+        kinds = dict.fromkeys((split, f"{split}{GOLD_SEGMENTATION}"), "test") if split else {}
+        if scored is self.trained and (scored.files.dev or scored.divisible):
+            kinds.setdefault("dev", "dev")
+        return kinds
+
+
+class ResultsPlan:
+    def __init__(self, jobs: Jobs, corpora: Corpora, config: Config) -> None:
+        self._jobs, self._corpora, self._config = jobs, corpora, config
+        self.analyses: list[Path] = []
+        self.exports: list[Path] = []
+        """The EPE files and their texts, if the config asks for them."""
+
+    def score_model(self, system: SystemPlan, model: Path, pairing: Pairing) -> Path | None:
+        scored, kinds = pairing.scored, pairing.kinds
+        # A named UDPipe model has probably been trained on the sentences that were held out.
+        if not scored.files.dev and (scored.files.udpipe_model or system.uses_all(scored)):
+            kinds.pop("dev", None)
+        device = self._config.device if system.system.parser or system.system.tagger else "cpu"
+        predictions = {
+            kind: Predict(
+                model=model, source=self._source(system, scored, kind, split), device=device
+            )
+            for kind, split in kinds.items()
+        }
+        trees = not system.system.tags_only
+        return self._score(system, pairing, predictions, trees, model=model)
+
+    def _source(self, system: SystemPlan, scored: Treebank, kind: str, split: str) -> Path:
+        gold, files = self._corpora.split(scored, split), scored.files
+        if kind.endswith(GOLD_SEGMENTATION):
+            return gold
+        if not (kind == "test" and system.system.supplied_tokenization and files.tokenization):
+            return gold.with_suffix(".txt")
+        check = CheckTokenization(
+            source=files.tokenization, encoding=files.encoding, corpus=self._corpora.test(scored)
+        )
+        return self._jobs.add(check, f"stages/{check.rule}/{scored.code}")
+
+    def train_external(self, plan: ExternalPlan, treebank: Treebank) -> Path | None:
+        if not plan.system.train:
+            return None
+        stage = external.ExternalTrain(
+            command=plan.system.train,
+            values=_values(plan, treebank),
+            train=self._corpora.split(treebank, "train"),
+            dev=self._corpora.split(treebank, "dev"),
+        )
+        return self._jobs.add(stage, f"models/{plan.label}/{treebank.code}")
+
+    def score_external(
+        self, plan: ExternalPlan, model: Path | None, pairing: Pairing
+    ) -> Path | None:
+        system, scored = plan.system, pairing.scored
+        # Nothing says that a system without a training command has not seen the held-out tenth.
+        fair = model or scored.files.test or scored.files.dev
+        if not (pairing.kinds and fair):
+            return None
+        kind, split = next(iter(pairing.kinds.items()))
+        gold, values = self._corpora.split(scored, split), _values(plan, scored)
+        stage: Stage
+        if system.parse:
+            text = None if system.from_gold_words else gold.with_suffix(".txt")
+            stage = external.ExternalParse(
+                command=system.parse, values=values, model=model, text=text, gold=gold
+            )
+        else:
+            source = Path(filled_path(system.predictions or "", values)).expanduser()
+            stage = external.ExternalPredictions(
+                source=source, gold=gold, from_text=not system.from_gold_words
+            )
+        record = {
+            "seed": plan.seed,
+            "seeded": True if system.takes_seed else None,
+            "train_sentences": pairing.trained.train_sentences if model else 0,
+            "external": {
+                "input": "words" if system.from_gold_words else "text",
+                "kind": "command" if system.parse else "predictions",
+            },
+            "settings": {"external": system.model_dump(exclude_none=True)},
+        }
+        trained_by = (self._corpora.training(pairing.trained), model) if model else ()
+        name = f"{kind}{GOLD_SEGMENTATION}" if system.from_gold_words else kind
+        return self._score(plan, pairing, {name: stage}, True, trained_by=trained_by, record=record)
+
+    def _score(
+        self,
+        system: SystemPlan | ExternalPlan,
+        pairing: Pairing,
+        stages: Mapping[str, Stage],
+        trees: bool,
+        model: Path | None = None,
+        trained_by: tuple[Path, ...] = (),
+        record: dict[str, Any] | None = None,
+    ) -> Path | None:
+        if not stages:
+            return None
+        place, (trained, scored) = f"{system.label}/{pairing.name}", pairing
+        splits = [pairing.kinds.get(kind, "dev") for kind in stages]
+        gold = [self._corpora.split(scored, split) for split in splits]
+        predictions = [
+            self._jobs.add(stage, f"predictions/{place}/{kind}.conllu")
+            for kind, stage in stages.items()
+        ]
+        exports = list(self._exports(place, predictions, gold))
+        if self._config.export_epe:
+            self.exports += exports
+        if system.has_first_seed:
+            analysis = AnalyseErrors(
+                gold=gold[0],
+                predicted=predictions[0],
+                system=system.name,
+                test_set=pairing.name,
+                trees=trees,
+            )
+            self.analyses.append(
+                self._jobs.add(analysis, f"errors/{system.name}/{pairing.name}.json")
+            )
+        known = {
+            "experiment": self._config.experiment,
+            "system": system.name,
+            "treebank": trained.code,
+            "test_set": scored.code,
+            "baseline": self._config.baseline,
+            "release": scored.release if scored.release == trained.release else None,
+        }
+        read = (*predictions, *gold)
+        checked = (path for job in read for path in self._checks_read_by(job))
+        score = Score(
+            predictions=tuple(predictions),
+            gold=tuple(gold),
+            model=model,
+            jobs=tuple(dict.fromkeys((*trained_by, *checked))),
+            record=known | (record or {}),
+        )
+        return self._jobs.add(score, f"scores/{place}.json")
+
+    def _checks_read_by(self, job: Path) -> list[Path]:
+        stages = self._jobs.by_output
+        return [
+            path for path in self._jobs.inputs(job) if isinstance(stages.get(path), TrainingStage)
+        ]
+
+    def _exports(self, place: str, predictions: list[Path], gold: list[Path]) -> Iterator[Path]:
+        for prediction, text in zip(
+            predictions, (p.with_suffix(".txt") for p in gold), strict=True
+        ):
+            export, kind = ExportEpe(prediction=prediction, text=text), prediction.stem
+            yield self._jobs.add(export, f"predictions/{place}/{kind}.epe")
+            split = kind.removesuffix(GOLD_SEGMENTATION)
+            yield self._jobs.add(EpeText(text=text), f"predictions/{place}/{split}.txt")
+
+
+def _values(plan: ExternalPlan, treebank: Treebank) -> dict[str, str]:
+    return {"treebank": treebank.code, "language": treebank.language, "seed": str(plan.seed)}

@@ -1,0 +1,49 @@
+"""The files by which the planner hands a job over, and by which a job says what it has made."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from elmolex.stages.base import Stage
+from elmolex.stages.code import fingerprint
+from elmolex.strict import Strict
+
+
+class Description(Strict):
+    module: str
+    name: str
+    """Of the stage's class."""
+    fields: dict[str, Any]
+    label: str
+    """What messages call the job."""
+    digest: str
+    output: Path
+    log: Path
+    receipt: Path
+
+    def stage(self) -> Stage:
+        kind: type[Stage] = getattr(import_module(self.module), self.name)
+        return kind.model_validate(self.fields)
+
+
+class Receipt(Strict):
+    """Written when a job has succeeded."""
+
+    digest: str
+    """Of the job's settings, and of the contents of the outside files that it read."""
+    module: str
+    code: str
+    """The module's fingerprint at that time."""
+
+    @classmethod
+    def load(cls, path: Path) -> Self | None:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    @property
+    def is_from_other_code(self) -> bool:
+        return self.code != fingerprint(self.module)

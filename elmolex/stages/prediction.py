@@ -1,0 +1,85 @@
+"""A model's predictions for a test set."""
+
+import shutil
+import time
+from pathlib import Path
+
+from elmolex.corpus.conllu import read_conllu
+from elmolex.corpus.epe import to_epe
+from elmolex.corpus.rawtext import find_spans
+from elmolex.inference import folder
+from elmolex.inference.annotator import Annotator, Compute
+from elmolex.inference.documents import annotate_documents, write_documents
+from elmolex.inference.options import Options
+from elmolex.inference.sources import Source
+from elmolex.stages.base import TEST, Stage
+from elmolex.stages.gpus import own_device
+from elmolex.stages.timing import Timing
+
+
+class Predict(Stage):
+    rule, suffixes = "predict", (".conllu", ".json")
+    model: Path
+    source: Path
+    """Raw text, a gold file of which only the words are used, or a checked tokenization."""
+    device: str = "cpu"
+
+    def execute(self, output: Path, threads: int) -> None:
+        device = "cpu" if self.device == "cpu" else own_device(self.device)
+        annotator = Annotator(self.model, Compute(device, threads)).load()
+        started, source = time.process_time(), self._source()
+        annotated = list(annotate_documents(annotator, [source], Options()))
+        timing = Timing(
+            cpu_seconds=time.process_time() - started,
+            words=sum(len(sentence.words) for sentence in filter(None, annotated)),
+            # A GPU's time is not the CPU's.
+            comparable=source.kind == "text" and device == "cpu",
+            precision=_precision(annotator.manifest, device),
+        )
+        write_documents(annotated, output, "conllu")
+        timing.save(output)
+
+    def _source(self) -> Source:
+        if self.source.is_dir():
+            return Source.of_file(self.source / TEST)
+        if self.source.suffix == ".txt":
+            return Source.of_file(self.source)
+        bare = (sentence.without_annotation().to_conllu() for sentence in read_conllu(self.source))
+        return Source(bare, "conllu", str(self.source))
+
+
+def _precision(manifest: folder.Manifest, device: str) -> str:
+    """What `--precision auto` comes to on this machine, such as `bf16, transformer int8`."""
+    if not any(map(manifest.holds, (folder.TAGGER, folder.PARSER))):
+        return "fp32"
+    from elmolex.network.runtime import choose_device, encoder_type, transformer_type
+
+    where = choose_device(device, None)
+    names = [str(encoder_type("auto", where))]
+    if manifest.transformer:
+        names.append(f"transformer {transformer_type('auto', where, manifest.transformer.int8)}")
+    return ", ".join(names).replace("torch.", "").replace("bfloat", "bf").replace("float", "fp")
+
+
+class ExportEpe(Stage):
+    rule, suffixes = "export_epe", (".epe",)
+    prediction: Path
+    text: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        text, position = self.text.read_bytes().decode(), 0
+        with output.open("w", encoding="utf-8", newline="\n") as stream:
+            for number, sentence in enumerate(read_conllu(self.prediction), 1):
+                sentence.spans = find_spans(text, (t.row.form for t in sentence.tokens()), position)
+                position = sentence.spans[-1][1]
+                stream.write(to_epe(sentence, number))
+
+
+class EpeText(Stage):
+    """The text that the offsets of an EPE file refer to."""
+
+    rule, suffixes = "epe_text", (".txt",)
+    text: Path
+
+    def run(self, output: Path, threads: int) -> None:
+        shutil.copyfile(self.text, output)

@@ -1,0 +1,17 @@
+# `fast` against spaCy, which is trained from scratch on the same data. First make its environment:
+#   python3 -m venv spacy-env && spacy-env/bin/pip install -r examples/spacy/requirements.txt
+#   elmolex run record tables --configfile examples/spacy/config.yaml
+experiment: against-spacy
+ud_root: sample
+treebanks: [es_sample, pt_sample, gl_sample]
+systems: [fast, spacy]
+seeds: [1, 2]
+baseline: spacy
+
+settings:
+  spacy:
+    external:
+      train: >-
+        spacy-env/bin/python examples/spacy/spacy_parser.py train {train} {dev} {model}
+        --language {language} --seed {seed}
+      parse: spacy-env/bin/python examples/spacy/spacy_parser.py parse {model} {text} {output}
