@@ -21,6 +21,7 @@ from elmolex.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 120
+_MOST_SKIPPED = 100
 
 
 def train(
@@ -56,6 +57,8 @@ class _Position:
     batches: int = 0
     """Those done in this epoch; `loss` is their sum."""
     loss: float = 0.0
+    skipped: int = 0
+    """Those of them whose loss overflowed."""
 
 
 class _Training:
@@ -105,12 +108,16 @@ class _Training:
         at, network, reported = self._at, self._network.train(), time.monotonic()
         # Dividing by a constant, not by each batch's own words, gives every word the same weight.
         mean_words = sum(len(one.words) for batch in batches for one in batch) / len(batches)
+        may_skip = min(len(batches) // 2, _MOST_SKIPPED) if self._optimiser.skips_overflows else 0
         while at.batches < len(batches):
             with self._optimiser.mixed_precision():
                 loss = network.loss(network.batch(batches[at.batches])) / mean_words
             self._optimiser.step(loss, rates[at.batches])
-            at.loss += loss.item()
-            if not math.isfinite(at.loss):
+            if math.isfinite(value := loss.item()):
+                at.loss += value
+            elif at.skipped < may_skip:
+                at.skipped += 1
+            else:
                 raise ElmolexError("training diverged: lower training.learning_rate")
             at.batches += 1
             under_way = (at.batches - 0.5) / len(batches)
@@ -120,7 +127,10 @@ class _Training:
             if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                 log.info("batch %d/%d", at.batches, len(batches))
                 reported = time.monotonic()
-        mean, at.batches, at.loss = at.loss / len(batches), 0, 0.0
+        if at.skipped:
+            log.warning("%d of %d batches overflowed, and were skipped", at.skipped, len(batches))
+        mean = at.loss / (len(batches) - at.skipped)
+        at.batches, at.loss, at.skipped = 0, 0.0, 0
         return mean
 
     def _select(self, number: int, dev: Sequence[Example]) -> dict[str, float]:
