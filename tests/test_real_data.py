@@ -34,7 +34,7 @@ def test_every_treebank_is_written_back_byte_for_byte():
 def test_every_training_file_passes_the_checks():
     paths = list(DATA.glob("ud-*/*/*-train.conllu"))
     checks = [missing_heads, head_faults, root_faults, label_faults]
-    assert paths and all(read_checked(path, "utf-8", checks) for path in paths)
+    assert paths and all(read_checked(path, "utf-8", lambda _: checks) for path in paths)
 
 
 def test_a_real_lexicon():

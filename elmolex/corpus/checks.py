@@ -4,9 +4,11 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 
-from elmolex.corpus.conllu import read_conllu
+from elmolex.corpus.conllu import parse_conllu
+from elmolex.corpus.files import display_name, read_lines
 from elmolex.corpus.sentence import UPOS_TAGS, Sentence, canonical_feats, split_items
 from elmolex.corpus.ud_rules import is_root, universal_relation
 from elmolex.errors import ElmolexError, unknown_name
@@ -26,31 +28,43 @@ _FEATURE = re.compile(
 
 def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     """Read a file that must hold at least one sentence, each of them a tree."""
-    return read_checked(path, encoding, [missing_heads, head_faults])
+    return read_checked(path, encoding, lambda _: [missing_heads, head_faults])
 
 
-def read_checked(path: Path, encoding: str, checks: Sequence[Check]) -> list[Sentence]:
-    """Read at least one sentence. One error lists the faults that the reader and `checks` find."""
-    sentences = list(read_conllu(path, encoding))
+def read_checked(
+    path: Path, encoding: str, checks_for: Callable[[Sequence[Sentence]], Sequence[Check]]
+) -> list[Sentence]:
+    """Read at least one sentence. One error lists the faults that the reader and the checks find.
+
+    `checks_for` chooses the checks, given the sentences that could be read.
+    """
+    name, sentences = display_name(path), list[Sentence]()
+    # Each fault comes with the number of sentences read before it, which puts them in order.
+    faults: list[tuple[int, ElmolexError]] = []
+    lines = read_lines(path, encoding)
+    for sentence in parse_conllu(lines, name, lambda one: faults.append((len(sentences), one))):
+        sentences.append(sentence)  # noqa: PERF402
+    checks = checks_for(sentences) if sentences else ()
+    for place, sentence in enumerate(sentences):
+        faults += ((place, fault) for check in checks for fault in check(sentence))
+    _refuse([fault for _, fault in sorted(faults, key=itemgetter(0))], name)
     if not sentences:
         raise ElmolexError(f"{path}: holds no sentence")
-    refuse_faults(sentences, checks)
     return sentences
 
 
-def refuse_faults(sentences: Sequence[Sentence], checks: Sequence[Check]) -> None:
-    path = sentences[0].source
-    if faults := [fault for one in sentences for check in checks for fault in check(one)]:
-        lines = list(map(str, faults[:_FAULTS_LISTED]))
-        if len(faults) > _FAULTS_LISTED:
-            lines.append(f"{path}: {len(faults) - _FAULTS_LISTED:,} more faults are not listed")
-        raise ElmolexError("\n".join(lines))
-
-
-def check_given_arcs(sentence: Sentence) -> None:
+def with_sound_arcs(sentence: Sentence) -> Sentence:
     """Refuse heads and relations that no one tree can hold."""
-    if faults := [*head_faults(sentence), *root_faults(sentence)]:
-        raise ElmolexError("\n".join(map(str, faults[:_FAULTS_LISTED])))
+    _refuse([*head_faults(sentence), *root_faults(sentence)], sentence.source)
+    return sentence
+
+
+def _refuse(faults: Sequence[ElmolexError], source: str) -> None:
+    lines = list(map(str, faults[:_FAULTS_LISTED]))
+    if len(faults) > _FAULTS_LISTED:
+        lines.append(f"{source}: {len(faults) - _FAULTS_LISTED:,} more faults are not listed")
+    if lines:
+        raise ElmolexError("\n".join(lines))
 
 
 def missing_heads(sentence: Sentence) -> Iterator[ElmolexError]:

@@ -1,14 +1,14 @@
 """Reading and writing CoNLL-U without loss, and reading its relatives as CoNLL-U."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from elmolex.corpus.files import display_name, read_lines
 from elmolex.corpus.layouts import COLUMNS, DECLARATION, CoNLL2009, Declared, Layout
 from elmolex.corpus.sentence import Sentence, check_length
-from elmolex.errors import error_at
+from elmolex.errors import ElmolexError, error_at
 
 _NAME = re.compile(r"\.(conll(u|up|x|06|09|2009)?|cupt)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
@@ -32,18 +32,29 @@ def write_conllu(path: Path, sentences: Iterable[Sentence]) -> None:
         stream.writelines(sentence.to_conllu() for sentence in sentences)
 
 
-def parse_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
-    """Yield sentences whose lines and ids are well formed; their annotation is not checked."""
+def _raise(fault: ElmolexError) -> None:
+    raise fault from None
+
+
+def parse_conllu(
+    lines: Iterable[str], source: str, on_fault: Callable[[ElmolexError], None] = _raise
+) -> Iterator[Sentence]:
+    """Yield sentences whose lines and ids are well formed; their annotation is not checked.
+
+    If `on_fault` returns, reading goes on with the next sentence.
+    """
     sentence, words, token_end = Sentence([], source=source), 0, 0
     layout: Layout | None = None
-    for number, line in enumerate(chain(lines, [""]), 1):
+    numbered = enumerate(chain(lines, [""]), 1)
+    for number, line in numbered:
         # Files that were joined end to end carry their BOMs along.
         line = line.lstrip(" \ufeff").rstrip("\t")
         if not line.strip():
             if sentence.rows:
                 if not words or token_end > words:
-                    raise error_at(source, number - 1, f"word {words + 1} is missing")
-                yield sentence
+                    on_fault(error_at(source, number - 1, f"word {words + 1} is missing"))
+                else:
+                    yield sentence
                 sentence, words, token_end = Sentence([], source=source), 0, 0
             continue
         try:
@@ -57,10 +68,12 @@ def parse_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
             layout = layout or (CoNLL2009() if CoNLL2009.fits(cells) else Layout())
             words, token_end = _count_row(layout.add_row(cells, sentence).id, words, token_end)
         except ValueError as error:
-            raise error_at(source, number, str(error)) from None
+            on_fault(error_at(source, number, str(error)))
+            next(end for end, rest in numbered if not rest.strip())
+            sentence, words, token_end = Sentence([], source=source), 0, 0
         check_length(words, source, sentence.line)
     if sentence.comments:
-        raise error_at(source, sentence.line - 1, "a comment with no sentence after it")
+        on_fault(error_at(source, sentence.line - 1, "a comment with no sentence after it"))
 
 
 def _add_comment(line: str, sentence: Sentence) -> Layout | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from elmolex.corpus.checks import head_faults, read_checked, refuse_faults
+from elmolex.corpus.checks import head_faults, read_checked
 from elmolex.corpus.folds import split_fold
 from elmolex.corpus.lemma_rules import has_lemma
 from elmolex.corpus.schemes import adopt_scheme
@@ -20,8 +20,7 @@ _COUNTED = ("head", "deprel", "upos", "lemma")
 
 def read_training(path: Path, encoding: str) -> list[Sentence]:
     """Also logs how many words lack what."""
-    sentences = read_checked(path, encoding, [])
-    refuse_faults(sentences, [head_faults, *adopt_scheme(sentences)])
+    sentences = read_checked(path, encoding, lambda read: [head_faults, *adopt_scheme(read)])
     words = [word for sentence in sentences for word in sentence.words]
     # Either half of the root's arc implies the other.
     root = next((word.deprel for word in words if is_root(word.deprel)), "root")
@@ -39,7 +38,7 @@ def read_training(path: Path, encoding: str) -> list[Sentence]:
 
 def read_dev(path: Path, encoding: str) -> list[Sentence]:
     """The sentences that the official scorer can score."""
-    sentences = read_checked(path, encoding, [head_faults])
+    sentences = read_checked(path, encoding, lambda _: [head_faults])
     if not (kept := _scorable(sentences)):
         raise ElmolexError(
             f"{path}: HEAD is missing in every sentence, and only whole trees can be scored; "

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ufal import udpipe
 
+from elmolex.corpus.partial import complete_in, with_guessed_lemmas
 from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
 from elmolex.segmentation.settings import Options
@@ -16,6 +17,7 @@ Component = Literal["tokenizer", "tagger", "parser"]
 _COMPONENTS: tuple[Component, ...] = ("tokenizer", "tagger", "parser")
 _LONGEST_WORD_BYTES = 250
 _LEAST_TEXT = 300
+_TrainAndDev = tuple[list[Sentence], list[Sentence]]
 
 
 def train_udpipe(
@@ -25,6 +27,10 @@ def train_udpipe(
     reuse: Mapping[Component, Path],
 ) -> bytes:
     """Train the components in `options`, copy those in `reuse`, and leave out the rest."""
+    if "tagger" in options:
+        train, dev = _for_tagger(train, dev)
+    if "parser" in options:
+        train, dev = _for_parser(train, dev)
     sentences = _native(train)
     if (
         "tokenizer" in options
@@ -57,6 +63,34 @@ def _held_out_for_parser(dev: Sequence[Sentence], options: Options) -> Sequence[
         return []
     log.warning("with early_stopping, UDPipe's parser may come out differently in each run")
     return dev
+
+
+def _for_tagger(train: Sequence[Sentence], dev: Sequence[Sentence]) -> _TrainAndDev:
+    """UDPipe would learn `_` as a tag or a lemma like any other."""
+    tagged = _complete(train, "tagger", "upos")
+    return with_guessed_lemmas(tagged), complete_in(dev, "upos")
+
+
+def _for_parser(train: Sequence[Sentence], dev: Sequence[Sentence]) -> _TrainAndDev:
+    trees, held_out = (
+        _complete(train, "parser", "head", "deprel"),
+        complete_in(dev, "head", "deprel"),
+    )
+    if any(word.deprel == "ROOT" for sentence in trees for word in sentence.words):
+        raise ElmolexError(
+            "UDPipe's parser needs root for ROOT; rename it, or train the system fast"
+        )
+    return trees, held_out
+
+
+def _complete(sentences: Sequence[Sentence], component: Component, *columns: str) -> list[Sentence]:
+    kept, wanted = complete_in(sentences, *columns), " and ".join(map(str.upper, columns))
+    cause = f"UDPipe's {component} learns only from sentences with {wanted} for every word"
+    if not kept:
+        raise ElmolexError(f"{cause}, and there are none; the system fast learns from any")
+    if len(kept) < len(sentences):
+        log.warning("%s: %d of %d", cause, len(kept), len(sentences))
+    return kept
 
 
 def _native(sentences: Sequence[Sentence]) -> udpipe.Sentences:

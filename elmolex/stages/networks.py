@@ -105,11 +105,13 @@ class TrainNetwork(TrainingStage):
     def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
         from elmolex.inference.stored_network import save_network
         from elmolex.network.runtime import prepare_for_training
+        from elmolex.training.batching import annotated_for
         from elmolex.training.loop import train
 
         device = prepare_for_training(threads, self.seed, own_device(self.device))
         pairs = self._read()
         examples, dev = map(self._examples, pairs)
+        examples = annotated_for(self.recipe.heads, examples)
         schedule = self.recipe.training
         if self.epoch_estimate:
             cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
@@ -120,7 +122,7 @@ class TrainNetwork(TrainingStage):
         transformer = open_transformer(self.transformer, device) if self.transformer else None
         network = self._build(examples, transformer).to(device)
         selection = f"; {len(pairs[1])} more choose the epoch" if pairs[1] else ""
-        log.info("training on %d sentences%s", len(pairs[0]), selection)
+        log.info("training on %d sentences%s", len(examples), selection)
         if network.transformer and not self.continue_from:
             network.transformer.calibrate(examples)
         report = partial(History.save, folder=kept)

@@ -9,7 +9,9 @@ from typing import ClassVar
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import split_fold
+from elmolex.corpus.partial import complete_in
 from elmolex.corpus.sentence import Row, Sentence
+from elmolex.errors import ElmolexError
 from elmolex.inference.folder import UDPIPE
 from elmolex.progress import Progress
 from elmolex.segmentation.settings import Options, Word2VecSettings
@@ -69,6 +71,12 @@ class _TrainComponent(_TrainUDPipe):
 
     def run(self, output: Path, threads: int) -> None:
         train, dev = (list(read_conllu(self.corpus / name)) for name in (TRAIN, DEV))
+        # Every system with a tagger is scored on these, and this is its first long job.
+        if self.component == "tagger" and not complete_in(dev, "head"):
+            raise ElmolexError(
+                "this system is scored on held-out trees, and no sentence has a HEAD for every "
+                "word; name a dev set of whole trees, or train the system fast"
+            )
         reuse: dict[Component, Path] = {"tagger": self.tagger / UDPIPE} if self.tagger else {}
         options = self.options
         if self.form_embeddings:
