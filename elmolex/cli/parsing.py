@@ -65,6 +65,15 @@ def parse(
     keep_tags: Annotated[
         bool, Option("--keep-tags", help="Keep the tags and lemmas of CoNLL-U input.")
     ] = False,
+    keep_heads: Annotated[
+        bool,
+        Option(
+            "--keep-heads", help="Keep the heads and relations of CoNLL-U input, and add the rest."
+        ),
+    ] = False,
+    mark_predicted: Annotated[
+        bool, Option("--mark-predicted", help="List each word's predicted columns in MISC.")
+    ] = False,
     offsets: Annotated[bool, Option("--offsets", help="Add TokenRange to MISC.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add ArcConfidence to MISC.")] = False,
     encoding: Encoding = "utf-8",
@@ -76,7 +85,13 @@ def parse(
     output = None if output == STANDARD_INPUT else output
     output_format = output_format or format_of(output)
     columns = Columns(text_column or "text", id_column) if text_column or id_column else None
-    options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+    options = Options(
+        keep_tags=keep_tags,
+        offsets=offsets,
+        confidence=confidence,
+        keep_heads=keep_heads,
+        mark_predicted=mark_predicted,
+    )
     with reported(), ExitStack() as progress:
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]

@@ -13,6 +13,7 @@ from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference import folder
 from elmolex.inference.transformer import Transformer, require_extra
+from elmolex.network.keep import KEEP_NOTHING, Keep
 from elmolex.network.settings import Precision
 from elmolex.segmentation.arabic import split_waw
 from elmolex.segmentation.settings import Refinement
@@ -97,15 +98,22 @@ class Annotator:
         return segmenter(text)
 
     def annotate(
-        self, word_lists: Sequence[list[Row]], keep_tags: bool = False, confidence: bool = False
+        self,
+        word_lists: Sequence[list[Row]],
+        keep_tags: bool = False,
+        confidence: bool = False,
+        keep_heads: bool = False,
     ) -> None:
+        if keep_heads and folder.PARSER not in self._networks:
+            raise ElmolexError("only a neural parser can keep heads, and this model has none")
+        keep = Keep(keep_tags, keep_heads)
         if confidence and folder.PARSER not in self._networks:
             raise ElmolexError("only a neural parser gives arc confidence, and this model has none")
         given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
         parser = self._networks.get(folder.PARSER)
         joint = parser is not None and "upos" in parser.heads
         if joint:
-            self._apply(folder.PARSER, word_lists, confidence)
+            self._apply(folder.PARSER, word_lists, confidence, keep)
         else:
             for words in word_lists:
                 self._udpipe.tag(words)
@@ -121,19 +129,23 @@ class Annotator:
             for words in word_lists:
                 self._udpipe.parse(words, self.manifest.beam)
         elif not joint:
-            self._apply(folder.PARSER, word_lists, confidence)
+            self._apply(folder.PARSER, word_lists, confidence, keep)
         if self.manifest.xpos_tags is not None:
             _blank_other_xpos(word_lists, set(self.manifest.xpos_tags))
             for word, original in given:
                 _restore_tags(word, original)
 
     def _apply(
-        self, name: str, word_lists: Sequence[Sequence[Row]], confidence: bool = False
+        self,
+        name: str,
+        word_lists: Sequence[Sequence[Row]],
+        confidence: bool = False,
+        keep: Keep = KEEP_NOTHING,
     ) -> None:
         from elmolex.network.batch import Example
 
         examples = [Example(words, self._lexicon) for words in word_lists]
-        self._networks[name].annotate(examples, confidence)
+        self._networks[name].annotate(examples, confidence, keep)
 
 
 def _blank_other_xpos(word_lists: Sequence[list[Row]], allowed: set[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from elmolex.corpus.checks import with_sound_arcs
 from elmolex.corpus.sentence import Sentence
 from elmolex.inference.annotator import Annotator
 from elmolex.inference.identifiers import Identifier
@@ -65,7 +66,8 @@ def _blocks(
 def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Sentence]:
     if source.kind == "conllu":
         sentences = source.read_conllu()
-        sentences = map(_without_enhanced_graph, sentences)
+        prepare = with_sound_arcs if options.keep_heads else _without_enhanced_graph
+        sentences = map(prepare, sentences)
     elif source.kind == "text":
         sentences = segment_text(source.chunks, annotator.segment)
     else:

@@ -50,9 +50,11 @@ class Model:
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
+        keep_heads: bool = False,
+        mark_predicted: bool = False,
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
-        options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+        options = Options(keep_tags, offsets, confidence, keep_heads, mark_predicted)
         (document,) = self._parse([_Text(text, "text")], input, options)
         return document
 
@@ -64,12 +66,14 @@ class Model:
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
+        keep_heads: bool = False,
+        mark_predicted: bool = False,
     ) -> Iterator[Document]:
         """Yield a document for each text or `(text, id)` pair, in order, reading them as needed."""
         if isinstance(texts, str):
             raise TypeError("parse_many takes an iterable of texts; for one text, use parse")
         named = (_numbered(text, number) for number, text in enumerate(texts, 1))
-        options = Options(keep_tags=keep_tags, offsets=offsets, confidence=confidence)
+        options = Options(keep_tags, offsets, confidence, keep_heads, mark_predicted)
         return self._parse(named, input, options)
 
     def _parse(

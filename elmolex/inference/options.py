@@ -10,3 +10,5 @@ class Options:
     keep_tags: bool = False
     offsets: bool = False
     confidence: bool = False
+    keep_heads: bool = False
+    mark_predicted: bool = False

@@ -23,6 +23,7 @@ from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.folder import PARSER
+from elmolex.inference.marking import predictions_marked
 from elmolex.inference.options import Options
 
 Block = list[Sentence | None]
@@ -47,7 +48,8 @@ def annotate_blocks(
 
 
 def _annotate(annotator: Annotator, word_lists: list[list[Row]], options: Options) -> None:
-    annotator.annotate(word_lists, options.keep_tags, options.confidence)
+    with predictions_marked(word_lists, options):
+        annotator.annotate(word_lists, options.keep_tags, options.confidence, options.keep_heads)
 
 
 def _in_workers(

@@ -22,7 +22,8 @@ from elmolex.network.heads.lemmas import LemmaHead
 from elmolex.network.heads.next_word import NextWordHead
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead
-from elmolex.network.prediction import KEEP_NOTHING, Keep, addresses_as_names, annotate_batch
+from elmolex.network.keep import KEEP_NOTHING, Keep
+from elmolex.network.prediction import addresses_as_names, annotate_batch
 from elmolex.network.pretrained import Pretrained
 from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings, TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies

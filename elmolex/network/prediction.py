@@ -16,20 +16,10 @@ from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead, TreeScores
+from elmolex.network.keep import Keep
 from elmolex.network.repair import Options, repair
 
 _OTHER_HEADS_TRIED = 4
-
-
-class Keep(NamedTuple):
-    """What the words have already, and the prediction must agree with."""
-
-    tags: bool = False
-    heads: bool = False
-    """And relations."""
-
-
-KEEP_NOTHING = Keep()
 
 
 def annotate_batch(

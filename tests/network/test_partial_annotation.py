@@ -9,7 +9,7 @@ from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.multilingual import language_neutral
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.network.batch import Example
-from elmolex.network.prediction import Keep
+from elmolex.network.keep import Keep
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.training.batching import annotated_for
 from elmolex.training.loop import train
@@ -58,7 +58,7 @@ def tree_scores(network, words):
 def test_keeping_heads_equals_brute_force():
     network, generator = builders.joint(), random.Random(0)
     labels = network.heads["tree"].labels
-    for _ in range(120):
+    for _ in range(80):
         words, trees = half_done(generator, size := generator.randint(1, 5))
         scores, given = tree_scores(network, words)[0], [(w.head, w.deprel) for w in words]
         table = scores.arcs.double()

@@ -11,7 +11,7 @@ from elmolex.corpus.sentence import UPOS_TAGS, Row, Sentence
 from elmolex.corpus.ud_rules import Rules, find_exceptions
 from elmolex.inference.stored_network import load_network, save_network
 from elmolex.network.batch import Example
-from elmolex.network.prediction import Keep
+from elmolex.network.keep import Keep
 from elmolex.network.vocabulary import Vocabularies
 from tests.network.builders import LSTM, TREE, build, examples
 from tests.support import SPANISH, conllu, sentences_of

@@ -1,0 +1,14 @@
+"""What a parse leaves as it was given. This is read without torch."""
+
+from typing import NamedTuple
+
+
+class Keep(NamedTuple):
+    """What the words have already, and the prediction must agree with."""
+
+    tags: bool = False
+    heads: bool = False
+    """And relations."""
+
+
+KEEP_NOTHING = Keep()
