@@ -1,7 +1,6 @@
 """Finding a pretrained transformer on the hub or in a folder, and loading the layers in use."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,9 +9,9 @@ from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from elmolex.cache import cache_folder
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
+from elmolex.network.feature_cache import FeatureCache
 from elmolex.network.settings import NetworkSettings, Precision, TransformerSettings
 
 if TYPE_CHECKING:
@@ -20,11 +19,10 @@ if TYPE_CHECKING:
 
     from elmolex.network.pretrained import Pretrained
 
-_EXTRA = ("transformers", "diskcache", "icu4py", "platformdirs", "regex")
+_EXTRA = ("transformers", "icu4py", "platformdirs", "regex")
 _LONGEST = 512
 # RoBERTa's first two positions are not for text.
 _SPARE_POSITIONS = 2
-_CACHE_GB = "10"
 
 
 def require_extra() -> None:
@@ -69,7 +67,7 @@ class Transformer:
     @cached_property
     def frozen(self) -> "Pretrained":
         pretrained = _load(self._pinned, self._device)
-        pretrained.cache = _open_cache() if self._cached else None
+        pretrained.cache = FeatureCache.of_user() if self._cached else None
         self.reduce_precision(pretrained)
         return pretrained
 
@@ -101,6 +99,7 @@ def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrai
         config = transformers.AutoConfig.from_pretrained(pinned.model, **where)
         config.num_hidden_layers = max(1, *pinned.layers)
         tokenizer = transformers.AutoTokenizer.from_pretrained(pinned.model, **where)
+        _check_vocabulary(pinned, len(tokenizer), config)
         module = transformers.AutoModel.from_pretrained(
             pinned.model, config=config, dtype=torch.float32, use_safetensors=True, **where
         )
@@ -123,22 +122,19 @@ def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrai
     )
 
 
+def _check_vocabulary(pinned: TransformerSettings, subwords: int, config: Any) -> None:
+    """With no tokenizer file, `transformers` makes a tokenizer of only the special tokens."""
+    if subwords < (expected := getattr(config, "vocab_size", 0)) / 2:
+        raise ElmolexError(
+            f"{pinned.model}: its tokenizer has {subwords} subwords and its weights {expected}, so "
+            "words would be read as unknown; it needs the model's own tokenizer.json"
+        )
+
+
 def _hub_copy(transformers: Any, settings: TransformerSettings) -> Path:
     """The folder of this revision in Hugging Face's cache, which is named after its commit."""
     find = transformers.utils.cached_file
     return Path(find(settings.model, "config.json", revision=settings.revision)).parent
-
-
-def _open_cache() -> Any:
-    """Where training keeps a frozen transformer's vectors. The oldest go when it is full."""
-    from diskcache import Cache
-
-    given = os.environ.get("ELMOLEX_CACHE_GB") or _CACHE_GB
-    try:
-        limit = int(float(given) * 2**30)
-    except (ValueError, OverflowError):
-        raise ElmolexError(f"ELMOLEX_CACHE_GB must be a number, not '{given}'") from None
-    return Cache(cache_folder("transformer"), size_limit=limit)
 
 
 def _fingerprint(folder: Path) -> str:

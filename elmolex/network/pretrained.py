@@ -1,7 +1,7 @@
 """A pretrained transformer, which gives a vector to any stretch of a text."""
 
 import hashlib
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from elmolex.network.feature_cache import FeatureCache
 from elmolex.network.quantised import quantise
 
 _EDGE_FLAGS = 2
@@ -47,7 +48,7 @@ ON_CPU, ON_GPU = _Batching(512, 4), _Batching(16_384, 32)
 class Pretrained:
     """Not a module, so that a network neither stores nor trains it unless it asks to."""
 
-    cache: MutableMapping[bytes, bytes] | None = None
+    cache: FeatureCache | None = None
 
     def __init__(
         self,

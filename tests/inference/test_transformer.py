@@ -106,3 +106,10 @@ def test_a_changed_moved_or_damaged_folder_is_explained(encoder, tmp_path):
     shutil.rmtree(folder)
     with pytest.raises(ElmolexError, match="correct its path in model.json"):
         _ = Transformer(pinned, "cpu").frozen
+
+
+@pytest.mark.parametrize("missing", ["tokenizer*", "tokenizer.json"])
+def test_a_folder_without_its_tokenizer_is_refused(encoder, tmp_path, missing):
+    folder = shutil.copytree(encoder, tmp_path / "copy", ignore=shutil.ignore_patterns(missing))
+    with pytest.raises(ElmolexError, match="copy: .*tokenizer"):
+        _ = Transformer(pin(TransformerSettings(model=str(folder))), "cpu").frozen

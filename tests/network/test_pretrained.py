@@ -95,4 +95,4 @@ def test_the_cache_is_bounded_and_changes_no_result(encoder, tmp_path, monkeypat
     monkeypatch.setenv("ELMOLEX_CACHE_GB", str(100_000 / 2**30))
     pretrained = load(encoder, cached=True)
     assert torch.equal(pretrained.vectors(passages), unbounded)
-    assert 0 < len(pretrained.cache) < 100
+    assert 0 < sum(path.stat().st_size for path in tmp_path.rglob("*.pack")) <= 100_000
