@@ -27,7 +27,9 @@ def train(
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
     raw_text: Annotated[Path | None, Option(help="More text for the language model.")] = None,
     udpipe_model: Annotated[Path | None, Option(help="Use this UDPipe model; train none.")] = None,
-    language: Annotated[str | None, Option(help="[default: the start of --train's name]")] = None,
+    language: Annotated[
+        str | None, Option(help="[default: a UD code that starts --train's name]")
+    ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
     ] = None,

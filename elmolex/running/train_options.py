@@ -14,6 +14,10 @@ from elmolex.inference.folder import read_manifest
 from elmolex.network.settings import TransformerSettings
 from elmolex.running.launch import read_yaml
 from elmolex.strict import validated
+from elmolex.treebanks.history import read_listings
+
+_UNDETERMINED = "und"
+"""ISO 639's code for a language that is not known."""
 
 
 def single_treebank_config(
@@ -44,8 +48,9 @@ def single_treebank_config(
         changed = overrides.get("parser")
         if isinstance(changed, dict) and changed.keys() - {"training"}:
             raise ElmolexError("--from keeps the model's network: only parser.training can be set")
-        if not files["language"] and "-ud-" not in name:
+        if not files["language"] and not ("-ud-" in name and _language_in(name)):
             files = files | {"language": read_manifest(files["start_from"]).language}
+    files = files | {"language": files["language"] or _language_in(name) or _UNDETERMINED}
     stem = re.split(r"-ud-|\.", name)[0]
     code = re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_")[:40]
     code = code if code not in ("", "mixed") else "treebank"
@@ -62,6 +67,14 @@ def single_treebank_config(
         "settings": {system: overrides} if overrides else {},
     }
     return validated(Config, given, "")
+
+
+def _language_in(name: str) -> str | None:
+    """The code that a file's name starts with, if UD has that language or names its files so."""
+    start = re.split(r"[_.-]", name)[0]
+    named_as_in_ud = re.match(r"[a-z]{2,3}_[a-z0-9]+-ud-", name)
+    known = any(one.code.startswith(f"{start}_") for one in read_listings().values())
+    return start if known or named_as_in_ud else None
 
 
 def _absolute(value: object) -> object:
