@@ -31,16 +31,18 @@ def display_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def read_chunks(path: Path, encoding: str = "utf-8", option: str = _OPTION) -> Iterator[str]:
+def read_chunks(
+    path: Path, encoding: str = "utf-8", option: str = _OPTION, errors: str = "strict"
+) -> Iterator[str]:
     """Yield a file's text in bounded pieces, decompressed, without BOM, line ends untouched."""
     name, hint = display_name(path), f"name its encoding with {option}, or save it as UTF-8"
     try:
         b"\n".decode(encoding, "ignore")
     except (LookupError, UnicodeError):
         raise ElmolexError(f"unknown text encoding '{encoding}'") from None
-    decoder = codecs.getincrementaldecoder(encoding)()
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
     line, bytes_read, at_start = 1, 0, True
-    for data in _read_bytes(path):
+    for data in read_bytes(path):
         bytes_read += len(data)
         try:
             text = decoder.decode(data, final=not data)
@@ -54,14 +56,14 @@ def read_chunks(path: Path, encoding: str = "utf-8", option: str = _OPTION) -> I
         before, nul, _ = text.partition("\0")
         line += before.count("\n")
         if nul:
-            byte = bytes_read - len(data) + len(before.encode(encoding))
+            byte = bytes_read - len(data) + len(before.encode(encoding, errors))
             raise error_at(name, line, f"NUL at byte {byte}; if this is text, {hint}")
         if text:
             yield text.removeprefix("\ufeff") if at_start else text
             at_start = False
 
 
-def _read_bytes(path: Path) -> Iterator[bytes]:
+def read_bytes(path: Path) -> Iterator[bytes]:
     """Yield the file's bytes as they arrive, then one empty piece."""
     try:
         with _open_binary(path) as stream:

@@ -25,6 +25,9 @@ class Analysis(NamedTuple):
         stem = len(commonprefix([form, lemma]))
         return cls(upos, feats, len(form) - stem, lemma[stem:])
 
+    def lemma_of(self, form: str) -> str:
+        return "_" if self.cut is None else form[: len(form) - self.cut] + self.ending
+
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
@@ -77,7 +80,7 @@ class Lexicon:
     def lemmas(self, form: str) -> list[tuple[str, str]]:
         """Each UPOS and lemma of the form, then those of its lower case."""
         return [
-            (analysis.upos, spelling[: len(spelling) - analysis.cut] + analysis.ending)
+            (analysis.upos, analysis.lemma_of(spelling))
             for spelling in dict.fromkeys((form, form.lower()))
             if spelling in self.forms
             for analysis in self.analysis_sets[self.forms[spelling]]

@@ -1,16 +1,27 @@
 """Pretrained word vectors, read from fastText's text format."""
 
 import json
+import logging
+import re
 from collections.abc import Container
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from elmolex.corpus.files import RESOURCE_OPTION, read_lines
+from elmolex.corpus.files import RESOURCE_OPTION, read_bytes, read_chunks, split_lines
 from elmolex.errors import ElmolexError, error_at
+
+log = logging.getLogger(__name__)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+# The counts, a word, and then a row that is not ASCII text and does not end in a number.
+_WORD2VEC_BINARY = re.compile(rb"\d+ \d+\n\S+ (?![^\n]* -?\d[\d.eE+-]*\s*(\n|$))[ -~]*[^ -~\s]")
+_MOST_ODD_ROWS = 0.01
 
 
 @dataclass(frozen=True)
@@ -38,23 +49,35 @@ class Vectors:
 
 def read_vec(path: Path, limit: int, also: Container[str] = (), encoding: str = "utf-8") -> Vectors:
     """Keep the file's first `limit` words, which are its most frequent, and those in `also`."""
+    _refuse_binary(path)
     kept: dict[str, NDArray[np.float16]] = {}
-    size, announced, count = 0, None, 0
-    for number, line in enumerate(read_lines(path, encoding, RESOURCE_OPTION), 1):
+    skipped: list[int] = []
+    size, announced, count, numeric = 0, None, 0, 0
+    lines = split_lines(read_chunks(path, encoding, RESOURCE_OPTION, errors="surrogateescape"))
+    for number, line in enumerate(lines, 1):
         # Only a space or a tab ends the word: fastText's words may hold other blanks.
-        word, _, rest = line.replace("\t", " ").strip(" ").partition(" ")
+        row = line.replace("\t", " ").strip(" ")
+        word, _, rest = row.partition(" ")
         if not word:
             continue
         if not size and word.isdecimal() and rest.strip().isdecimal():
             announced, size = int(word), int(rest)
             continue
         count += 1
-        if word not in kept and (count <= limit or word in also):
+        size = size or _trailing_numbers(rest)
+        if size and row.count(" ") != size:
+            word, rest = _split_uneven_row(line, size)
+            numeric += " " in word and _trailing_numbers(word) > 0
+        if not word or _UNDECODED.search(word):
+            skipped.append(number)
+        elif word not in kept and (count <= limit or word in also):
             try:
                 kept[word] = _parse_vector(rest, size)
             except ValueError as error:
                 raise error_at(path, number, str(error)) from None
-            size = len(kept[word])
+    _report_skipped(path, encoding, skipped, count)
+    if numeric > max(1, count * _MOST_ODD_ROWS):
+        raise ElmolexError(f"{path}: {numeric} rows have more numbers than the first's {size}")
     if not kept:
         raise ElmolexError(f"{path}: holds no word vector")
     if announced is not None and count < announced:
@@ -63,6 +86,37 @@ def read_vec(path: Path, limit: int, also: Container[str] = (), encoding: str = 
             "fetch it again or, if it was cut on purpose, correct that line"
         )
     return Vectors({word: row for row, word in enumerate(kept)}, np.stack(list(kept.values())))
+
+
+def _refuse_binary(path: Path) -> None:
+    start = next(read_bytes(path))
+    if start.startswith(_FASTTEXT_MAGIC) or _WORD2VEC_BINARY.match(start):
+        raise ElmolexError(
+            f"{path}: a binary file of word2vec or fastText; give the vectors as text (.vec), "
+            "which gensim's save_word2vec_format writes"
+        )
+
+
+def _trailing_numbers(text: str) -> int:
+    return len(list(takewhile(_NUMBER.fullmatch, reversed(text.split()))))
+
+
+def _split_uneven_row(line: str, size: int) -> tuple[str, str]:
+    """The word and the numbers of a row whose word has a space, or is one."""
+    fields = list(filter(None, line.replace("\t", " ").split(" ")))
+    if len(fields) == size and line.startswith(" ") and _NUMBER.fullmatch(fields[0]):
+        return "", line
+    words = max(1, len(fields) - size)
+    return " ".join(fields[:words]), " ".join(fields[words:])
+
+
+def _report_skipped(path: Path, encoding: str, lines: list[int], rows: int) -> None:
+    """A few bad words are in published files. Many mean that the encoding is another."""
+    cause = f"{len(lines)} of {rows:,} rows have a word that is blank or not {encoding.upper()}"
+    if len(lines) > max(1, rows * _MOST_ODD_ROWS):
+        raise error_at(path, lines[0], f"{cause}; name its encoding with {RESOURCE_OPTION}")
+    if lines:
+        log.warning("%s, line %d: %s, and are skipped", path, lines[0], cause)
 
 
 def _parse_vector(numbers: str, size: int) -> NDArray[np.float16]:

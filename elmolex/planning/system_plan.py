@@ -122,6 +122,7 @@ class SystemPlan:
         stage = data.CompileLexicon(
             source=treebank.files.lexicon,
             encoding=treebank.resource_encoding,
+            corpus=self.corpus(treebank) if treebank.files.train else None,
             may_be_empty=bool(self._jobs.maker(treebank.files.lexicon)),
         )
         return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")

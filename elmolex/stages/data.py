@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -141,17 +142,23 @@ class CheckTokenization(TrainingStage):
 
 
 class CompileLexicon(TrainingStage):
+    """Read a lexicon, and measure how much of the training set it covers."""
+
     rule = "compile_lexicon"
     source: Path
     encoding: str
+    corpus: Path | None = None
     may_be_empty: bool = False
     """A download is, for a language that the collection lacks."""
 
     def run(self, output: Path, threads: int) -> None:
-        empty = self.may_be_empty and not self.source.stat().st_size
-        lexicon = Lexicon() if empty else read_lexicon(self.source, self.encoding)
-        lexicon.save(output / LEXICON)
-        log.info("%d forms", len(lexicon.forms))
+        if self.may_be_empty and not self.source.stat().st_size:
+            log.info("UDLexicons has no lexicon for this language")
+            Lexicon().save(output / LEXICON)
+            return
+        sentences = read_conllu(self.corpus / TRAIN) if self.corpus else ()
+        words = Counter(word.form for sentence in sentences for word in sentence.words)
+        read_lexicon(self.source, self.encoding, words).save(output / LEXICON)
 
 
 class CompileVectors(TrainingStage):

@@ -49,6 +49,7 @@ READERS = {
     "treebank": (use_treebank, CLEAN.encode()),
     "training set": (lambda path: hold_out(read_training(path, "utf-8"), 1), CLEAN.encode()),
     "lexicon": (read_lexicon, LEXICON.encode()),
+    "table": (read_lexicon, 'form,lemma,upos\n"a, b",a,NOUN\nсо́вы,сава,N\n'.encode()),
     "packed lexicon": (read_lexicon, gzip.compress(LEXICON.encode(), mtime=0)),
     "vectors": (lambda path: read_vec(path, 9), VECTORS.encode()),
     "catalogue": (read_catalogue, b"\n".join(CATALOGUE.read_bytes().split(b"\n")[:5])),

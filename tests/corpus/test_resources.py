@@ -2,6 +2,7 @@ import bz2
 import csv
 import gzip
 import lzma
+import struct
 
 import pytest
 
@@ -139,3 +140,29 @@ def test_a_lexicon_from_a_spreadsheet(tmp_path):
     rows = '0\t1\ta\t_\tVERB\tv\t"Mood=Ind,Sub"\t\t\t\n1\t2\tb\t_\tDET\tCase=Nom\t_\t\t\t\n'
     lexicon = read_lexicon(write(tmp_path / "l", rows))
     assert [lexicon.features(form, "X") for form in "ab"] == [["Mood=Ind,Sub"], ["Case=Nom"]]
+
+
+@pytest.mark.parametrize("header", ["", "4 2\n"])
+def test_a_word_may_hold_spaces_and_a_bad_one_is_skipped(tmp_path, caplog, header):
+    rows = header.encode() + b"a b 1 2\nweb  2.0 3 4\nx\xed\xa0 5 6\nsol 7 8\n"
+    vectors = read_vec(write(tmp_path / "v", rows), limit=1, also={"web 2.0", "sol", "a"})
+    assert list(vectors.rows) == ["a b", "web 2.0", "sol"]
+    assert vectors.table.tolist() == [[1, 2], [3, 4], [7, 8]]
+    assert "1 of 4 rows have a word that is blank or not UTF-8, and are skipped" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("mar 1 2\nmás 1 2\nsí 3 4\n".encode("latin-1"), "line 2: 2 of 3 rows .*resource-encoding"),
+        (VECTORS.encode("utf-16"), "name its encoding"),
+        (b"a 1 2\nb 1 2 3\nc 1 2 3\n", "2 rows have more numbers than the first's 2"),
+        (b"1 2\nmar " + struct.pack("2f", 0.1, -0.7) + b"\n", "a binary file"),
+        (b"1 2\nmar " + struct.pack("2f", 1, 0) + b"\n", "a binary file"),
+        (struct.pack("3i", 793712314, 12, 300), "a binary file"),
+    ],
+    ids=range(6),
+)
+def test_a_file_that_is_not_text_vectors_is_named_for_what_it_is(tmp_path, content, message):
+    with pytest.raises(ElmolexError, match=message):
+        read_vec(write(tmp_path / "v", content), 9)
