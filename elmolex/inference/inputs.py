@@ -129,7 +129,7 @@ class Inputs:
         try:
             head, chunks = read_head(read_chunks(file.path, self.encoding))
             if self._is_table(file, head):
-                deque(_reader(head)(chunks, name, self.columns or Columns()), 0)
+                deque(_reader(file.path, head)(chunks, name, self.columns or Columns()), 0)
             elif (kind := self._kind(file, head)) == "conllu":
                 deque(parse_conllu(split_lines(chunks), name), 0)
             elif kind == "text":
@@ -164,14 +164,19 @@ class Inputs:
 
     def _records(self, file: InputFile, head: str, chunks: Iterable[str]) -> Iterator[Source]:
         name, kind = display_name(file.path), self.kind or "text"
-        records = _reader(head)(chunks, name, self.columns or Columns())
+        records = _reader(file.path, head)(chunks, name, self.columns or Columns())
+        has_text = False
         for line, given, text in _warning_of_repeats(records, name):
+            has_text = has_text or bool(text.strip())
             place = f"{file.id}:{line}" if file.id else str(line)
             yield Source.of_text(text, kind, f"{name}, the text on line {line}", given or place)
+        if not has_text:
+            log.warning("%s: no row has any text", name)
 
 
-def _reader(head: str) -> Callable[[Iterable[str], str, Columns], Iterator[Record]]:
-    return read_json_lines if _JSON_START.match(head) else read_delimited
+def _reader(path: Path, head: str) -> Callable[[Iterable[str], str, Columns], Iterator[Record]]:
+    is_json = {".jsonl", ".ndjson"} & set(path.suffixes) or _JSON_START.match(head)
+    return read_json_lines if is_json else read_delimited
 
 
 def _warning_of_repeats(records: Iterator[Record], name: str) -> Iterator[Record]:

@@ -52,6 +52,11 @@ def test_rows_without_an_id_go_by_their_line_and_a_repeated_id_is_noted(parse, t
     assert "a.csv, line 4: an earlier row has the id 'x'" in result.stderr
 
 
+def test_a_table_that_gives_nothing_says_why(parse, tmp_path):
+    assert "no row has any text" in parse(write(tmp_path / "a.csv", "id,text\n1,\n")).stderr
+    assert "line 1: not JSON" in parse(write(tmp_path / "a.jsonl", "// a\n" + JSON_LINES)).stderr
+
+
 def test_a_table_is_prose_only_on_request_or_with_a_warning(parse, tmp_path):
     result = parse(write(tmp_path / "a.csv", CSV), "--input", "text")
     assert "year" in result.stdout and not result.stderr
