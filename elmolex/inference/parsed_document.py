@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
+_TREES_DRAWN = 20
 # A model that only tags gives no heads, so theirs is the integer type that may be missing.
 _NUMBERS = {**dict.fromkeys(("sentence", "id", "start", "end"), "int64"), "head": "Int64"}
 
@@ -76,6 +77,16 @@ class Document(SentenceList):
         from elmolex.inference.spacy_doc import to_doc
 
         return to_doc(self._parsed, self._text, vocab)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the first trees, since a book's would stall the browser."""
+        from elmolex.drawing.html import trees_html
+
+        drawn = self._parsed[:_TREES_DRAWN]
+        html = trees_html(drawn)
+        if len(drawn) < len(self._parsed):
+            html += f"<p>The first {len(drawn)} of {len(self._parsed):,} sentences.</p>"
+        return html
 
 
 def _token_list(sentence: Sentence) -> TokenList:

@@ -47,6 +47,14 @@ def test_a_sentence_edited_through_its_tree_is_written_whole(model, text):
     assert sentences_of(document[0].serialize()) == [expected]
 
 
+def test_a_notebook_gets_the_first_trees_with_the_text_escaped(model):
+    html = model.parse(
+        "".join(f"<b>w{n}</b> va\n" for n in range(25)), input="tokens"
+    )._repr_html_()
+    assert "&lt;b&gt;w19&lt;" in html and "<b>w" not in html and "w20" not in html
+    assert "root" in html and "The first 20 of 25 sentences" in html
+
+
 def test_conllu_given_as_text_gets_a_warning(model, caplog):
     model.parse(CUPT)
     assert 'say input="conllu"' in caplog.text
