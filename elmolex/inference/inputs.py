@@ -152,12 +152,12 @@ class Inputs:
 
     def _document(self, file: InputFile, head: str, chunks: Iterable[str]) -> Source:
         kind, name = self._kind(file, head), display_name(file.path)
-        if kind in ("lines", "tokens"):
-            warn_of_annotation(head, name, "--input conllu")
-        elif kind == "text" and not self.kind:
+        if kind != "conllu" and self.kind != "text":
             if is_table(head):
                 cause = "this looks like a table, and is parsed as prose"
                 log.warning("%s: %s; say --text-column NAME or --input text", name, cause)
+            elif self.kind:
+                warn_of_annotation(head, name, "--input conllu")
             else:
                 chunks = warning_of_columns(chunks, name)
         return Source(chunks, kind, name, file.id)
@@ -169,7 +169,10 @@ class Inputs:
         for line, given, text in _warning_of_repeats(records, name):
             has_text = has_text or bool(text.strip())
             place = f"{file.id}:{line}" if file.id else str(line)
-            yield Source.of_text(text, kind, f"{name}, the text on line {line}", given or place)
+            cell = f"{name}, the text on line {line}"
+            if not self.kind:
+                warn_of_annotation(text, cell, "--input conllu")
+            yield Source.of_text(text, kind, cell, given or place)
         if not has_text:
             log.warning("%s: no row has any text", name)
 

@@ -61,6 +61,7 @@ def test_a_table_is_prose_only_on_request_or_with_a_warning(parse, tmp_path):
     result = parse(write(tmp_path / "a.csv", CSV), "--input", "text")
     assert "year" in result.stdout and not result.stderr
     assert "--text-column" in parse(input=CSV).stderr
+    assert "--text-column" in parse("a.csv", "--input", "lines").stderr
 
 
 @pytest.mark.parametrize("name", ["words.csv", "words.tsv.gz", "words.jsonl"])
@@ -114,6 +115,8 @@ def test_annotated_input_is_not_prose_whatever_its_name(parse, tmp_path, text):
     for name in ("a.txt", "a.tsv"):
         assert parse(write(tmp_path / name, text)).stdout == output
     assert "--input conllu" in parse("--input", "tokens", input=text).stderr
+    in_a_cell = write(tmp_path / "a.jsonl", json.dumps({"text": text}))
+    assert "--input conllu" in parse(in_a_cell).stderr
 
 
 def test_further_columns_are_kept_or_refused(parse, tmp_path):
