@@ -13,6 +13,12 @@ import yaml
 from tests.mirror import tar_of, zip_of
 from tests.support import SPANISH, elmolex_process, quick_config, write
 
+RELEASED_PATHS = """report.html summary.tsv summary.txt models/paper/es_sample/model.json
+    predictions/paper/es_sample/test.conllu predictions/paper/es_sample/dev.conllu
+    predictions/paper/es_sample/test-gold-segmentation.conllu scores/paper/es_sample.json
+    errors/paper/es_sample.json stages/parser/*/history.json logs/parser/*.log
+    benchmarks/parser/*.tsv""".split()  # noqa: SIM905
+
 
 def write_config(folder, **changes):
     config = quick_config(**{"treebanks": ["es_sample"], "systems": ["paper"], **changes})
@@ -37,19 +43,30 @@ def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path):
     write_config(folder, data=data)
     status, output = snakemake(folder)
     assert status == 0, output
-    assert re.search(r"\[language_model .*perplexity", output)
+    assert (
+        "perplexity"
+        in next(folder.glob("results/runs/sample/logs/language_model/*.log")).read_text()
+    )
+    assert len(output.splitlines()) <= 40 and "rule " not in output
+    for path in RELEASED_PATHS:
+        assert list((folder / "results/runs/sample").glob(path)), path
     assert re.search(r"es_sample +paper +dev +test", output)
     assert not (folder / "pwned").exists()
     assert "Nothing to be done" in snakemake(folder)[1]
 
     status, output = snakemake(folder, "tables", "record")
-    assert status == 0 and rules_in(output) == {"record", "tables"}
+    assert status == 0 and "1 job(s) to run" in output
     assert "| es_sample | paper |" in (folder / "results/tables/sample/scores.md").read_text()
     recorded = json.loads((folder / "results/scores/sample/paper/es_sample.json").read_text())
     assert recorded["metrics"]["LAS"] > 0
 
     status, output = snakemake(folder, "--report", "report.html")
     assert status == 0 and "Sortable scores" in (folder / "report.html").read_text(), output
+
+    predictions = "results/runs/sample/predictions/paper/es_sample"
+    (folder / predictions / "dev.conllu").unlink()
+    output = snakemake(folder, predictions, "tira", "--dry-run")[1]
+    assert {"predict", "tira_folders", "tira_run", "tira_score"} <= rules_in(output), output
 
     changed = {"paper": {"parser": {"encoder": {"size": 9}}}}
     write_config(folder, data=data, settings=changed)
@@ -93,7 +110,7 @@ def test_a_broken_treebank_trains_nothing_and_stops_no_other(tmp_path, broken):
     status, output = snakemake(tmp_path, "record")
     assert status != 0 and "Traceback" not in output
     run = tmp_path / "results/runs/sample"
-    assert [log.name[:2] for log in run.glob("logs/udpipe_tokenizer/*")] == ["es"]
+    assert [log.name[:2] for log in run.glob("logs/parser/*.log")] == ["es"]
 
     report = (run / "summary.txt").read_text()
     assert report in output
@@ -118,16 +135,14 @@ def test_a_killed_run_shows_its_progress_and_goes_on(tmp_path, cli, monkeypatch)
     assert "no run in" in cli("status").output
     settings = {"fast": {"parser": {"training": {"max_epochs": 12}}}}
     write_config(tmp_path, systems=["fast"], settings=settings)
-    command = [sys.executable, "-m", "elmolex", "run"]
+    command = [sys.executable, "-m", "elmolex", "run", "--verbose"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
-        next(line for line in run.stderr if "epoch 4/12" in line)
+        next(line for line in run.stderr if "[parser es_sample] epoch 4/12" in line)
         os.killpg(run.pid, signal.SIGSTOP)
         try:
             assert re.search(r"running +parser +[3-9]/12 +LAS \d", cli("status", "sample").output)
-            status, output = snakemake(tmp_path)
-            assert status != 0 and "another run is at work" in output
         finally:
             os.killpg(run.pid, signal.SIGKILL)
     assert re.search(r"not running: 1 stopped.* stopped +parser", cli("status").output, re.DOTALL)

@@ -1,4 +1,5 @@
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -8,7 +9,9 @@ import yaml
 
 import elmolex
 from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.processes import lock_holder
 from tests.support import QUICK, SPANISH, assert_valid, elmolex_process, write
+from tests.workflow.test_open_workflow import assert_ended
 
 
 def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
@@ -33,6 +36,7 @@ def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
     result = elmolex_process("train", "--train", treebank.name, *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "parser: epoch 1/" in result.stderr and "LAS" in result.stdout
+    assert len((result.stdout + result.stderr).splitlines()) <= 40
     assert {path.name for path in tmp_path.iterdir()} == {treebank.name, "small.yaml", "my model"}
     assert_valid(elmolex.load(tmp_path / "my model").parse("Voy al mar.").to_conllu(), tmp_path)
 
@@ -74,13 +78,16 @@ def test_overwrite_spares_what_else_is_in_the_folder(cli, model_folder, tmp_path
     assert "notes.txt is not part of the model" in result.stderr and notes.read_text() == "mine"
 
 
-def test_a_stopped_training_leaves_no_process_and_no_model(tmp_path):
-    options = ["--train", SPANISH["train"], "--out", tmp_path / "m"]
-    command = [sys.executable, "-m", "elmolex", "train", *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert any("udpipe tokenizer" in line or "parser" in line for line in process.stderr)
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_training_leaves_no_process_no_lock_and_no_model(cli, tmp_path, stop):
+    options = ["train", "--train", SPANISH["train"], "--out", tmp_path / "m", "--system", "udpipe"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "elmolex", *options], stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert any("epoch 1/" in line for line in process.stderr)
         jobs = psutil.Process(process.pid).children(recursive=True)
-        process.terminate()
-    _, left = psutil.wait_procs(jobs, timeout=3)
-    assert jobs and all(job.status() == psutil.STATUS_ZOMBIE for job in left)
+        assert f"is at work in {tmp_path}/m.work: process {process.pid} on" in cli(*options).stderr
+        process.send_signal(stop)
+    assert_ended(jobs)
     assert [path.name for path in tmp_path.iterdir()] == ["m.work"]
+    assert [lock_holder(path) for path in tmp_path.rglob("lock")] == [None, None]
