@@ -163,6 +163,7 @@ class TrainNetwork(TrainingStage):
         from elmolex.network.initialisation import start_from_language_model, start_from_model
         from elmolex.network.network import Network
         from elmolex.network.vocabulary import Vocabularies
+        from elmolex.training.rehearsal import rehearse_lemmas
 
         vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
         if self.continue_from:
@@ -172,6 +173,7 @@ class TrainNetwork(TrainingStage):
             pretrained = transformer.for_network(settings) if transformer else None
             network = Network(settings, grown, vectors, model.language_model, pretrained)
             start_from_model(network, model)
+            rehearse_lemmas(model, examples)
             return network
         elmo, start = (
             load_network(folder / NETWORK, vectors) if folder else None

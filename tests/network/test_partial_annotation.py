@@ -13,11 +13,12 @@ from elmolex.network.keep import Keep
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.training.batching import annotated_for
 from elmolex.training.loop import train
+from elmolex.training.rehearsal import rehearse_lemmas
 from elmolex.training.settings import TrainingSettings
 from tests.network import builders
 from tests.network.test_decoding import all_trees
 from tests.network.test_ud_rules import network_with_rules, parsed
-from tests.support import SPANISH
+from tests.support import SPANISH, conllu, sentences_of
 from tests.trees import assert_tree, blanked
 
 COLUMNS = ("head", "deprel", "upos", "lemma")
@@ -160,6 +161,33 @@ def test_further_training_without_lemmas_keeps_those_that_the_model_had():
     head = lemma_head(model.vocabularies, blanked(spanish(), "lemma", share=1))
     assert head.dictionary == model.heads["lemma"].dictionary
     assert head.classes == model.heads["lemma"].classes
+
+
+def test_a_model_rehearses_its_own_lemmas_only_where_the_new_data_has_none():
+    model, bare, some = (
+        builders.joint(),
+        blanked(spanish(), "lemma", share=1),
+        blanked(spanish(), "lemma"),
+    )
+    rehearse_lemmas(model, as_examples(bare))
+    rehearse_lemmas(model, as_examples(some))
+    assert some == blanked(spanish(), "lemma")
+    for filled, predicted, gold in zip(bare, parsed(model), spanish(), strict=True):
+        assert [word.lemma for word in filled.words] == [word.lemma for word in predicted.words]
+        assert [word.head for word in filled.words] == [word.head for word in gold.words]
+
+
+def test_a_typo_does_not_change_the_lemma_of_a_real_word():
+    typos = conllu("""
+        1 la ella DET _ Typo=Yes 2 det
+        2 sobre sobremesa NOUN _ Typo=Yes 0 root
+        3 mesa _ X _ _ 2 goeswith
+        4 larrga largo ADJ _ Typo=Yes 2 amod
+    """)
+    model = builders.joint()
+    old, new = model.heads["lemma"], lemma_head(model.vocabularies, sentences_of(typos))
+    assert new.dictionary == old.dictionary | {("larrga", "ADJ"): "largo"}
+    assert new.classes == old.classes
 
 
 def test_placeholder_lemmas_do_not_survive_adaptation():

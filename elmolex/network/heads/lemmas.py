@@ -1,5 +1,7 @@
 """Lemmas: from the training set, from the lexicon, or by the edit rule that scores best."""
 
+from functools import partial
+
 from torch import Tensor
 
 from elmolex.corpus.lemma_rules import apply_rule, find_rule, has_lemma, placeholder_lemma
@@ -25,15 +27,18 @@ class LemmaHead(TagHead):
     ) -> None:
         super().__init__(input_size, "lemma", settings, dropout, vocabularies)
         self.metric = "lemma rules"
+        known: set[str] = set()
         if vocabularies.examples:
             vocabularies.stored[_DICTIONARY] = _real(vocabularies.stored.get(_DICTIONARY, []))
-        seen = vocabularies.get(_DICTIONARY, _entries, new_first=True)
+            known = {entry.partition("\t")[0] for entry in vocabularies.stored[_DICTIONARY]}
+        seen = vocabularies.get(_DICTIONARY, partial(_entries, known=known), new_first=True)
         rarest_first = [entry.split("\t") for entry in reversed(seen.items)]
         self.dictionary = {(form, upos): lemma for form, upos, lemma in rarest_first}
         self.lemmas = {(upos, lemma) for _, upos, lemma in rarest_first}
 
     def has_gold(self, word: Row) -> bool:
-        return has_lemma(word)
+        """The edit that corrects a typo is no rule of the language."""
+        return has_lemma(word) and not _is_typo(word)
 
     def _class_of(self, word: Row) -> str:
         return find_rule(word.form, word.lemma)
@@ -74,8 +79,18 @@ class LemmaHead(TagHead):
         return next((lemma for lemma in listed if (word.upos, lemma) in self.lemmas), best)
 
 
-def _entries(example: Example) -> list[str]:
-    return [f"{w.form}\t{w.upos}\t{w.lemma}" for w in example.words if has_lemma(w)]
+def _is_typo(word: Row) -> bool:
+    return "Typo=Yes" in word.feats
+
+
+def _entries(example: Example, known: set[str]) -> list[str]:
+    """A typo's lemma is left out if its form is a `known` word, or only the start of a word."""
+    broken = {word.head for word in example.words if word.deprel == "goeswith"}
+    return [
+        f"{word.form}\t{word.upos}\t{word.lemma}"
+        for word in example.words
+        if has_lemma(word) and not (_is_typo(word) and (word.form in known or word.id in broken))
+    ]
 
 
 def _real(entries: list[str]) -> list[str]:
