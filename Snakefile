@@ -6,14 +6,18 @@ from snakemake.utils import min_version
 min_version("9.0")
 
 # Snakemake does not tell a Snakefile its targets while reading it.
-TARGETS = set(get_argument_parser().parse_args().targets if "tables" in sys.argv else ())
+# In a module, their names have the user's prefix.
+ASKS_FOR_TABLES = any(argument.endswith("tables") for argument in sys.argv)
+GIVEN = get_argument_parser().parse_args().targets if ASKS_FOR_TABLES else ()
+TARGETS = {name for name in ("record", "tables") if workflow.modifier.modify_rulename(name) in GIVEN}
+ONLY_TABLES = set(GIVEN) == {"tables"}
 
 
 report: "workflow/report/workflow.rst"
 
 
 # The tables need no config, no data and no run.
-if TARGETS != {"tables"}:
+if not ONLY_TABLES:
 
     include: "workflow/rules/common.smk"
 

@@ -46,6 +46,9 @@ def with_defaults(arguments: Sequence[str]) -> list[str]:
     if LOCAL_CONFIG.is_file() and not any(given.startswith("--configfile") for given in arguments):
         read_yaml(LOCAL_CONFIG)
         defaults += ["--configfile", str(LOCAL_CONFIG)]
+    if any(given.startswith(("--snakefile", "-s")) for given in arguments):
+        # Snakemake looks for the default profile beside the user's Snakefile.
+        defaults += ["--keep-going", "--rerun-incomplete", "--nolock", "--scheduler", "greedy"]
     # Snakemake takes the last value of an option, and this one also ends the list before it.
     return [*defaults, "--cores", "all", *with_shipped(arguments)]
 

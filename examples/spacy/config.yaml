@@ -1,6 +1,5 @@
-# `fast` against spaCy, which is trained from scratch on the same data. First make its environment:
+# `fast` against spaCy, which is trained from scratch on the same data. It needs an environment:
 #   python3 -m venv spacy-env && spacy-env/bin/pip install -r examples/spacy/requirements.txt
-#   elmolex run record tables --configfile examples/spacy/config.yaml
 experiment: against-spacy
 ud_root: sample
 treebanks: [es_sample, pt_sample, gl_sample]

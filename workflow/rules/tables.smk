@@ -2,7 +2,7 @@ rule tables:
     """Rebuild results/tables/ and results/figures/ from results/scores/."""
     input:
         # With `record tables`, the scores come first.
-        rules.record.log if "record" in TARGETS else [],
+        f"{RUN}/logs/record/record.log" if "record" in TARGETS else [],
     threads: 1
     resources:
         mem_mb=1000,
@@ -12,5 +12,5 @@ rule tables:
         "{sys.executable:q} -m elmolex.cli.tables"
 
 
-if TARGETS == {"tables"} and workflow.resource_settings.cores is None:
+if ONLY_TABLES and workflow.resource_settings.cores is None:
     workflow.resource_settings.cores = 1
