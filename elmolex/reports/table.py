@@ -14,6 +14,7 @@ from elmolex.reports.recorded import Spread
 PUBLISHED = "†"
 _ROWS_ON_A_PAGE = 36
 _MOST_WAITING_FLOATS = 10
+_MOST_ROOMY_COLUMNS = 13
 _CAPTION_LINE = 150
 """Characters."""
 _LATEX = {
@@ -137,7 +138,9 @@ class Table:
     def to_latex(self, experiment: str = "") -> str:
         """For `\\input`. It needs no package, so a long table is cut into several floats."""
         # A mark takes no width, so that the digits of a column stay in line.
-        labels, *cells = self._texts(_for_latex, r"\textbf{%s}", r"\makebox[0pt][l]{\tiny\,%s}")
+        labels, *cells = self._texts(
+            _for_latex, r"\textbf{%s}", r"\makebox[0pt][l]{\scriptsize %s}"
+        )
         header, *rows = (" & ".join(line) + r" \\" for line in (map(_stacked, labels), *cells))
         if 0 < self.footer_rows < len(rows):
             rows[-self.footer_rows] = "\\hline\n" + rows[-self.footer_rows]
@@ -145,11 +148,12 @@ class Table:
         label = re.sub(r"[^\w.:-]", "-", ":".join(filter(None, ("tab", experiment, self.name))))
         caption = rf"\caption{{{_for_latex(self.full_caption)}}}\label{{{label}}}"
         first = max(1, _ROWS_ON_A_PAGE - len(self.full_caption) // _CAPTION_LINE)
+        spacing = r"\setlength{\tabcolsep}{3pt}" if len(sides) > _MOST_ROOMY_COLUMNS else ""
         floats = []
         for start, end in pairwise([0, *range(first, len(rows), _ROWS_ON_A_PAGE), len(rows)]):
             lines = [
                 r"\begin{table}[htbp]",
-                r"\centering\small",
+                r"\centering\small" + spacing,
                 rf"\begin{{tabular}}{{{sides}}}",
                 *(r"\hline", header, r"\hline", *rows[start:end], r"\hline"),
                 r"\end{tabular}",
