@@ -33,7 +33,9 @@ class Header(NamedTuple):
 
     def row(self, line: str) -> dict[str, str]:
         cells = split_cells(line, self.delimiter)
-        if any(cells[self.width :]) or len(cells) <= self.places["form"]:
+        # Editors strip the tabs before empty cells at a row's end.
+        needed = 1 + max(self.places["form"], self.places.get("upos", 1))
+        if any(cells[self.width :]) or (any(cells) and len(cells) < needed):
             raise ValueError(f"{len(cells)} cells, where the header has {self.width} columns")
         cells += [""] * (self.width - len(cells))
         return {column: cells[place] for column, place in self.places.items()}

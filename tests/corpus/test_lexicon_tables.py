@@ -57,8 +57,9 @@ def test_words_that_could_name_columns_are_still_words(read, caplog):
         ("form\tlemma\nmares\tmar\n", "line 1: the header names no upos column"),
         ("form\tupos\nmares\tNOUNS\n", "line 2: unknown UPOS 'NOUNS'; did you mean 'NOUN'"),
         ("form,upos\n1,5,NUM\n", "line 2: 3 cells, where the header has 2"),
+        ("form\tupos\nmares NOUN\n", "line 2: 1 cells"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_columns_are_never_guessed(read, table, message):
     with pytest.raises(ElmolexError, match=message):
