@@ -1,17 +1,20 @@
 """The release that a run takes its treebanks from: the folder `ud_root`, or else `ud_release`."""
 
 import logging
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from elmolex.config.experiment import Config
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.planning.jobs import Jobs
+from elmolex.stages import downloads
 from elmolex.stages.downloads import DownloadTreebank
-from elmolex.treebanks import history
+from elmolex.treebanks import history, resuming
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, Entry, read_checksums
 from elmolex.treebanks.fetching import NotPublished
 from elmolex.treebanks.releases import Released, release_named_by, treebanks_in
@@ -115,21 +118,17 @@ class Release:
             and (repository := self._repository(name))
             and repository not in self._unpublished
         }
-        folders = {
-            one: self._plan_download(one) for one in wanted.values() if one not in self._codes
-        }
-        self._download(folders)
+        self._download(sorted(set(wanted.values()) - self._codes.keys()))
         for name, repository in wanted.items():
             if repository not in self._codes:
-                self._register(name, repository, folders[repository])
+                self._register(name, repository)
             if repository in self._codes:
                 self._codes[name] = self._codes[repository]
 
-    def _register(self, name: str, repository: str, folder: Path) -> None:
-        if not folder.exists():
+    def _register(self, name: str, repository: str) -> None:
+        if not (folder := self._folder(repository)).exists():
             cause = f"no address has it at {self.tag}; delete {folder.parent}/*.absent to ask again"
             self._unpublished[repository] = cause
-            self._jobs.by_output.pop(folder, None)
             return
         if not (unpacked := treebanks_in(folder)):
             raise ElmolexError(f"{folder}: holds no treebank; delete it to fetch it again")
@@ -137,41 +136,48 @@ class Release:
         code = name if name in self._listed or name in self._catalogue else code
         self.found[code], self._codes[repository] = released._replace(folder=repository), code
 
-    def _download(self, folders: dict[str, Path]) -> None:
+    def _download(self, repositories: list[str]) -> None:
         """A listed treebank whose tag is missing gets a note, and any other failure is an error."""
-
-        def download(repository: str) -> NotPublished | None:
-            try:
-                self._jobs.by_output[folders[repository]].execute(folders[repository], 1)
-            except NotPublished as error:
-                if repository not in history.read_listings():
-                    hint = unknown_name("repository", repository, history.read_listings())
-                    raise ElmolexError(f"{hint}\n{error}") from None
-                return error
-            return None
-
-        pending = [
-            repository
-            for repository, folder in folders.items()
-            if not (folder.exists() or _absence_note(folder).exists())
-        ]
-        if len(pending) > _DOWNLOADS_AT_ONCE:
-            log.warning("fetching %d treebanks of %s, to plan their jobs", len(pending), self.tag)
-        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
-            errors = list(pool.map(download, pending))
-        for repository, error in zip(pending, errors, strict=True):
-            if error and not (self.found or any(map(Path.exists, folders.values()))):
+        pending = [name for name in repositories if not self._is_settled(name)]
+        errors: dict[str, NotPublished] = {}
+        with _progress(len(pending)) as report, ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+            for done, error in enumerate(pool.map(self._download_one, pending), 1):
+                report(done)
+                if error:
+                    errors[pending[done - 1]] = error
+        for repository, error in errors.items():
+            if not (self.found or any(self._folder(name).exists() for name in repositories)):
                 # With nothing found at all, the address or the tag is wrong.
                 raise error
-            if error:
-                # A cluster's jobs plan the run again, and must agree without a network.
-                _absence_note(folders[repository]).write_text(f"{error}\n", encoding="utf-8")
+            # Each later planning must agree with this one, with or without a network.
+            note, addresses = self._absence_note(repository)
+            note.write_text(addresses, encoding="utf-8")
 
-    def _plan_download(self, repository: str) -> Path:
-        names = history.repository_names(repository)
-        url, *others = self._urls(names)
+    def _download_one(self, repository: str) -> NotPublished | None:
+        url, *others = self._urls(history.repository_names(repository))
         stage = DownloadTreebank(url=url, other_urls=tuple(others), wanted=repository)
-        return self._jobs.shared(stage, repository)
+        try:
+            stage.execute(self._folder(repository), 1)
+        except NotPublished as error:
+            if repository not in history.read_listings():
+                hint = unknown_name("repository", repository, history.read_listings())
+                raise ElmolexError(f"{hint}\n{error}") from None
+            return error
+        return None
+
+    def _is_settled(self, repository: str) -> bool:
+        note, addresses = self._absence_note(repository)
+        absent = note.exists() and note.read_text(encoding="utf-8") == addresses
+        return absent or self._folder(repository).exists()
+
+    def _folder(self, repository: str) -> Path:
+        """No job makes it: its files are inputs, like those of `ud_root`."""
+        return self._jobs.run / "releases" / str(self.tag) / repository
+
+    def _absence_note(self, repository: str) -> tuple[Path, str]:
+        """Its path, and its text: the addresses that lack the treebank."""
+        addresses = "".join(f"{url}\n" for url in self._urls(history.repository_names(repository)))
+        return self._folder(f"{repository}.absent"), addresses
 
     def _catalogued(self, entry: Entry) -> Released:
         """The catalogue says enough of its files for the download to be a job like any other."""
@@ -197,5 +203,22 @@ class Release:
         return list(dict.fromkeys(urls))
 
 
-def _absence_note(folder: Path) -> Path:
-    return folder.with_name(f"{folder.name}.absent")
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    """For many downloads, a line for each tenth of them replaces their own."""
+
+    def report(done: int) -> None:
+        if many and done % math.ceil(total / 10) == 0:
+            log.info("fetched %d of %d treebanks", done, total)
+
+    many = total > 2 * _DOWNLOADS_AT_ONCE
+    levels = {logger: logger.level for logger in (downloads.log, resuming.log)}
+    if many:
+        log.info("fetching %d treebanks, as their jobs depend on their files", total)
+        for logger in levels:
+            logger.setLevel(logging.WARNING)
+    try:
+        yield report
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)

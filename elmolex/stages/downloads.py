@@ -46,7 +46,7 @@ class DownloadTreebank(Download):
         output.mkdir()
         remedy = "set ud_root to a folder that has it"
         self._fetch(partial(self._unpack, output), self.wanted, remedy)
-        log.info("licence: %s", licence_in(output) or "see the treebank's LICENSE.txt")
+        log.info("%s: licence %s", self.wanted, licence_in(output) or "as in its LICENSE.txt")
 
     def _unpack(self, output: Path, archive: Path) -> None:
         # tarfile stops short of gzip's own checksum.

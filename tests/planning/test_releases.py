@@ -1,6 +1,6 @@
 import pytest
 
-from elmolex.config.experiment import load_config
+from elmolex.config.experiment import RUNS, load_config
 from elmolex.errors import ElmolexError
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.plan import Plan
@@ -130,7 +130,7 @@ def test_a_mirror_that_has_nothing_is_an_error_and_leaves_no_trace(online, mirro
 
 
 def test_all_of_a_release_is_planned_and_then_needs_no_network(online, mirror, caplog):
-    values = {"treebanks": ["all"], "systems": ["fast"], **online("r2.17")}
+    values = {"treebanks": ["all"], "systems": ["udpipe"], **online("r2.17")}
     del mirror.files["/UD_Welsh-CCG/r2.17.tar.gz"]
     # These must have a training file, as they had in 2018.
     for code, entry in read_catalogue().items():
@@ -140,4 +140,5 @@ def test_all_of_a_release_is_planned_and_then_needs_no_network(online, mirror, c
     assert set(history.listed_in("r2.17")) - set(codes) == {"cy_ccg", "gun_dooley", "ja_bccwj"}
     assert "left out: cy_ccg: no address has it" in caplog.text
     mirror.stop()
-    assert len(Plan(load_config(values, from_file=True)).targets) == len(codes)
+    config = load_config(values, from_file=True)
+    assert Treebanks(config, Jobs(RUNS / config.experiment)).named == codes
