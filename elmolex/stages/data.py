@@ -17,6 +17,7 @@ from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.sniffing import is_annotated, read_head
 from elmolex.corpus.vectors import read_vec
+from elmolex.corpus.withheld import with_text
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import (
     LEXICON,
@@ -77,7 +78,7 @@ class CheckTreebank(TrainingStage):
     def _read(
         self, paths: tuple[Path, ...], read: Callable[[Path, str], list[Sentence]]
     ) -> list[Sentence]:
-        files = [read(path, self.encoding) for path in paths]
+        files = [with_text(read(path, self.encoding)) for path in paths]
         for sentences in files:
             restore_spacing(sentences)
         return [sentence for sentences in files for sentence in sentences]

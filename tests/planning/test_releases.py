@@ -1,10 +1,12 @@
 import pytest
 
 from elmolex.config.experiment import RUNS, load_config
+from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.plan import Plan
 from elmolex.planning.treebanks import Treebanks
+from elmolex.stages.data import CheckTreebank
 from elmolex.treebanks import history
 from elmolex.treebanks.catalogue import read_catalogue
 from tests.mirror import tar_of
@@ -101,6 +103,13 @@ def test_withheld_text_is_never_trained_on_lent_or_mixed(root, select, caplog, t
     for ask in (lambda: treebanks.get("ja_bccwj"), lambda: treebanks.sources(("ja_bccwj",), "")):
         with pytest.raises(ElmolexError, match="ja_bccwj-ud-train.conllu: the text is withheld"):
             ask()
+
+
+def test_a_few_withheld_sentences_are_left_out_of_training(tmp_path, caplog):
+    path = write(tmp_path / "joined", SENTENCE * 3 + BLANKED * 2)
+    CheckTreebank(train=(path,), dev=(), encoding="utf-8", seed=1).execute(tmp_path / "out", 1)
+    assert [s.words[0].form for s in read_conllu(tmp_path / "out/train.conllu")] == ["Owls"] * 3
+    assert "the text of 2 sentences is withheld" in caplog.text
 
 
 def test_what_a_release_lacks_is_reported_and_not_asked_for(online, mirror, select, caplog):
