@@ -1,5 +1,6 @@
 import os
 import sys
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 
 import elmolex
 from elmolex.cli.main import app
+from elmolex.segmentation import word2vec
 from elmolex.treebanks import fetching
 from tests.mirror import Mirror
 from tests.support import run_in_process
@@ -24,6 +26,12 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["ELMOLEX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def _skip_without_gensim(monkeypatch):
+    if not find_spec("gensim"):
+        monkeypatch.setattr(word2vec, "require_extra", lambda: pytest.skip("needs gensim"))
 
 
 @pytest.fixture(scope="session")
