@@ -16,7 +16,6 @@ from pathlib import Path
 
 from elmolex import progress
 from elmolex.cli.reporting import reported
-from elmolex.corpus.files import written_whole
 from elmolex.errors import naming
 from elmolex.processes import end_with_parent, hold_lock, kill_with_children
 from elmolex.stages.base import Stage
@@ -34,7 +33,6 @@ def main(description: str, threads: str, parent: str) -> None:
         job = Description.model_validate_json(Path(description).read_bytes())
         events = EventLog(job.log)
         with hold_lock(events.lock, f"{job.label} is still at work"):
-            job.receipt.unlink(missing_ok=True)
             events.add(Event("started"))
             status = _supervise(job, events, int(threads), int(parent))
         sys.exit(status)
@@ -44,6 +42,8 @@ def _supervise(job: Description, events: EventLog, threads: int, parent: int) ->
     # The source is read now, as it is imported: it may be edited while the job runs.
     receipt = Receipt(digest=job.digest, module=job.module, code=fingerprint(job.module))
     package_fingerprint()
+    # Snakemake would not miss a failed job's output while the old results after it are there.
+    receipt.model_copy(update={"digest": "unfinished"}).save(job.receipt)
     stage, (reader, writer) = job.stage(), os.pipe()
     worker = multiprocessing.get_context("fork").Process(
         target=_work, args=(stage, events, job.output, threads, writer)
@@ -72,8 +72,7 @@ def _supervise(job: Description, events: EventLog, threads: int, parent: int) ->
             # The disk is full.
             print(last_line, file=sys.stderr)
         return 1
-    with written_whole(job.receipt) as partial:
-        partial.write_text(receipt.model_dump_json(), encoding="utf-8")
+    receipt.save(job.receipt)
     events.add(Event("done"))
     return 0
 

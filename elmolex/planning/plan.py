@@ -210,7 +210,7 @@ class Plan:
                 stage = CheckOverlap(
                     name=code, test=test, corpora=tuple(corpora), texts=tuple(texts)
                 )
-                yield self.jobs.add(stage, f"data/{code}/overlap.tsv")
+                yield self.jobs.add(stage, f"overlap/{code}.tsv")
 
     def _add_reports(self) -> None:
         self.scores = [target.score for target in self.targets if target.score]

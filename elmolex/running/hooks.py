@@ -1,5 +1,6 @@
 """What the workflow does and says as it starts and ends."""
 
+import atexit
 import os
 import sys
 from pathlib import Path
@@ -51,6 +52,8 @@ class RunHooks:
             os.environ[WATCHED] = "1"
             print(f"{len(pending)} job(s) to run; the logs are in {plan.run}/logs", file=sys.stderr)
             self._monitor = Monitor(plan.run)
+            # On some errors Snakemake calls no hook, and the bars would leave the cursor hidden.
+            atexit.register(self._monitor.stop)
 
     def _check_recorded(self) -> None:
         """Now, and not after the hours that the run may take."""
@@ -158,10 +161,10 @@ class RunHooks:
         seen = [p for p in self._plan.overlaps if p in made and p.read_bytes().count(b"\n") > 1]
         lines = [f"{name + ':':13}{place}" for name, place in places.items()]
         if seen:
-            names = ", ".join(path.parent.name for path in seen)
+            names = ", ".join(path.stem for path in seen)
             lines.append(
-                f"warning: some scored sentences of {names} were trained on; they are listed in "
-                f"{run}/data/<treebank>/overlap.tsv"
+                f"warning: some scored sentences of {names} are in training data too; they are listed in "
+                f"{run / 'overlap'}"
             )
         lines += filter(None, [status.outdated()])
         heading = "F1 by the official scorer, from raw text unless marked:"

@@ -45,6 +45,7 @@ class PlannedWorkflow:
         whole = workflow.configfiles or config != workflow.config_settings.overwrite_config
         self.plan = Plan(load_config(config, from_file=bool(whole)))
         self.freshness = Freshness(self.plan)
+        self._has_forced = False
         self._rule_names: set[str] = set()
         settings = workflow.output_settings
         self.hooks = RunHooks(self.plan, settings.verbose)
@@ -77,30 +78,29 @@ class PlannedWorkflow:
         raise WorkflowError(f"this run makes nothing in {self.plan.run / folder}")
 
     def inputs(self, job: Path) -> list[str]:
-        _ = self._forced
+        self._force_outdated_jobs()
         # Under the trigger `input`, a job that stopped listing its checks would run again.
         checks_first = RerunTrigger.INPUT not in self._workflow.rerun_triggers
         return list(map(str, self.plan.inputs(job, checks_first)))
 
-    @cached_property
-    def _forced(self) -> bool:
+    def _force_outdated_jobs(self) -> None:
         """A Snakefile is read before there is a DAG, so this waits for the first input function."""
-        if self._workflow.is_main_process:
+        if self._workflow.is_main_process and not self._has_forced:
             self._workflow.dag.forcefiles.update(map(str, self.freshness.to_redo))
-        return True
+        self._has_forced = True
 
     def description_file(self, job: Path, inputs: Mapping[str, Any]) -> str:
-        """A file, as a command line would overflow. Its name goes by its contents, so that a
-        second run in this folder cannot change what the jobs of the first are told."""
+        """The file that tells a job what to do, as a command line would overflow.
+
+        Its name goes by its contents, so a second run cannot change what the first one's jobs read.
+        """
         description = self.freshness.describe(job)
-        named = {name: value for name, value in inputs.items() if name in description.fields}
-        fields = description.fields | {
-            k: v if isinstance(v, str) else list(v) for k, v in named.items()
-        }
+        fields = dict(description.fields)
+        for name in inputs.keys() & fields.keys():
+            fields[name] = inputs[name] if isinstance(inputs[name], str) else list(inputs[name])
         content = description.model_copy(update={"fields": fields}).model_dump_json().encode()
-        path = (
-            self.plan.run / "jobs/descriptions" / f"{hashlib.sha256(content).hexdigest()[:20]}.json"
-        )
+        digest = hashlib.sha256(content).hexdigest()[:20]
+        path = self.plan.run / "jobs/descriptions" / f"{digest}.json"
         if not (self._workflow.output_settings.dryrun or path.exists()):
             with written_whole(path) as partial:
                 partial.write_bytes(content)

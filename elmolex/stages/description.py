@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from elmolex.corpus.files import written_whole
 from elmolex.stages.base import Stage
 from elmolex.stages.code import fingerprint
 from elmolex.strict import Strict
@@ -29,7 +30,7 @@ class Description(Strict):
 
 
 class Receipt(Strict):
-    """Written when a job has succeeded."""
+    """What a job's output stands for."""
 
     digest: str
     """Of the job's settings, and of the contents of the outside files that it read."""
@@ -43,6 +44,10 @@ class Receipt(Strict):
             return cls.model_validate_json(path.read_bytes())
         except (FileNotFoundError, ValidationError):
             return None
+
+    def save(self, path: Path) -> None:
+        with written_whole(path) as partial:
+            partial.write_text(self.model_dump_json(), encoding="utf-8")
 
     @property
     def is_from_other_code(self) -> bool:

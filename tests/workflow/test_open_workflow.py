@@ -80,6 +80,8 @@ def test_results_go_by_the_contents_of_files_and_name_other_code(tmp_path):
     # The files' dates say nothing, and Snakemake's own records may be gone.
     shutil.rmtree(tmp_path / ".snakemake")
     files["train"].touch()
+    write(files["test"], "not a treebank")
+    assert snakemake(tmp_path)[0] != 0
     os.utime(shutil.copyfile(PORTUGUESE, files["test"]), (1, 1))
     status, output = snakemake(tmp_path, "record")
     assert status != 0 and "was made on other data" in output and "`experiment`" in output

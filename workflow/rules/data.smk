@@ -19,7 +19,7 @@ rule treebank_split:
     shell: RUN_JOB
 
 
-job = planned.rule("check_overlap", "{treebank}/overlap")
+job = planned.rule("check_overlap", "{treebank}")
 
 
 rule check_overlap:
@@ -27,7 +27,7 @@ rule check_overlap:
     input:
         test=RUN + "/stages/check_test_set/{treebank}",
         corpora=job.input("corpora"),
-    output: RUN + "/data/{treebank}/overlap.tsv"
+    output: RUN + "/overlap/{treebank}.tsv"
     params: description=job.description
     log: job.log
     benchmark: job.benchmark
