@@ -15,8 +15,9 @@ lint: $(INSTALLED)
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
 
+# Compiling every module of torch and the rest would take minutes; Python compiles those that it uses.
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("ELMoLex needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --requirement requirements.txt --editable .
+	.venv/bin/python -m pip install --quiet --no-compile --requirement requirements.txt --editable .
 	touch $@

@@ -163,8 +163,8 @@ class RunHooks:
         if seen:
             names = ", ".join(path.stem for path in seen)
             lines.append(
-                f"warning: some scored sentences of {names} are in training data too; they are listed in "
-                f"{run / 'overlap'}"
+                f"warning: some scored sentences of {names} are in training data too; "
+                f"they are listed in {run / 'overlap'}"
             )
         lines += filter(None, [status.outdated()])
         heading = "F1 by the official scorer, from raw text unless marked:"
