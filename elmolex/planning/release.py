@@ -10,11 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from elmolex.config.experiment import Config
+from elmolex.corpus import ud_history
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.planning.jobs import Jobs
 from elmolex.stages import downloads
 from elmolex.stages.downloads import DownloadTreebank
-from elmolex.treebanks import history, resuming
+from elmolex.treebanks import resuming
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, Entry, read_checksums
 from elmolex.treebanks.fetching import NotPublished
 from elmolex.treebanks.releases import Released, release_named_by, treebanks_in
@@ -22,7 +23,7 @@ from elmolex.treebanks.releases import Released, release_named_by, treebanks_in
 log = logging.getLogger(__name__)
 _REPOSITORY = re.compile(r"UD_\w+-\w+")
 _DOWNLOADS_AT_ONCE = 4
-_CATALOGUE_VERSION = history.version_of(CATALOGUE_RELEASE)
+_CATALOGUE_VERSION = ud_history.version_of(CATALOGUE_RELEASE)
 
 
 class Release:
@@ -31,7 +32,7 @@ class Release:
         root = config.ud_root
         self.tag = release_named_by(root) if root else config.ud_release
         self._downloads = bool(self.tag) and not root
-        self._listed = history.listed_in(self.tag) if self.tag else {}
+        self._listed = ud_history.listed_in(self.tag) if self.tag else {}
         self.found = treebanks_in(root)
         """By code: those in the folder, or those that have been asked for so far."""
         if self._downloads and self.tag == CATALOGUE_RELEASE:
@@ -43,14 +44,14 @@ class Release:
     def fits_catalogue(self) -> bool:
         """Whether the groups and sources of 2018 hold: nothing shows that the data is later."""
         if self.tag:
-            return history.version_of(self.tag) <= _CATALOGUE_VERSION
+            return ud_history.version_of(self.tag) <= _CATALOGUE_VERSION
         return not any(map(self._is_later, self.found))
 
     def _is_later(self, code: str) -> bool:
         if entry := self._catalogue.get(code):
             sizes = {"train": entry.train_sentences, "dev": entry.dev_sentences}
             return any(not sizes.get(split, 1) for split in self.found[code].splits)
-        listing = history.listings_by_name().get(code)
+        listing = ud_history.listings_by_name().get(code)
         return listing is not None and not listing.is_in(CATALOGUE_RELEASE)
 
     @property
@@ -66,9 +67,9 @@ class Release:
         if self._downloads and self.tag:
             if not self._listed:
                 raise ElmolexError(f"treebanks: what {self.tag} has is not known; set ud_root")
-            if history.version_of(self.tag) > (newest := history.newest_version()):
+            if ud_history.version_of(self.tag) > (newest := ud_history.newest_version()):
                 message = "%s is taken to have the treebanks of r%s; name newer ones by repository"
-                log.warning(message, self.tag, history.dotted(newest))
+                log.warning(message, self.tag, ud_history.dotted(newest))
         self.fetch(self.names)
         return sorted(set(map(self.code_of, self.names)))
 
@@ -90,18 +91,18 @@ class Release:
             return None
         if (repository := self._repository(name)) in self._unpublished:
             return self._unpublished[repository]
-        listing = history.listings_by_name().get(name)
+        listing = ud_history.listings_by_name().get(name)
         if self.tag and self._listed and listing and not repository:
-            return history.why_not_in(self.tag, listing)
+            return ud_history.why_not_in(self.tag, listing)
         return None
 
     def _repository(self, name: str) -> str | None:
         """What the release calls it. A repository's later names reach its earlier tags too."""
         if name in self._listed:
             return self._listed[name].repository
-        if name in history.read_listings() and self._listed:
+        if name in ud_history.read_listings() and self._listed:
             earlier = (listing.repository for listing in self._listed.values())
-            return next((one for one in earlier if name in history.repository_names(one)), None)
+            return next((one for one in earlier if name in ud_history.repository_names(one)), None)
         if name in self._catalogue and not self._listed:
             return self._catalogue[name].github_name
         return name if _REPOSITORY.fullmatch(name) else None
@@ -154,13 +155,13 @@ class Release:
             note.write_text(addresses, encoding="utf-8")
 
     def _download_one(self, repository: str) -> NotPublished | None:
-        url, *others = self._urls(history.repository_names(repository))
+        url, *others = self._urls(ud_history.repository_names(repository))
         stage = DownloadTreebank(url=url, other_urls=tuple(others), wanted=repository)
         try:
             stage.execute(self._folder(repository), 1)
         except NotPublished as error:
-            if repository not in history.read_listings():
-                hint = unknown_name("repository", repository, history.read_listings())
+            if repository not in ud_history.read_listings():
+                hint = unknown_name("repository", repository, ud_history.read_listings())
                 raise ElmolexError(f"{hint}\n{error}") from None
             return error
         return None
@@ -176,14 +177,16 @@ class Release:
 
     def _absence_note(self, repository: str) -> tuple[Path, str]:
         """Its path, and its text: the addresses that lack the treebank."""
-        addresses = "".join(f"{url}\n" for url in self._urls(history.repository_names(repository)))
+        addresses = "".join(
+            f"{url}\n" for url in self._urls(ud_history.repository_names(repository))
+        )
         return self._folder(f"{repository}.absent"), addresses
 
     def _catalogued(self, entry: Entry) -> Released:
         """The catalogue says enough of its files for the download to be a job like any other."""
         sizes = {"train": entry.train_sentences, "dev": entry.dev_sentences, "test": 1}
         names = {split: f"{entry.code}-ud-{split}.conllu" for split, n in sizes.items() if n}
-        url, *others = self._urls([entry.github_name, *history.repository_names(entry.folder)])
+        url, *others = self._urls([entry.github_name, *ud_history.repository_names(entry.folder)])
         stage = DownloadTreebank(
             url=url,
             other_urls=tuple(others),
@@ -195,12 +198,16 @@ class Release:
         return Released(splits, entry.folder, entry.licence, entry.train_sentences)
 
     def _urls(self, repository_names: list[str]) -> list[str]:
-        urls = (
-            template.replace("{repository}", name).replace("{release}", self.tag or "")
-            for template in self._config.urls.treebank
-            for name in repository_names
-        )
-        return list(dict.fromkeys(urls))
+        return treebank_urls(self._config.urls.treebank, repository_names, self.tag or "")
+
+
+def treebank_urls(templates: Iterable[str], repository_names: list[str], tag: str) -> list[str]:
+    urls = (
+        template.replace("{repository}", name).replace("{release}", tag)
+        for template in templates
+        for name in repository_names
+    )
+    return list(dict.fromkeys(urls))
 
 
 @contextmanager

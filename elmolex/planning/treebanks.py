@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from elmolex.config.experiment import Config, TreebankConfig
+from elmolex.corpus.ud_history import listings_by_name
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.locating import Locator
 from elmolex.treebanks.catalogue import MIXED, read_catalogue
-from elmolex.treebanks.history import listings_by_name
 from elmolex.treebanks.releases import treebanks_in
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 from elmolex.treebanks.treebank import Treebank

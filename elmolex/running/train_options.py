@@ -9,12 +9,12 @@ import yaml
 
 from elmolex.config.experiment import Config
 from elmolex.config.systems import merged
+from elmolex.corpus.ud_history import read_listings
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import read_manifest
 from elmolex.network.settings import TransformerSettings
 from elmolex.running.launch import read_yaml
 from elmolex.strict import validated
-from elmolex.treebanks.history import read_listings
 
 _UNDETERMINED = "und"
 """ISO 639's code for a language that is not known."""

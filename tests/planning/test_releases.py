@@ -1,13 +1,13 @@
 import pytest
 
 from elmolex.config.experiment import RUNS, load_config
+from elmolex.corpus import ud_history
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.plan import Plan
 from elmolex.planning.treebanks import Treebanks
 from elmolex.stages.data import CheckTreebank
-from elmolex.treebanks import history
 from elmolex.treebanks.catalogue import read_catalogue
 from tests.mirror import tar_of
 from tests.support import conllu, write
@@ -38,7 +38,7 @@ def files_of(code, splits):
 @pytest.fixture(params=["ud-treebanks-v2.15", "checkouts"])
 def root(request, tmp_path):
     for code, splits in TODAY.items():
-        folder = tmp_path / request.param / history.listings_by_name()[code].repository
+        folder = tmp_path / request.param / ud_history.listings_by_name()[code].repository
         folder.mkdir(parents=True)
         for name, content in files_of(code, splits).items():
             write(folder / name, content)
@@ -51,7 +51,7 @@ def online(mirror, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def publish(tag):
-        for code, listing in history.listed_in(tag).items():
+        for code, listing in ud_history.listed_in(tag).items():
             archive = tar_of(files_of(code, TODAY.get(code, TEST_ONLY)))
             mirror.files[f"/{listing.repository}/{tag}.tar.gz"] = archive
         return {"ud_release": tag, "urls": mirror.urls}
@@ -69,9 +69,9 @@ def select(tmp_path):
 
 
 def test_the_table_has_the_published_numbers_and_agrees_with_the_catalogue():
-    sizes = {tag: len(history.listed_in(tag)) for tag in ("r2.1", "r2.2", "r2.10", "r2.17")}
+    sizes = {tag: len(ud_history.listed_in(tag)) for tag in ("r2.1", "r2.2", "r2.10", "r2.17")}
     assert sizes == {"r2.1": 0, "r2.2": 122, "r2.10": 228, "r2.17": 339}
-    listed = history.listed_in("r2.2")
+    listed = ud_history.listed_in("r2.2")
     assert all(listed[code].repository == one.folder for code, one in read_catalogue().items())
 
 
@@ -143,10 +143,10 @@ def test_all_of_a_release_is_planned_and_then_needs_no_network(online, mirror, c
     del mirror.files["/UD_Welsh-CCG/r2.17.tar.gz"]
     # These must have a training file, as they had in 2018.
     for code, entry in read_catalogue().items():
-        if (listing := history.listed_in("r2.17").get(code)) and entry.train_sentences > 50:
+        if (listing := ud_history.listed_in("r2.17").get(code)) and entry.train_sentences > 50:
             mirror.files[f"/{listing.repository}/r2.17.tar.gz"] = tar_of(files_of(code, LARGE))
     codes = [target.name for target in Plan(load_config(values, from_file=True)).targets]
-    assert set(history.listed_in("r2.17")) - set(codes) == {"cy_ccg", "gun_dooley", "ja_bccwj"}
+    assert set(ud_history.listed_in("r2.17")) - set(codes) == {"cy_ccg", "gun_dooley", "ja_bccwj"}
     assert "left out: cy_ccg: no address has it" in caplog.text
     mirror.stop()
     config = load_config(values, from_file=True)

@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from elmolex.corpus.files import read_lines
-from elmolex.treebanks.catalogue import CATALOGUE
+from elmolex.locations import PROJECT
 
 Version = tuple[int, ...]
 
@@ -33,7 +33,7 @@ def dotted(version: Version) -> str:
 @cache
 def read_listings() -> dict[str, Listing]:
     """By repository."""
-    _, *rows = (line.split() for line in read_lines(CATALOGUE.with_name("releases.tsv")))
+    _, *rows = (line.split() for line in read_lines(PROJECT / "config" / "releases.tsv"))
     listings = {}
     for code, repository, releases, *renamed_to in filter(None, rows):
         ends = (span.split("-") for span in releases.split(","))
