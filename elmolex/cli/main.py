@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from elmolex.cli import parsing, scoring, showing, training, workflow
+from elmolex.cli import models, parsing, scoring, showing, training, workflow
 
 app = typer.Typer(
     help="Train Universal Dependencies parsers, parse text with them, and score the result.",
@@ -37,6 +37,8 @@ def _start(
 
 _PASSES_ARGUMENTS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
+app.command()(models.get)
+app.command()(models.models)
 app.command()(training.train)
 app.command()(parsing.parse)
 app.command()(scoring.evaluate)

@@ -17,6 +17,7 @@ from elmolex.corpus.word_table import TableFormat
 from elmolex.errors import ElmolexError
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import annotate_bursts
+from elmolex.inference.finding import find_model
 from elmolex.inference.inputs import Inputs, find_files
 from elmolex.inference.options import Options
 from elmolex.inference.output import OutputFormat, format_of, render, write_documents
@@ -27,7 +28,9 @@ log = logging.getLogger(__name__)
 
 
 def parse(
-    model: Annotated[Path, Argument(help="A model folder.")],
+    model: Annotated[
+        str, Argument(help="A model folder, a cached model's name, or a Hugging Face repository.")
+    ],
     files: Annotated[
         list[Path] | None,
         Argument(
@@ -99,8 +102,9 @@ def parse(
         inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision)
+        annotator = Annotator(find_model(model), compute)
         annotated = annotate_bursts(
-            Annotator(model, compute), inputs.bursts(), options, len(found) > 1, compute.workers
+            annotator, inputs.bursts(), options, len(found) > 1, compute.workers
         )
         # Output on the same terminal shows its own progress.
         if sys.stderr.isatty() and (output or not sys.stdout.isatty()):

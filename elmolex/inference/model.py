@@ -4,7 +4,6 @@ import os
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import tee
-from pathlib import Path
 from typing import NamedTuple, get_args
 
 from elmolex.corpus.sentence import Sentence
@@ -13,6 +12,7 @@ from elmolex.errors import ElmolexError, error_at, unknown_name
 from elmolex.inference import sharing
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import annotate_documents
+from elmolex.inference.finding import find_model
 from elmolex.inference.options import Options
 from elmolex.inference.parsed_document import Document
 from elmolex.inference.sources import InputKind, Source
@@ -100,10 +100,13 @@ def load(
     threads: int | None = None,
     precision: Precision = "auto",
 ) -> Model:
-    """Load a model folder. `threads` sets torch's thread count for the whole process."""
+    """Load a model folder, or by a `str` a cached model or a Hugging Face repository.
+
+    `threads` sets torch's thread count for the whole process.
+    """
     if precision not in get_args(Precision):
         raise ElmolexError(unknown_name("precision", precision, get_args(Precision)))
-    return Model(Annotator(Path(path).expanduser(), Compute(device, threads, precision)).load())
+    return Model(Annotator(find_model(path), Compute(device, threads, precision)).load())
 
 
 def _numbered(given: str | tuple[str, Hashable], number: int) -> _Text:

@@ -1,7 +1,7 @@
 """What all stages share."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
@@ -50,6 +50,10 @@ class Stage(Strict):
 class TrainingStage(Stage):
     """A job on the way to a model. It fills a folder, and records there how it ran."""
 
+    def credits(self) -> Sequence[BaseModel]:
+        """Those of the treebanks that it brings into a model."""
+        return []
+
     def execute(self, output: Path, threads: int) -> None:
         with self._recorded(output, threads) as partial:
             self.run(partial, threads)
@@ -64,7 +68,8 @@ class TrainingStage(Stage):
             yield partial
             checksums = checksums_by_name([path for path in self.inputs() if path.is_file()])
             found = {"gpu": provenance.gpu(), "cpu_seconds": cpu_seconds(), "checksums": checksums}
-            record.model_copy(update=found).save(partial)
+            credits = [one.model_dump() for one in self.credits()]
+            record.model_copy(update=found | {"treebanks": credits}).save(partial)
 
 
 def unfinished_folder(output: Path) -> Path:

@@ -39,6 +39,7 @@ from elmolex.stages.base import (
     TrainingStage,
 )
 from elmolex.stages.overlap import save_digests
+from elmolex.treebanks.credits import Credit, credits_for, credits_of
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,9 @@ class CheckTreebank(TrainingStage):
     dev: tuple[Path, ...]
     encoding: str
     seed: int
+
+    def credits(self) -> list[Credit]:
+        return credits_for((*self.train, *self.dev))
 
     def run(self, output: Path, threads: int) -> None:
         train, dev = self._read(self.train, read_training), self._read(self.dev, read_dev)
@@ -103,6 +107,9 @@ class CheckStartModel(TrainingStage):
 
     rule = "check_start_model"
     manifest: Path
+
+    def credits(self) -> list[Credit]:
+        return credits_of(read_manifest(self.manifest.parent))
 
     def run(self, output: Path, threads: int) -> None:
         model = self.manifest.parent

@@ -31,6 +31,8 @@ class JobRecord(Strict):
     cpu_seconds: float
     checksums: dict[str, str]
     """Of the outside files that the job read, by name."""
+    treebanks: list[dict[str, Any]] = []
+    """The credits of the data that the job brings into a model."""
 
     @classmethod
     def of(cls, rule: str, threads: int, cpu_seconds: float) -> Self:
@@ -94,10 +96,12 @@ def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
     epoch_seconds: dict[str, float] = defaultdict(float)
     data: dict[str, str] = {}
     resources: dict[str, str] = {}
+    treebanks: list[dict[str, Any]] = []
     for job, folder in zip(jobs, job_folders, strict=True):
         seconds[job.rule] += job.cpu_seconds
         if history := History.load(folder):
             epoch_seconds[job.rule] += sum(epoch.seconds for epoch in history.epochs)
+        treebanks += (one for one in job.treebanks if one not in treebanks)
         known = data if job.rule in ("check_treebank", "check_test_set") else resources
         for name, checksum in job.checksums.items():
             # Two treebanks may each have a train.conllu.
@@ -107,6 +111,7 @@ def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
         "training_commits": sorted({job.commit for job in jobs if job.commit}),
         "training_code": sorted({job.code for job in jobs if job.code}),
         "versions": {name: version(name) for name in ("elmolex", "torch", "ufal.udpipe")},
+        "treebanks": treebanks,
         "data_checksums": data,
         "outside_resources": resources,
         "training_cpu_seconds": round(sum(seconds.values())),

@@ -39,6 +39,7 @@ class Score(Stage):
             manifest = read_manifest(self.model)
             trees, pinned = not manifest.tags_only, manifest.transformer
             made = manifest.provenance | {"settings": manifest.settings}
+            made.pop("treebanks", None)
             # A model that was trained further has no job that names its transformer.
             made["pretrained"] = (
                 [pinned.folder.name if pinned.folder else pinned.model] if pinned else []

@@ -68,9 +68,13 @@ def release_of(files: Sequence[Path], claimed: str | None, facts: FileFacts) -> 
 
 
 def licence_in(folder: Path) -> str:
-    """From the metadata that ends each treebank's README."""
+    return metadata_in(folder, "License")
+
+
+def metadata_in(folder: Path, key: str) -> str:
+    """A value from the metadata that ends each treebank's README."""
     for readme in filter(Path.is_file, matches(folder, "README.md", "README.txt")):
-        if line := re.search(r"^License:(.*)", readme.read_text("utf-8", "replace"), re.MULTILINE):
+        if line := re.search(rf"^{key}:(.*)", readme.read_text("utf-8", "replace"), re.MULTILINE):
             return line[1].strip()
     return ""
 

@@ -1,0 +1,76 @@
+"""The commands that make, list and remove cached models."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from elmolex.cli.options import Device, Threads, all_cores
+from elmolex.cli.reporting import reported
+
+
+def get(
+    name: Annotated[
+        str, Argument(help="A language or a treebank: ga, Irish, ga_idt or UD_Irish-IDT.")
+    ],
+    system: Annotated[
+        str | None, Option(help="A system, or a YAML file that adapts one.  [default: fast]")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
+    ] = None,
+    ud_root: Annotated[
+        Path | None, Option(help="An unpacked release, or one treebank's folder; fetch nothing.")
+    ] = None,
+    ud_release: Annotated[
+        str | None, Option(help="The release to fetch, such as 2.15.  [default: the newest known]")
+    ] = None,
+    mirror: Annotated[
+        str | None,
+        Option(metavar="URL", help="Where to fetch from, with {repository} and {release} in it."),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Fetch the data and tell its licence, but do not train.")
+    ] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the cached model.")] = False,
+    threads: Threads = None,
+    device: Device = "cpu",
+    verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
+) -> None:
+    """Fetch a language's treebanks, train a model, and cache it under that name."""
+    from elmolex.running import getting
+    from elmolex.running.single_model import train_model
+
+    cores = threads or all_cores()
+    with reported():
+        request = getting.Request(
+            name, system, tuple(assignments or ()), ud_root, ud_release, mirror
+        )
+        if overwrite or not getting.is_cached(request):
+            config = getting.prepare(request, cores, device)
+            if dry_run:
+                return
+            if table := train_model(config, request.folder, cores, overwrite, verbose).to_text():
+                print(f"\nF1 from raw text:\n\n{table}\n")
+        print(f"The model is in {request.folder}")
+        print(f"To use it, run: elmolex parse {shlex.quote(request.folder.name)} FILE")
+
+
+def models(
+    remove: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Remove this model; repeat it for several.")
+    ] = None,
+) -> None:
+    """List the cached models, or remove some."""
+    from elmolex.inference.finding import models_folder
+    from elmolex.running import cached_models
+
+    with reported():
+        if remove:
+            for folder in cached_models.remove(remove):
+                print(f"Removed {folder}")
+        elif table := cached_models.listing():
+            print(f"{table}\n\nThey are in {models_folder()}")
+        else:
+            print("No model is cached. To train one, run: elmolex get LANGUAGE")

@@ -1,0 +1,49 @@
+"""From what a user calls a model to its folder: a path, a cached model or a hub repository."""
+
+import logging
+import os
+import shlex
+from pathlib import Path
+
+from elmolex.cache import cache_folder
+from elmolex.corpus.ud_names import code_for, language_of
+from elmolex.errors import ElmolexError
+from elmolex.inference import hub
+from elmolex.inference.folder import MANIFEST
+
+log = logging.getLogger(__name__)
+
+
+def find_model(name: str | os.PathLike[str]) -> Path:
+    """Only a `str` can be a name. No training is ever started."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111, as Path's fails on an unknown user
+    if not isinstance(name, str) or (path / MANIFEST).is_file():
+        return path
+    if name.startswith(hub.PREFIX):
+        return hub.download(name.removeprefix(hub.PREFIX), name)
+    missing = f"{name}: not a model folder: "
+    missing += f"it has no {MANIFEST}" if path.exists() else "it does not exist"
+    # Below a folder that is here, it is a mistyped path.
+    if hub.is_repository(name) and not Path(path.parts[0]).exists():
+        return hub.download(name, f"{missing}.\nIt was tried on the Hugging Face hub too")
+    code, cached = code_for(name), cached_models()
+    if found := cached.get(code or name):
+        if path.exists():
+            log.warning("%s here is not a model, so the cached model %s is used", name, found.name)
+        return found
+    if not code:
+        listed = f". The cached models are {', '.join(cached)}" if cached else ""
+        raise ElmolexError(missing if os.sep in name else missing + listed)
+    message = f"{missing}, and no model is cached under that name."
+    if related := [other for other in cached if language_of(other) == language_of(code)]:
+        message += f" Its language has {', '.join(related)}."
+    raise ElmolexError(f"{message} To train it, run:\n  elmolex get {shlex.quote(name)}")
+
+
+def models_folder() -> Path:
+    return cache_folder("models")
+
+
+def cached_models() -> dict[str, Path]:
+    """The finished ones, by name."""
+    return {path.parent.name: path.parent for path in sorted(models_folder().glob(f"*/{MANIFEST}"))}
