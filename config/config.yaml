@@ -45,6 +45,10 @@ settings:
       heads: {tree: {arc_size: 48, label_size: 24}, dropout: 0.1}
       training: {max_epochs: 16, batch_size: 12, learning_rate: 0.015}
   fast:
+    segmenter:
+      encoder: {size: 32}
+      heads: {boundaries: {size: 32}}
+      training: {max_epochs: 15, batch_words: 300, learning_rate: 0.02}
     parser:
       encoder: {layers: 2, size: 64}
       training: {max_epochs: 30, batch_words: 200}

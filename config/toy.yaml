@@ -34,6 +34,11 @@ settings:
       training: *training
   fast:
     transfer: {mixed_sentences: 50, mixed_udpipe_sentences: 50}
+    segmenter:
+      features: {word: {size: 8}, ngrams: {size: 8}}
+      encoder: *encoder
+      heads: {boundaries: {size: 8}}
+      training: {max_epochs: 1, batch_words: 1000, learning_rate: 0.03}
     parser:
       features: {word: {size: 16}, characters: *characters, ngrams: {size: 16}}
       encoder: *encoder

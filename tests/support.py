@@ -34,6 +34,12 @@ _SMALL_JOINT = {
     "encoder": {"size": 16},
     "heads": {"tags": {"size": 16}, "tree": {"arc_size": 16, "label_size": 8}},
 }
+_SMALL_SEGMENTER = {
+    "features": {"cues": {"size": 16}, "word": {"size": 8}, "ngrams": {"size": 8}},
+    "encoder": {"layers": 1, "size": 16},
+    "heads": {"boundaries": {"size": 16}},
+    "training": {"max_epochs": 4, "learning_rate": 0.04, "batch_words": 300},
+}
 _SMALL_TRANSFORMER = {"features": {"transformer": {"size": 16}}}
 QUICK = {
     "udpipe": {
@@ -42,10 +48,10 @@ QUICK = {
         "parser": {"iterations": 1, "hidden_layer": 10},
     },
     "settings": {
-        "fast": {"parser": _SMALL_JOINT},
+        "fast": {"parser": _SMALL_JOINT, "segmenter": _SMALL_SEGMENTER},
         "best": {
             "parser": merged(_SMALL_JOINT, _SMALL_TRANSFORMER),
-            "segmenter": {**_BRIEF, **_SMALL_TRANSFORMER, "encoder": {"size": 16}},
+            "segmenter": merged(_SMALL_SEGMENTER, _SMALL_TRANSFORMER),
             "transfer": {"multilingual": {"words": 300, "adaptation_epochs": 1}},
         },
         "paper": {"epoch_folds": 2, "language_model": _BRIEF, "tagger": _BRIEF, "parser": _BRIEF},

@@ -34,12 +34,31 @@ paper:
     heads:
       tree: {arc_size: 512, label_size: 128}
 
-# One network for tags, lemmas and the tree; UDPipe only segments.
+# A small segmenter, and one network for tags, lemmas and the tree.
 fast:
   udpipe:
     tokenizer: {epochs: 20}
   epoch_folds: null
   hold_out: false
+  segmenter:
+    features:
+      cues: {size: 32}
+      word: {size: 32, dropout: 0.3}
+      ngrams: {size: 32, dropout: 0.25, longest: 4, inner: [], vocabulary_size: 15000}
+      dropout: 0.15
+    encoder: {layers: 1, size: 64, recurrent_dropout: 0.1}
+    heads:
+      boundaries: {size: 64}
+      dropout: 0.15
+    training: &segmenter_training
+      schedule: linear
+      max_epochs: null
+      batch_words: 520
+      min_batches: 4
+      learning_rate: 0.008
+      continued_learning_rate: 0.003
+      betas: [0.9, 0.98]
+      weight_decay: 0.1
   parser:
     features:
       word: {size: 48, dropout: 0.4}
@@ -79,19 +98,16 @@ best:
     multilingual: {}
   segmenter:
     features:
-      transformer: {size: 128, spacing: true}
-      ngrams: {size: 48, dropout: 0.25}
-      dropout: 0.1
-    encoder: {layers: 1, size: 128, recurrent_dropout: 0.1}
-    heads: {boundaries: true, dropout: 0.2}
-    training:
-      schedule: linear
-      max_epochs: 8
-      batch_words: 400
-      min_batches: 4
-      learning_rate: 0.003
-      betas: [0.9, 0.98]
-      weight_decay: 0.1
+      transformer: {size: 96, spacing: true, on_demand: true}
+      cues: {size: 32}
+      word: {size: 32, dropout: 0.3}
+      ngrams: {size: 32, dropout: 0.25, longest: 4, inner: [], vocabulary_size: 15000}
+      dropout: 0.15
+    encoder: {layers: 2, size: 96, residual: true, dropout: 0.2, recurrent_dropout: 0.1}
+    heads:
+      boundaries: {size: 64, syntax: true}
+      dropout: 0.15
+    training: {<<: *segmenter_training, learning_rate: 0.006}
   parser:
     features:
       transformer: {size: 256}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.network.settings import NetworkSettings, TransformerSettings
@@ -76,6 +76,14 @@ class System(Strict):
     transfer: TransferSettings = TransferSettings()
     max_vectors: PositiveInt = 300_000
 
+    @field_validator("segmenter")
+    @classmethod
+    def _has_cues_and_a_sized_head(cls, recipe: Recipe | None) -> Recipe | None:
+        """Spacing is among the cues, so no segmenter can do without them."""
+        if recipe and recipe.heads.boundaries is True:
+            recipe = recipe.changed(heads={"boundaries": {}})
+        return recipe and recipe.changed(features={"cues": {}})
+
     @property
     def joint(self) -> bool:
         """Whether the parser predicts the tags and lemmas too, in place of reading them."""
@@ -109,15 +117,17 @@ class System(Strict):
             )
         if any(recipe and recipe.heads.boundaries for recipe in (model, self.tagger, parser)):
             raise ValueError("only the segmenter can have heads.boundaries")
+        for recipe in filter(None, (self.tagger, parser, model)):
+            transformer = recipe.features.transformer
+            if recipe.features.cues or (transformer and transformer.on_demand):
+                raise ValueError("only the segmenter can have features.cues or on_demand")
         if segmenter is None:
             return self
         features, heads = segmenter.features, segmenter.heads
-        if not (parser and features.transformer and segmenter.training.schedule == "linear"):
-            raise ValueError(
-                "segmenter needs a parser, features.transformer and training.schedule: linear"
-            )
-        if features.tags or features.lexicon or features.elmo or features.word:
-            raise ValueError("segmenter.features can be transformer, characters and ngrams")
+        if not (parser and segmenter.training.schedule == "linear"):
+            raise ValueError("segmenter needs a parser, and training.schedule: linear")
+        if features.tags or features.lexicon or features.elmo:
+            raise ValueError("segmenter.features cannot be tags, lexicon or elmo")
         if not heads.boundaries or heads.tags or heads.tree or heads.next_word:
             raise ValueError("segmenter.heads needs boundaries, and can have no other")
         return self

@@ -1,6 +1,7 @@
 """A loaded model folder: segments, tags and parses."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -16,12 +17,15 @@ from elmolex.inference.transformer import Transformer, require_extra
 from elmolex.network.keep import KEEP_NOTHING, Keep
 from elmolex.network.settings import Precision
 from elmolex.segmentation.arabic import split_waw
-from elmolex.segmentation.settings import Refinement
-from elmolex.segmentation.text import Segmenter
-from elmolex.segmentation.udpipe import Segment, UDPipe
+from elmolex.segmentation.refining import Refiner
+from elmolex.segmentation.spelling import Spelling
+from elmolex.segmentation.udpipe import Segmented, UDPipe
 
 if TYPE_CHECKING:
+    import torch
+
     from elmolex.network.network import Network
+    from elmolex.segmentation.learned import LearnedSegmenter
 
 
 @dataclass(frozen=True)
@@ -39,20 +43,28 @@ class Compute:
 
 
 class Annotator:
-    """The networks are loaded on first use: a process that only segments never imports torch."""
+    """Each part is loaded on first use: a process that only segments needs no parser."""
 
     def __init__(self, path: Path, compute: Compute | None = None) -> None:
         self.path, self.compute = path, compute or Compute()
         self.manifest = folder.read_manifest(path)
         folder.check_files(path, self.manifest)
-        if self.manifest.transformer or self.manifest.refinement:
+        self.steps = folder.steps_of(path, self.manifest)
+        if self.manifest.transformer:
             require_extra()
-        self._udpipe = UDPipe(path / folder.UDPIPE)
+        self._networks: dict[str, Network] = {}
 
     def load(self) -> Self:
         """Fail now if the device is missing, and need the folder no longer."""
-        _ = self._networks, self._lexicon
+        for name in filter(self.manifest.holds, (folder.SEGMENTER, folder.TAGGER, folder.PARSER)):
+            self._network(name)
+        _ = self._lexicon, self._spelling, self._learned
+        _ = self.manifest.holds(folder.UDPIPE) and self._udpipe
         return self
+
+    @cached_property
+    def _udpipe(self) -> UDPipe:
+        return UDPipe(self.path / folder.UDPIPE)
 
     @cached_property
     def _lexicon(self) -> Lexicon:
@@ -60,42 +72,76 @@ class Annotator:
         return Lexicon.load(self.path / folder.LEXICON) if held else Lexicon()
 
     @cached_property
-    def _networks(self) -> "dict[str, Network]":
-        names = list(filter(self.manifest.holds, (folder.SEGMENTER, folder.TAGGER, folder.PARSER)))
-        if not names:
-            return {}
-        from elmolex.inference.stored_network import load_network
-        from elmolex.network.runtime import encoder_type, prepare_for_parsing
+    def _spelling(self) -> Spelling | None:
+        return Spelling.load(self.path / folder.SEGMENTER) if "normaliser" in self.steps else None
 
-        device = prepare_for_parsing(self.compute.device, self.compute.threads)
-        held, pinned = self.manifest.holds(folder.VECTORS), self.manifest.transformer
-        vectors = Vectors.load(self.path / folder.VECTORS) if held else None
-        transformer = (
-            Transformer(pinned, device, precision=self.compute.precision) if pinned else None
-        )
-        networks = {name: load_network(self.path / name, vectors, transformer) for name in names}
-        for network in networks.values():
-            network.to(device).run_lstms_in(encoder_type(self.compute.precision, device))
+    @cached_property
+    def _learned(self) -> "LearnedSegmenter | None":
+        if "segmenter" not in self.steps:
+            return None
+        from elmolex.inference.segmenters import load_segmenter
+
+        return load_segmenter(self._network(folder.SEGMENTER), self.path / folder.SEGMENTER)
+
+    @cached_property
+    def _device(self) -> "torch.device":
+        from elmolex.network.runtime import prepare_for_parsing
+
+        return prepare_for_parsing(self.compute.device, self.compute.threads)
+
+    @cached_property
+    def _transformer(self) -> Transformer | None:
+        pinned, precision = self.manifest.transformer, self.compute.precision
+        return Transformer(pinned, self._device, precision=precision) if pinned else None
+
+    @cached_property
+    def _vectors(self) -> Vectors | None:
+        held = self.manifest.holds(folder.VECTORS)
+        return Vectors.load(self.path / folder.VECTORS) if held else None
+
+    def _network(self, name: str) -> "Network":
+        if name not in self._networks:
+            from elmolex.inference.stored_network import load_network
+            from elmolex.network.runtime import encoder_type
+
+            device, transformer = self._device, self._transformer
+            vectors = None if name == folder.SEGMENTER else self._vectors
+            network = load_network(self.path / name, vectors, transformer).to(device)
+            # The segmenter is too small to gain by less precision.
+            if name != folder.SEGMENTER or "refiner" in self.steps:
+                network.run_lstms_in(encoder_type(self.compute.precision, device))
             if transformer and network.transformer and network.transformer.settings.fine_tune:
                 transformer.reduce_precision(network.transformer.pretrained)
-        return networks
+            self._networks[name] = network
+        return self._networks[name]
 
-    def segment(self, text: str) -> list[list[Segment]]:
-        return self._segment(text, self.manifest.refinement)
+    @property
+    def hyphenated(self) -> Collection[str]:
+        """The words that the model knows to be written with a hyphen."""
+        return self._learned.knowledge.conventions.hyphenated if self._learned else ()
 
-    def segment_line(self, text: str) -> list[list[Segment]]:
-        """Only the tokens matter."""
-        return self._segment(text, self.manifest.refinement.model_copy(update={"sentences": False}))
+    def segment(self, text: str) -> Segmented:
+        return self.segment_all([text])[0]
 
-    def _segment(self, text: str, refinement: Refinement) -> list[list[Segment]]:
-        segmenter: Segmenter = self._udpipe.segment
-        if refinement:
-            from elmolex.segmentation.refining import Refiner
+    def segment_line(self, text: str) -> Segmented:
+        return self.segment_all([text], lines=True)[0]
 
-            segmenter = Refiner(segmenter, partial(self._apply, folder.SEGMENTER), refinement)
-        if self.manifest.split_waw:
-            return [split_waw(segments, self._udpipe.tag) for segments in segmenter(text)]
-        return segmenter(text)
+    def segment_all(self, texts: Sequence[str], lines: bool = False) -> list[Segmented]:
+        """The sentences of each paragraph. With `lines`, only their tokens matter."""
+        if self._learned:
+            found = self._learned(texts, lines)
+        else:
+            segmenter, refinement = self._udpipe.segment, self.manifest.refinement
+            if lines:
+                refinement = refinement.model_copy(update={"sentences": False})
+            if "refiner" in self.steps and refinement:
+                refiner = Refiner(segmenter, partial(self._apply, folder.SEGMENTER), refinement)
+                found = list(map(refiner, texts))
+            else:
+                found = list(map(segmenter, texts))
+        if "split_waw" in self.steps:
+            return [[split_waw(one, self._udpipe.tag) for one in text] for text in found]
+        return found
 
     def annotate(
         self,
@@ -104,36 +150,39 @@ class Annotator:
         confidence: bool = False,
         keep_heads: bool = False,
     ) -> None:
-        if keep_heads and folder.PARSER not in self._networks:
+        if keep_heads and "parser" not in self.steps:
             raise ElmolexError("only a neural parser can keep heads, and this model has none")
-        keep = Keep(keep_tags, keep_heads)
-        if confidence and folder.PARSER not in self._networks:
+        if confidence and "parser" not in self.steps:
             raise ElmolexError("only a neural parser gives arc confidence, and this model has none")
         given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
-        parser = self._networks.get(folder.PARSER)
-        joint = parser is not None and "upos" in parser.heads
-        if joint:
-            self._apply(folder.PARSER, word_lists, confidence, keep)
-        else:
-            for words in word_lists:
-                self._udpipe.tag(words)
-        if folder.TAGGER in self._networks:
-            self._apply(folder.TAGGER, word_lists)
-        for word, original in given:
-            _restore_tags(word, original)
+        with self._spelling.applied(word_lists) if self._spelling else nullcontext():
+            for step in self.steps:
+                self._run(step, word_lists, confidence, Keep(keep_tags, keep_heads))
+                # A later step may read the tags.
+                for word, original in given:
+                    _restore_tags(word, original)
         if self.manifest.tags_only:
             for words in word_lists:
                 for word in words:
                     word.head = word.deprel = "_"
-        elif parser is None:
-            for words in word_lists:
-                self._udpipe.parse(words, self.manifest.beam)
-        elif not joint:
-            self._apply(folder.PARSER, word_lists, confidence, keep)
         if self.manifest.xpos_tags is not None:
             _blank_other_xpos(word_lists, set(self.manifest.xpos_tags))
-            for word, original in given:
-                _restore_tags(word, original)
+        for word, original in given:
+            _restore_tags(word, original)
+
+    def _run(
+        self, step: folder.Step, word_lists: Sequence[list[Row]], confidence: bool, keep: Keep
+    ) -> None:
+        if step == "udpipe_tagger":
+            for words in word_lists:
+                self._udpipe.tag(words)
+        elif step == "udpipe_parser":
+            for words in word_lists:
+                self._udpipe.parse(words, self.manifest.beam)
+        elif step == "tagger":
+            self._apply(step, word_lists)
+        elif step == "parser":
+            self._apply(step, word_lists, confidence, keep)
 
     def _apply(
         self,
@@ -145,7 +194,7 @@ class Annotator:
         from elmolex.network.batch import Example
 
         examples = [Example(words, self._lexicon) for words in word_lists]
-        self._networks[name].annotate(examples, confidence, keep)
+        self._network(name).annotate(examples, confidence, keep)
 
 
 def _blank_other_xpos(word_lists: Sequence[list[Row]], allowed: set[str]) -> None:

@@ -2,17 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import PositiveInt
 
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
 from elmolex.network.settings import TransformerSettings
-from elmolex.segmentation.settings import Refinement
+from elmolex.segmentation.settings import SPELLING, Refinement
 from elmolex.strict import Strict, validated
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 UDPIPE = "model.udpipe"
 LEXICON = "lexicon.json.gz"
@@ -20,6 +20,18 @@ VECTORS = "vectors.safetensors"
 TAGGER = "tagger"
 PARSER = "parser"
 SEGMENTER = "segmenter"
+DESCRIPTION = "network.json"
+
+Step = Literal[
+    "segmenter", "udpipe_tokenizer", "refiner", "split_waw",
+    "normaliser", "udpipe_tagger", "tagger", "udpipe_parser", "parser",
+]  # fmt: skip
+"""A part of a model's pipeline; docs/formats.md says what each does."""
+_FILE_OF_STEP = {
+    **dict.fromkeys(("udpipe_tokenizer", "split_waw", "udpipe_tagger", "udpipe_parser"), UDPIPE),
+    **{name: f"{name}/{DESCRIPTION}" for name in (SEGMENTER, TAGGER, PARSER)},
+    "normaliser": f"{SEGMENTER}/{SPELLING}",
+}
 
 
 class Manifest(Strict):
@@ -27,6 +39,8 @@ class Manifest(Strict):
     system: str
     treebank: str
     language: str
+    steps: tuple[Step, ...] = ()
+    """In the order in which they run. Version 1 does not state them: see `steps_of`."""
     beam: PositiveInt
     split_waw: bool
     tags_only: bool = False
@@ -42,6 +56,34 @@ class Manifest(Strict):
 
     def holds(self, part: str) -> bool:
         return any(name.partition("/")[0] == part for name in self.files)
+
+
+def pipeline(
+    manifest: Manifest, segments: bool, tagger: bool, parser: bool, joint: bool
+) -> tuple[Step, ...]:
+    """The steps of a model with such networks. A `joint` parser tags too."""
+    present: dict[Step, bool] = {
+        "segmenter": segments,
+        "udpipe_tokenizer": not segments,
+        "refiner": bool(manifest.refinement),
+        "split_waw": manifest.split_waw,
+        "normaliser": segments,
+        "udpipe_tagger": not joint,
+        "tagger": tagger,
+        "udpipe_parser": not (parser or manifest.tags_only),
+        "parser": parser,
+    }
+    return tuple(step for step, is_present in present.items() if is_present)
+
+
+def steps_of(folder: Path, manifest: Manifest) -> tuple[Step, ...]:
+    """Those of a version 1 folder follow from its files, which must have been checked."""
+    if manifest.format_version > 1:
+        return manifest.steps
+    parser = manifest.holds(PARSER)
+    network = json.loads((folder / PARSER / DESCRIPTION).read_bytes()) if parser else None
+    joint = bool(network and network["settings"]["heads"].get("tags"))
+    return pipeline(manifest, False, manifest.holds(TAGGER), parser, joint)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -71,7 +113,11 @@ def read_manifest(folder: Path) -> Manifest:
 
 def check_files(folder: Path, manifest: Manifest) -> None:
     """UDPipe can crash on a damaged file, so nothing is loaded unchecked."""
-    for name in sorted({UDPIPE, *manifest.files}):
+    steps = manifest.steps if manifest.format_version > 1 else ("udpipe_tokenizer",)
+    if not {"segmenter", "udpipe_tokenizer"} & set(steps):
+        raise ElmolexError(f"{folder / MANIFEST}: no step segments the text; copy the model again")
+    needed = (_FILE_OF_STEP[step] for step in steps if step in _FILE_OF_STEP)
+    for name in sorted({*needed, *manifest.files}):
         path = folder / name
         if not path.is_file():
             raise ElmolexError(f"{path}: missing from the model; copy the whole folder")

@@ -5,13 +5,14 @@ from pathlib import Path
 from safetensors.torch import load_file, save
 
 from elmolex.corpus.vectors import Vectors
+from elmolex.inference.folder import DESCRIPTION
 from elmolex.inference.transformer import Transformer
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.strict import Strict
 
-_DESCRIPTION, _WEIGHTS = "network.json", "weights.safetensors"
+_WEIGHTS = "weights.safetensors"
 
 
 class _Description(Strict):
@@ -22,14 +23,14 @@ class _Description(Strict):
 
 def save_network(network: Network, folder: Path) -> None:
     folder.mkdir()
-    (folder / _DESCRIPTION).write_text(_describe(network).model_dump_json(), encoding="utf-8")
+    (folder / DESCRIPTION).write_text(_describe(network).model_dump_json(), encoding="utf-8")
     (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
 
 
 def load_network(
     folder: Path, vectors: Vectors | None, transformer: Transformer | None = None
 ) -> Network:
-    description = _Description.model_validate_json((folder / _DESCRIPTION).read_bytes())
+    description = _Description.model_validate_json((folder / DESCRIPTION).read_bytes())
     network = _build(description, vectors, transformer)
     network.load_state_dict(load_file(folder / _WEIGHTS))
     return network.eval()

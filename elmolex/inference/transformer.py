@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from elmolex.network.pretrained import Pretrained
 
-_EXTRA = ("transformers", "icu4py", "platformdirs", "regex")
+_EXTRA = ("transformers", "platformdirs")
 _LONGEST = 512
 # RoBERTa's first two positions are not for text.
 _SPARE_POSITIONS = 2

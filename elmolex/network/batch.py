@@ -20,6 +20,8 @@ class Example(NamedTuple):
 
     words: Sequence[Row]
     lexicon: Lexicon
+    skimmed: bool = False
+    """Read without the transformer."""
 
 
 class Forms:

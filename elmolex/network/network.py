@@ -11,6 +11,7 @@ from elmolex.network.batch import Batch, Example, Forms, group_by_padded_size
 from elmolex.network.encoder import Encoder, shared_dropout
 from elmolex.network.features.base import Feature
 from elmolex.network.features.characters import CharacterFeature
+from elmolex.network.features.cues import CueFeature
 from elmolex.network.features.elmo import ElmoFeature
 from elmolex.network.features.lexicon import LexiconAnalyses, LexiconAttention, LexiconTags
 from elmolex.network.features.ngrams import NgramFeature
@@ -20,13 +21,21 @@ from elmolex.network.features.word import WordFeature
 from elmolex.network.heads.base import Head
 from elmolex.network.heads.lemmas import LemmaHead
 from elmolex.network.heads.next_word import NextWordHead
+from elmolex.network.heads.segments import SegmentHead
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead
 from elmolex.network.keep import KEEP_NOTHING, Keep
 from elmolex.network.prediction import addresses_as_names, annotate_batch
 from elmolex.network.pretrained import Pretrained
-from elmolex.network.settings import FeatureSettings, HeadSettings, NetworkSettings, TagHeadSettings
+from elmolex.network.settings import (
+    BoundarySettings,
+    FeatureSettings,
+    HeadSettings,
+    NetworkSettings,
+    TagHeadSettings,
+)
 from elmolex.network.vocabulary import Vocabularies
+from elmolex.segmentation.learned import Scores
 
 _SEEN_BY_TAG_HEADS = ("transformer", "characters", "ngrams", "lexicon")
 _BOUNDARY_HEAD = TagHeadSettings(size=64)
@@ -90,7 +99,10 @@ class Network(nn.Module):
         return {name: feature(batch) for name, feature in self.features.items()}
 
     def _encode(self, embedded: dict[str, Tensor], batch: Batch) -> list[Tensor]:
-        parts = list(map(self._dropped, embedded.values()))
+        parts = [
+            self._dropped(vectors) if self.features[name].droppable else vectors
+            for name, vectors in embedded.items()
+        ]
         if self.settings.features.combine == "sum":
             by_size: dict[int, list[Tensor]] = defaultdict(list)
             for part in parts:
@@ -154,6 +166,16 @@ class Network(nn.Module):
                 scores[head] += head.dev_score(states[head.reads], batch) / counts[head]
         return sum(scores.values()), {head.metric: head.figure(m) for head, m in scores.items()}
 
+    @torch.no_grad()
+    def score_boundaries(self, examples: Sequence[Example]) -> list[Scores]:
+        """For a segmenter: the scores of each example's units."""
+        head, found = self.heads["segments"], dict[int, Scores]()
+        assert isinstance(head, SegmentHead)
+        for batch, states in self._encode_all(examples):
+            scores = head.scores(states[head.reads], batch)
+            found.update(zip(map(id, batch.examples), scores, strict=True))
+        return [found[id(example)] for example in examples]
+
     def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, dict[str, Tensor]]]:
         self.eval()
         forms = Forms(examples)
@@ -173,6 +195,8 @@ def _build_features(
     if settings.transformer:
         assert pretrained is not None
         features["transformer"] = TransformerFeature(settings.transformer, pretrained)
+    if settings.cues:
+        features["cues"] = CueFeature(settings.cues, vocabularies)
     if settings.word:
         features["word"] = WordFeature(settings.word, vocabularies, vectors)
     if settings.characters:
@@ -209,7 +233,9 @@ def _build_heads(
         heads["tree"] = TreeHead(size, settings.tree, settings.dropout, vocabularies)
     if settings.next_word:
         heads["next_word"] = NextWordHead(size, settings.next_word, vocabularies)
-    if settings.boundaries:
+    if isinstance(settings.boundaries, BoundarySettings):
+        heads["segments"] = SegmentHead(size, settings.boundaries, settings.dropout, vocabularies)
+    elif settings.boundaries:
         heads["boundary"] = TagHead(
             size, "boundary", _BOUNDARY_HEAD, settings.dropout, vocabularies
         )

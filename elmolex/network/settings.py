@@ -10,7 +10,7 @@ from elmolex.strict import Strict
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Precision = Literal["auto", "fp32", "bf16"]
 TagColumn = Literal["upos", "xpos", "feats"]
-_ENOUGH_ALONE = ("transformer", "word", "characters", "ngrams", "tags", "elmo")
+_ENOUGH_ALONE = ("transformer", "word", "characters", "ngrams", "tags", "elmo", "cues")
 
 
 class WordSettings(Strict):
@@ -38,6 +38,12 @@ class NgramSettings(Strict):
     vocabulary_size: PositiveInt = 30_000
     dropout: Dropout = 0.2
     """Of each n-gram."""
+
+
+class CueSettings(Strict):
+    """For a segmenter: a unit's shape and spacing, and what the training data says of it."""
+
+    size: PositiveInt = 48
 
 
 class TagSettings(Strict):
@@ -79,6 +85,8 @@ class TransformerFeatureSettings(Strict):
     spacing: bool = False
     """The transformer reads the words spaced as in the text, not each set apart."""
     fine_tune: bool = False
+    on_demand: bool = False
+    """A segmenter first skims the text without the transformer, which reads only where in doubt."""
 
 
 class FeatureSettings(Strict):
@@ -89,6 +97,7 @@ class FeatureSettings(Strict):
     tags: TagSettings | None = None
     lexicon: LexiconSettings | None = None
     elmo: bool = False
+    cues: CueSettings | None = None
     combine: Literal["concatenate", "sum"] = "concatenate"
     """`sum` adds up the features of equal size, and concatenates the sums."""
     dropout: Dropout = 0.33
@@ -96,7 +105,7 @@ class FeatureSettings(Strict):
     unit_dropout: Dropout = 0.0
 
     @field_validator(
-        "transformer", "word", "characters", "ngrams", "tags", "lexicon", mode="before"
+        "transformer", "word", "characters", "ngrams", "tags", "lexicon", "cues", mode="before"
     )
     @classmethod
     def _switch(cls, given: object) -> object:
@@ -152,6 +161,12 @@ class NextWordSettings(Strict):
     """How many steps the gradient goes back; the state itself is carried on."""
 
 
+class BoundarySettings(Strict):
+    size: PositiveInt = 64
+    syntax: bool = False
+    """Parse the running text too, and end sentences where few arcs pass."""
+
+
 class HeadSettings(Strict):
     tags: TagHeadSettings | None = None
     lemmas: bool = False
@@ -159,8 +174,11 @@ class HeadSettings(Strict):
     tree: TreeHeadSettings | None = None
     next_word: NextWordSettings | None = None
     """Makes the network a language model, whose two directions never meet."""
-    boundaries: bool = False
-    """Makes the network a segmenter, whose words are the units of running text."""
+    boundaries: BoundarySettings | bool = False
+    """Makes the network a segmenter, whose words are the units of running text.
+
+    In a stored network, `true` is the head that refines UDPipe's boundaries.
+    """
     dropout: Dropout = 0.33
 
 

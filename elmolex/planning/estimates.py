@@ -24,6 +24,7 @@ from elmolex.stages import (
 )
 from elmolex.stages.base import Stage
 from elmolex.stages.networks import TrainNetwork
+from elmolex.stages.segmenter import Segmenter
 from elmolex.treebanks.treebank import WORDS_IN_A_SENTENCE
 
 _START_SECONDS = 5
@@ -79,6 +80,8 @@ class Estimates:
         # A large treebank's dev and test sets are each about an eighth of its training set.
         held_out = max(15_000, words / 8)
         match stage:
+            case Segmenter():
+                return _segmenter(stage, words)
             case TrainNetwork():
                 return _network(stage, words, held_out)
             case udpipe.UDPipeTokenizer():
@@ -91,8 +94,6 @@ class Estimates:
             case udpipe.UDPipeParser():
                 passes = int(stage.options.get("iterations", 10))
                 return Cost(passes * words * 2e-3, 200 + words * 4e-3)
-            case transformer.ChooseBoundaries():
-                return Cost(15_000 * _TRANSFORMER_SECONDS_A_WORD, 400 + _TRANSFORMER_MB)
             case transformer.CheckTransformer():
                 return Cost(5, 400 + _TRANSFORMER_MB)
             case prediction.Predict():
@@ -156,12 +157,22 @@ class Estimates:
 
 _RUN_A_NETWORK = (
     TrainNetwork,
-    transformer.ChooseBoundaries,
     prediction.Predict,
     tira.TiraRun,
     external.ExternalTrain,
     external.ExternalParse,
 )
+
+
+def _segmenter(stage: Segmenter, words: float) -> Cost:
+    recipe, epochs = stage.recipe, stage.epochs(round(words))
+    size = recipe.encoder.layers * recipe.encoder.size**2
+    seconds = epochs * max(words, recipe.training.min_batches * 400) * (6e-5 + 3.8e-9 * size)
+    if feature := recipe.features.transformer:
+        passes = 3 * epochs if feature.fine_tune else 1
+        seconds = seconds * (1 + feature.on_demand) + words * passes * _TRANSFORMER_SECONDS_A_WORD
+    megabytes = _TRANSFORMER_MB * (4 if feature.fine_tune else 1) if feature else 0
+    return Cost(seconds, 700 + words * 2e-3 + megabytes)
 
 
 def _network(stage: TrainNetwork, words: float, held_out: float) -> Cost:

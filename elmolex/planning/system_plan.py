@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from elmolex.config.experiment import Config
 from elmolex.config.systems import Recipe, System
 from elmolex.errors import ElmolexError
-from elmolex.inference.folder import LEXICON, MANIFEST, VECTORS, Manifest
+from elmolex.inference.folder import LEXICON, MANIFEST, UDPIPE, VECTORS, Manifest
 from elmolex.planning.corpora import Corpora
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.treebanks import Treebanks
@@ -16,6 +16,7 @@ from elmolex.stages.assembly import AssembleModel
 from elmolex.stages.base import TrainingStage
 from elmolex.stages.folds import EstimateEpochs, PredictedTags
 from elmolex.stages.networks import Corpus, Fold
+from elmolex.stages.segmenter import Segmenter
 from elmolex.treebanks.catalogue import MIXED
 from elmolex.treebanks.routes import Route
 from elmolex.treebanks.treebank import Treebank
@@ -44,7 +45,8 @@ class SystemPlan:
 
     def model(self, treebank: Treebank) -> AssembleModel:
         """The job that joins the parts; those that make them are planned on the way."""
-        system, parts = self.system, self.udpipe(treebank)
+        system = self.system
+        parts = None if system.joint else self.udpipe(treebank)
         manifest = Manifest(
             system=self.name,
             treebank=treebank.code,
@@ -59,9 +61,9 @@ class SystemPlan:
         adds_xpos = manifest.xpos_tags is not None and treebank.files.train
         stage = AssembleModel(
             manifest=manifest,
-            udpipe_tokenizer=parts.tokenizer,
-            udpipe_tagger=None if system.joint else parts.tagger,
-            udpipe_parser=parts.parser,
+            **self._segmentation(treebank),
+            udpipe_tagger=parts and parts.tagger,
+            udpipe_parser=parts and parts.parser,
             xpos_from=self.corpus(treebank) if adds_xpos else None,
             **self._networks(self._lender(treebank) or treebank),
         )
@@ -146,19 +148,48 @@ class SystemPlan:
             return UDPipeParts(named, named, named if parses else None)
         if treebank.trainable:
             parts = self._train_udpipe(self.corpus(treebank), treebank.code)
-            better = treebank.inherited_sentences >= treebank.train_sentences
-            inherited = self._start_model(treebank) if better else None
+            inherited = self._start_model(treebank, UDPIPE) if _inherits(treebank) else None
             return parts._replace(tokenizer=inherited or parts.tokenizer)
-        lender = files.udpipe_from or MIXED
-        lenders = self._treebanks.sources((lender,), f"data.{treebank.code}.udpipe_from")
-        if lender != MIXED:
-            return self.udpipe(lenders[0])
+        if lender := self._tokenizer_lender(treebank):
+            return self.udpipe(lender)
+        return self._train_udpipe(self._mix_of_sentences(treebank), MIXED)
+
+    def _tokenizer_lender(self, treebank: Treebank) -> Treebank | None:
+        if (code := treebank.files.udpipe_from or MIXED) == MIXED:
+            return None
+        return self._treebanks.sources((code,), f"data.{treebank.code}.udpipe_from")[0]
+
+    def _mix_of_sentences(self, treebank: Treebank) -> Path:
+        lenders = self._treebanks.sources((MIXED,), f"data.{treebank.code}.udpipe_from")
         mix = data.MixTreebanks(
             corpora=tuple(map(self.corpus, lenders)),
             sentences=self.system.transfer.mixed_udpipe_sentences,
             seed=self._config.seed,
         )
-        return self._train_udpipe(self._jobs.shared(mix, MIXED), MIXED)
+        return self._jobs.shared(mix, MIXED)
+
+    def _segmentation(self, treebank: Treebank) -> dict[str, Any]:
+        """Where a model's sentences and words come from: a segmenter, or else UDPipe."""
+        start, recipe = self._start_model(treebank), self.system.segmenter
+        if start and _inherits(treebank) and not treebank.files.udpipe_model:
+            tokenizer = self._start_model(treebank, UDPIPE)
+            if tokenizer or recipe:
+                return {"boundaries": start, "udpipe_tokenizer": tokenizer}
+        if recipe and (segmenter := self._segmenter(treebank, recipe)):
+            return {"segmenter": segmenter}
+        return {"udpipe_tokenizer": self.udpipe(treebank).tokenizer}
+
+    def _segmenter(self, treebank: Treebank, recipe: Recipe) -> Path | None:
+        """Its own, a lender's or the mix's, as with UDPipe. `None` if a UDPipe model is named."""
+        if treebank.files.udpipe_model:
+            return None
+        if not treebank.trainable and (lender := self._tokenizer_lender(treebank)):
+            return self._segmenter(lender, recipe)
+        own = treebank.trainable
+        corpus = self.corpus(treebank) if own else self._mix_of_sentences(treebank)
+        fields = self._training(recipe, (treebank, corpus))
+        stage = Segmenter(**fields, for_other_languages=not own)
+        return self._jobs.shared(stage, treebank.code if own else MIXED)
 
     def _train_udpipe(self, corpus: Path, label: str) -> UDPipeParts:
         options, shared = self.system.udpipe, self._jobs.shared
@@ -203,7 +234,8 @@ class SystemPlan:
         """The fields that every network's job has. With no lexicon, that feature is left out."""
         if not any(self._has_lexicon(treebank) for treebank, _ in corpora):
             recipe = recipe.changed(features={"lexicon": None})
-        features = recipe.features
+        features, heads = recipe.features, recipe.heads
+        reads_vectors = (features.word or features.elmo) and not heads.boundaries
         return {
             "recipe": recipe,
             "seed": self._seed,
@@ -212,11 +244,11 @@ class SystemPlan:
                 Corpus(
                     folder=folder,
                     lexicon=self._lexicon(treebank) if features.lexicon else None,
-                    whole=self.uses_all(treebank) and bool(recipe.heads.tree),
+                    whole=self.uses_all(treebank) and bool(heads.tree or heads.boundaries),
                 )
                 for treebank, folder in corpora
             ),
-            "vectors": self._vectors(corpora[0][0]) if features.word or features.elmo else None,
+            "vectors": self._vectors(corpora[0][0]) if reads_vectors else None,
         }
 
     def _language_model(self, treebank: Treebank, recipe: Recipe) -> Path:
@@ -319,6 +351,11 @@ class SystemPlan:
             label, limit = MIXED, {"limit": transfer.mixed_sentences}
             fields["corpora"] = tuple(one.model_copy(update=limit) for one in fields["corpora"])
         return self._jobs.shared(networks.TransferParser(**fields), label)
+
+
+def _inherits(treebank: Treebank) -> bool:
+    """Whether its start model has seen enough of the language to go on segmenting it."""
+    return treebank.inherited_sentences >= treebank.train_sentences
 
 
 def _folds(count: int) -> list[Fold]:

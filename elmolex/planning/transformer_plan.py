@@ -5,9 +5,9 @@ from typing import Any
 
 from elmolex.config.systems import Recipe
 from elmolex.planning.system_plan import SystemPlan, UDPipeParts
-from elmolex.segmentation.settings import Refinement
 from elmolex.stages import networks, transformer
 from elmolex.stages.networks import Corpus
+from elmolex.stages.segmenter import Segmenter
 from elmolex.stages.udpipe import UDPipeTokenizer
 from elmolex.treebanks.catalogue import MIXED
 from elmolex.treebanks.routes import Route
@@ -27,8 +27,7 @@ class TransformerPlan(SystemPlan):
         return self._train_udpipe(mix, MIXED)._replace(tokenizer=self._rule_based_tokenizer(mix))
 
     def _networks(self, treebank: Treebank) -> dict[str, Any]:
-        added = {"transformer": self._transformer(treebank), "boundaries": self._choice(treebank)}
-        return super()._networks(treebank) | added
+        return super()._networks(treebank) | {"transformer": self._transformer(treebank)}
 
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
         added: dict[str, Any] = {}
@@ -46,33 +45,26 @@ class TransformerPlan(SystemPlan):
         check = transformer.CheckTransformer(settings=self.system.transformer)
         return self._start_model(treebank) or self._jobs.shared(check, "encoder")
 
-    def _choice(self, treebank: Treebank) -> Path | None:
-        """The job that holds the segmenter and says what it is used for."""
-        tokenizer = self.udpipe(treebank).tokenizer
-        if tokenizer == self._start_model(treebank):
-            return tokenizer
-        if not (recipe := self.system.segmenter):
+    def _segmenter(self, treebank: Treebank, recipe: Recipe) -> Path | None:
+        transfer = self.system.transfer.multilingual
+        if treebank.files.udpipe_model:
             return None
-        allowed = Refinement(words=True, sentences=True)
-        if self._is_multilingual(treebank):
-            unseen = self._has_no_tokenizer(treebank)
-            allowed = Refinement(words=unseen, sentences=True, dictionary=unseen)
-            corpus, label = self._mix(treebank), MIXED
-            tokenizer, fields = self._rule_based_tokenizer(corpus), self._on_mix(recipe, treebank)
-        elif treebank.trainable:
-            corpus, label = self.corpus(treebank), treebank.code
-            fields = self._training(recipe, (treebank, corpus)) | {"vectors": None}
-        else:
-            return None
-        stage = transformer.ChooseBoundaries(
-            corpus=corpus,
-            tokenizer=tokenizer,
-            segmenter=self._jobs.shared(transformer.Segmenter(**fields), label),
-            transformer=self._transformer(treebank),
-            allowed=allowed,
-            device=self._device,
-        )
-        return self._jobs.shared(stage, label)
+        if lender := self._lender(treebank):
+            return self._segmenter(lender, recipe)
+        borrows = not (treebank.trainable or self._has_no_tokenizer(treebank))
+        if not (transfer and self._is_multilingual(treebank)) or borrows:
+            return super()._segmenter(treebank, recipe)
+        if not recipe.features.transformer:
+            return super()._segmenter(treebank, recipe)
+        # What skimming is sure of in some languages need not hold in another.
+        recipe = recipe.changed(features={"transformer": {"on_demand": False}})
+        stage = Segmenter(**self._on_mix(recipe, treebank), for_other_languages=True)
+        multilingual = self._jobs.shared(stage, MIXED)
+        if not treebank.trainable:
+            return multilingual
+        adapting = recipe.changed(training={"max_epochs": transfer.adaptation_epochs})
+        fields = self._training(adapting, (treebank, self.corpus(treebank)))
+        return self._jobs.shared(Segmenter(**fields, continue_from=multilingual), treebank.code)
 
     def _is_multilingual(self, treebank: Treebank) -> bool:
         return bool(self.system.transfer.multilingual) and treebank.route == Route.TRANSFER

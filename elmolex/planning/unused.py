@@ -63,6 +63,10 @@ def _of_system(system: System) -> Iterator[tuple[str, str]]:
     parser = None if system.tags_only else system.parser
     unused = {
         "it does not parse with UDPipe": (not system.udpipe_parses, "udpipe.parser udpipe.beam"),
+        "it has its own segmenter, unless you set segmenter: null": (
+            bool(system.segmenter),
+            "udpipe.tokenizer",
+        ),
         "its parser predicts its own tags": (
             system.joint,
             "tagger tags_from tag_folds transfer.source_tags",

@@ -1,1 +1,1 @@
-"""UDPipe, and what refines its output."""
+"""Text into sentences, tokens and words: by the learned segmenter, or by UDPipe."""

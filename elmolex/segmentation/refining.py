@@ -1,4 +1,7 @@
-"""UDPipe's segmentation, with words or sentences decided again by a network or by ICU."""
+"""UDPipe's segmentation, with words or sentences decided again by a network or by ICU.
+
+No new model is made so: this runs the `best` models of format version 1.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,21 +9,17 @@ from itertools import accumulate
 
 import regex
 
-from elmolex.corpus.sentence import Sentence
-from elmolex.segmentation.settings import Refinement
-from elmolex.segmentation.text import Segmenter
-from elmolex.segmentation.udpipe import Segment
-from elmolex.segmentation.units import (
-    UNSPACED,
-    Boundary,
+from elmolex.segmentation.refining_units import (
     Span,
     Unit,
     boundaries_at,
     cut,
-    gold_text,
     grouped_spans,
     windows,
 )
+from elmolex.segmentation.settings import Refinement
+from elmolex.segmentation.udpipe import Segment, Segmented
+from elmolex.segmentation.units import UNSPACED, Boundary
 
 _UNSPACED_RUN = regex.compile(f"{UNSPACED}+")
 # As in UDPipe. A network that finds no break must not hand the parser a whole document.
@@ -29,7 +28,7 @@ _LONGEST_SENTENCE = 500
 
 @dataclass(frozen=True)
 class Refiner:
-    udpipe: Segmenter
+    udpipe: Callable[[str], Segmented]
     classify: Callable[[Sequence[list[Unit]]], None]
     """Sets the `boundary` of every unit."""
     refinement: Refinement
@@ -69,20 +68,6 @@ class Refiner:
         """UDPipe splits a multiword token by its form alone."""
         first = self.udpipe(form)[0][0]
         return first if first.form == form else Segment(form)
-
-
-def boundary_f1(segmenter: Segmenter, sentences: Sequence[Sentence]) -> dict[str, float]:
-    """The official Tokens and Sentences F1, on the sentences run together as one paragraph."""
-    text, gold = gold_text(sentences)
-    both = gold, _spans(text, segmenter(text))
-    return {
-        "words": _f1(*({span for tokens in one for span in tokens} for one in both)),
-        "sentences": _f1(*({(tokens[0][0], tokens[-1][1]) for tokens in one} for one in both)),
-    }
-
-
-def _f1(gold: set[Span], found: set[Span]) -> float:
-    return 200 * len(gold & found) / (len(gold) + len(found))
 
 
 def _spans(text: str, sentences: Sequence[Sequence[Segment]]) -> list[list[Span]]:

@@ -1,13 +1,18 @@
 """Settings of segmentation. UDPipe ignores options that it does not know, so they are checked."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, NonNegativeFloat, PositiveInt
+from pydantic import AfterValidator, NonNegativeFloat, PlainSerializer, PositiveInt
 
 from elmolex.errors import unknown_name
 from elmolex.strict import Strict
 
+SPELLING, EVIDENCE, CONVENTIONS = "spelling.json", "evidence.json", "conventions.json"
+"""What a segmenter keeps of its treebank, beside its network."""
+_Item = TypeVar("_Item")
+StoredSet = Annotated[frozenset[_Item], PlainSerializer(sorted, return_type=list[Any])]
+"""Stored in order, so that the same training gives the same file."""
 Options = dict[str, int | float | str]
 
 _TOKENIZER = """model tokenize_url allow_spaces dimension epochs batch_size segment_size

@@ -24,6 +24,10 @@ class Segment(NamedTuple):
     parts: tuple[str, ...] = ()
 
 
+Segmented = list[list[Segment]]
+"""The sentences of a paragraph."""
+
+
 class UDPipe:
     def __init__(self, path: Path) -> None:
         self.path = path

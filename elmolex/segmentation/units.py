@@ -1,93 +1,123 @@
-"""Running text cut at every place where a token may end, for a network to join up again."""
+"""Running text cut into units: the pieces that a segmenter joins into tokens, or splits further.
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
-from typing import Literal, NamedTuple
+A unit is an address, a number, a run of letters, or any other single grapheme cluster.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal
 
 import regex
 
-from elmolex.corpus.rawtext import find_spans
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.corpus.sentence import Row
+
+if TYPE_CHECKING:
+    from elmolex.segmentation.evidence import Evidence
 
 Boundary = Literal["none", "token", "sentence"]
-Span = tuple[int, int]
+Kind = Literal["address", "number", "letters", "unspaced", "mark"]
+Edits = tuple[str, ...]
+"""What each character of a unit becomes; see `edits.py`."""
 
+CACHED_FORMS = 1 << 16
+GLUED = "SpaceAfter=No"
+BYTE_ORDER_MARK = "\ufeff"
+INVISIBLE = "\u00ad\u061c\u180e\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067"
+INVISIBLE += "\u2068\u2069\ufeff"
+"""Hints for layout. The joiners U+200C and U+200D are not among them: they are spelling."""
 UNSPACED = r"[\p{Line_Break=Complex_Context}\p{Han}\p{Hiragana}\p{Katakana}ー]"
 """A letter of a script that puts no spaces between its words."""
-_UNIT = regex.compile(rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]+|\d+|[^ ][\p{{M}}\u200d]*", regex.V1)
-# In characters. The transformer reads a window's margins only as context.
-_WINDOW, _MARGIN = 400, 50
+
+_EXTENDER = r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}--[ʼ\p{{Extended_Pictographic}}]]"
+_DIGITS = r"(?:(?=\d(?![\ufe0f\u20e3]))\X)+"
+_NUMBER = rf"{_DIGITS}(?:[.,٫٬]{_DIGITS})*"
+_NAME = rf"[{_LETTER}\d_]"
+_PATH = rf"(?:{_NAME}|[-.~:/?#@!$&*+,;=%|']|\([^()]{{0,200}}\))*(?<![.,:;!?'*|])"
+_HOST = r"(?:[a-zA-Z0-9][a-zA-Z0-9-]{0,62}\.){1,8}"
+# Two letters after a shorter name are an abbreviation, as in `p.ex`.
+_TOP_LEVEL = (
+    r"(?:(?i:com|org|net|edu|gov|mil|int|info|biz|app|dev|xyz|cat|gal|eus|online|site|shop|tech)"
+    r"|(?<=[a-z0-9]{3}\.|\.(?:co|ac)\.)[a-z]{2})"
+)
+_ADDRESS = (
+    rf"(?:(?i:[a-z]{{2,12}}://|www\.(?=\w)|mailto:){_PATH}"
+    rf"|{_NAME}{{1,64}}(?:[-.+%']{_NAME}{{1,64}}){{0,8}}@{_NAME}{{1,63}}(?:[-.]{_NAME}{{1,63}})+"
+    rf"|{_HOST}{_TOP_LEVEL}(?!{_NAME})(?::\d{{2,5}})?(?:[/?#](?=\w){_PATH}|/)?){_EXTENDER}*"
+)
+_PLAIN = rf"{_NUMBER}|(?:(?={_LETTER})\X)+|\p{{Regional_Indicator}}{{2}}{_EXTENDER}*|\X"
+_PLAIN_UNIT = regex.compile(_PLAIN, regex.V1)
+_ANY_UNIT = regex.compile(f"{_ADDRESS}|{_PLAIN}", regex.V1)
+_MAY_HOLD_ADDRESS = re.compile(r"\.\w|://")
+_KINDS = regex.compile(
+    rf"(?P<address>{_ADDRESS}$)|(?P<number>{_NUMBER}$)|(?P<letters>{_LETTER})"
+    rf"|(?P<unspaced>(?=[\p{{L}}\p{{M}}\p{{Nl}}]){UNSPACED})|(?P<mark>)",
+    regex.V1,
+)
+_ANY_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_LONGEST_CACHED = 64
 
 
 @dataclass(slots=True)
 class Unit(Row):
+    """A row for the network, whose `form` is the normalised view of `text`."""
+
+    text: str = ""
     boundary: Boundary = "none"
     """What ends with this unit."""
-    start: int = 0
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.form)
-
-
-class Window(NamedTuple):
-    units: list[Unit]
-    own: slice
-    """The units that are not margin."""
+    edits: Edits = ()
+    """Empty unless a word ends in the unit, or it is spelled otherwise in its word."""
+    cues: str = ""
+    evidence: "Evidence | None" = None
+    """Where the cues come from."""
 
 
-def cut(text: str, spans: Iterable[Span]) -> list[Unit]:
-    """Runs of letters, runs of digits and single other characters, cut again at `spans`' edges.
-
-    Whitespace in `text` must be single spaces.
-    """
-    edges = {edge for span in (*spans, *(m.span() for m in _UNIT.finditer(text))) for edge in span}
-    return [
-        Unit("_", text[a:b], misc="SpaceAfter=No" if text[b : b + 1].strip() else "_", start=a)
-        for a, b in pairwise(sorted(edges))
-        if text[a:b] != " "
-    ]
-
-
-def windows(units: Sequence[Unit]) -> Iterator[Window]:
-    """Each holds copies, so that what is predicted in a margin is lost."""
-    starts = [unit.start for unit in units]
-    for place in range(0, starts[-1] + 1 if units else 0, _WINDOW):
-        left, first, last, right = (
-            bisect_left(starts, place + offset)
-            for offset in (-_MARGIN, 0, _WINDOW, _WINDOW + _MARGIN)
-        )
-        if first < last:
-            yield Window(list(map(replace, units[left:right])), slice(first - left, last - left))
+def cut(paragraph: str) -> tuple[list[str], list[bool]]:
+    """The units' texts, and whether a space follows each. A byte-order mark counts as a space."""
+    texts: list[str] = []
+    spaces: list[bool] = []
+    for chunk in paragraph.replace(BYTE_ORDER_MARK, " ").split():
+        if chunk.isascii() and chunk.isalpha():
+            texts.append(chunk)
+        else:
+            units = _cut_cached(chunk) if len(chunk) <= _LONGEST_CACHED else _cut_chunk(chunk)
+            texts += units
+            spaces += [False] * (len(units) - 1)
+        spaces.append(True)
+    return texts, spaces
 
 
-def gold_text(sentences: Sequence[Sentence]) -> tuple[str, list[list[Span]]]:
-    """The sentences as one paragraph, and the spans of each one's tokens."""
-    rows = [[token.row for token in sentence.tokens()] for sentence in sentences]
-    flat = [row for sentence in rows for row in sentence]
-    text = " ".join("".join(row.form + " " * row.space_after for row in flat).split())
-    return text, grouped_spans(text, [[row.form for row in sentence] for sentence in rows])
+def _cut_chunk(chunk: str) -> list[str]:
+    if _ANY_INVISIBLE.search(chunk):
+        visible = _cut_chunk(_ANY_INVISIBLE.sub("", chunk))
+        return with_invisible(visible, chunk) or [chunk]
+    return (_ANY_UNIT if _MAY_HOLD_ADDRESS.search(chunk) else _PLAIN_UNIT).findall(chunk)
 
 
-def grouped_spans(text: str, sentences: Sequence[Sequence[str]]) -> list[list[Span]]:
-    spans = find_spans(text, (form for forms in sentences for form in forms))
-    return [spans[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
+_cut_cached = lru_cache(CACHED_FORMS)(_cut_chunk)
 
 
-def boundaries_at(sentences: Sequence[Sequence[Span]]) -> dict[int, Boundary]:
-    tokens: dict[int, Boundary] = {end: "token" for spans in sentences for _, end in spans}
-    return tokens | {spans[-1][1]: "sentence" for spans in sentences}
+def with_invisible(pieces: list[str], text: str) -> list[str]:
+    """`text`, cut as its visible characters are. An invisible one stays with the piece before."""
+    places = [place for place, character in enumerate(text) if character not in INVISIBLE]
+    whole, start, used = [], 0, 0
+    for piece in pieces:
+        used += len(piece)
+        end = places[used] if used < len(places) else len(text)
+        whole.append(text[start:end])
+        start = end
+    return whole
 
 
-def gold_windows(sentences: Sequence[Sentence]) -> list[list[Unit]]:
-    """What a segmenter trains on.
+@lru_cache(CACHED_FORMS)
+def kind_of(form: str) -> Kind:
+    match = _KINDS.match(form)
+    assert match
+    return match.lastgroup  # type: ignore[return-value]
 
-    The gold tokens stand in for UDPipe's, so it learns to accept UDPipe's cuts inside a word.
-    """
-    text, spans = gold_text(sentences)
-    units, boundaries = cut(text, (span for one in spans for span in one)), boundaries_at(spans)
-    for unit in units:
-        unit.boundary = boundaries.get(unit.end, "none")
-    return [window.units for window in windows(units)]
+
+def lower(form: str) -> str:
+    """Lower case of the same length, so that places in it are places in the form."""
+    lowered = form.lower()
+    return lowered if len(lowered) == len(form) else "".join(c.lower()[0] for c in form)

@@ -18,7 +18,8 @@ from elmolex.training.history import History
 class AssembleModel(Stage):
     rule = "assemble_model"
     manifest: folder.Manifest
-    udpipe_tokenizer: Path
+    segmenter: Path | None = None
+    udpipe_tokenizer: Path | None = None
     udpipe_tagger: Path | None = None
     udpipe_parser: Path | None = None
     tagger: Path | None = None
@@ -27,6 +28,7 @@ class AssembleModel(Stage):
     vectors: Path | None = None
     transformer: Path | None = None
     boundaries: Path | None = None
+    """The copy of a start model, whose segmenter or refiner this model keeps."""
     xpos_from: Path | None = None
     """The corpus whose training set adds to the manifest's `xpos_tags`."""
     jobs: tuple[Path, ...] = ()
@@ -39,8 +41,10 @@ class AssembleModel(Stage):
             "tagger": self.udpipe_tagger,
             "parser": self.udpipe_parser,
         }
-        parts = {name: job / folder.UDPIPE for name, job in trained.items() if job}
-        (output / folder.UDPIPE).write_bytes(train_udpipe([], [], {}, parts))
+        if parts := {name: job / folder.UDPIPE for name, job in trained.items() if job}:
+            (output / folder.UDPIPE).write_bytes(train_udpipe([], [], {}, parts))
+        if self.segmenter:
+            shutil.copytree(self.segmenter / NETWORK, output / folder.SEGMENTER)
         curves = {}
         for job, name in ((self.tagger, folder.TAGGER), (self.parser, folder.PARSER)):
             if job and (history := History.load(job)):
@@ -63,7 +67,16 @@ class AssembleModel(Stage):
         if self.boundaries:
             stored = (self.boundaries / REFINEMENT).read_bytes()
             found["refinement"] = Refinement.model_validate_json(stored)
-            made_by["refinement"] = found["refinement"].model_dump()
+            if found["refinement"]:
+                made_by["refinement"] = found["refinement"].model_dump()
             if (segmenter := self.boundaries / folder.SEGMENTER).exists():
                 shutil.copytree(segmenter, output / folder.SEGMENTER)
-        folder.write_manifest(output, self.manifest.model_copy(update=found))
+        manifest = self.manifest.model_copy(update=found)
+        steps = folder.pipeline(
+            manifest,
+            segments=not self.udpipe_tokenizer,
+            tagger=bool(self.tagger),
+            parser=bool(self.parser),
+            joint=not self.udpipe_tagger,
+        )
+        folder.write_manifest(output, manifest.model_copy(update={"steps": steps}))

@@ -40,6 +40,7 @@ from elmolex.stages.gpus import own_device
 from elmolex.stages.provenance import JOB_RECORD
 from elmolex.strict import Strict
 from elmolex.training.history import History
+from elmolex.training.settings import TrainingSettings
 
 if TYPE_CHECKING:
     import torch
@@ -112,13 +113,6 @@ class TrainNetwork(TrainingStage):
         pairs = self._read()
         examples, dev = map(self._examples, pairs)
         examples = annotated_for(self.recipe.heads, examples)
-        schedule = self.recipe.training
-        if self.epoch_estimate:
-            cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
-            schedule = schedule.model_copy(update={"max_epochs": cap})
-        if self.continue_from:
-            rate = schedule.continued_learning_rate
-            schedule = schedule.model_copy(update={"learning_rate": rate})
         transformer = open_transformer(self.transformer, device) if self.transformer else None
         network = self._build(examples, transformer).to(device)
         selection = f"; {len(pairs[1])} more choose the epoch" if pairs[1] else ""
@@ -126,13 +120,23 @@ class TrainNetwork(TrainingStage):
         if network.transformer and not self.continue_from:
             network.transformer.calibrate(examples)
         report = partial(History.save, folder=kept)
-        train(network, examples, dev, schedule, self.seed, checkpoint, report).save(output)
+        train(network, examples, dev, self._schedule(), self.seed, checkpoint, report).save(output)
         network.cpu()
         if not self.fold:
             save_network(network, output / NETWORK)
         if self.recipe.heads.tags and not self.recipe.heads.tree:
             network.annotate(dev)
             write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
+
+    def _schedule(self) -> TrainingSettings:
+        schedule = self.recipe.training
+        if self.epoch_estimate:
+            cap = json.loads((self.epoch_estimate / ESTIMATE).read_bytes())["epochs"]
+            schedule = schedule.model_copy(update={"max_epochs": cap})
+        if self.continue_from:
+            rate = schedule.continued_learning_rate
+            schedule = schedule.model_copy(update={"learning_rate": rate})
+        return schedule
 
     def _read(self) -> tuple[Pairs, Pairs]:
         """The sentences to train on and to select on, each with its language's lexicon."""

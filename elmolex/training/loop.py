@@ -32,17 +32,25 @@ def train(
     seed: int,
     checkpoint: Checkpoint | None = None,
     report: Callable[[History], object] = lambda history: None,
+    vary: Callable[[random.Random], Sequence[Example]] | None = None,
 ) -> History:
-    """Leave `network` with the weights that did best on `dev`, or with no `dev` the last."""
+    """Leave `network` with the weights that did best on `dev`, or with no `dev` the last.
+
+    `vary` draws each epoch's examples, if they are not always `examples`.
+    """
     last = settings.epochs_for(len(examples), sum(len(example.words) for example in examples))
     training = _Training(network, settings, History(last), checkpoint)
     # Drawing the finished epochs' batches again brings the generator to where it stood.
     generator = random.Random(seed)
+
+    def draw() -> list[list[Example]]:
+        return epoch_batches(vary(generator) if vary else examples, settings, generator)
+
     for _ in training.history.epochs:
-        epoch_batches(examples, settings, generator)
+        draw()
     while not training.finished:
         report(training.history)
-        training.run_epoch(epoch_batches(examples, settings, generator), dev)
+        training.run_epoch(draw(), dev)
     network.load_state_dict(training.best_weights)
     network.eval()
     return training.history

@@ -123,7 +123,7 @@ def test_fast_trains_one_network_and_a_tokenizer():
     plan = Plan(quick_config(treebanks=["pt_sample"], systems=["fast"]))
     ((model,),) = plan.models.values()
     needed = {path.parent.name for path in plan.jobs.by_output[model].jobs}
-    assert needed == {"check_treebank", "compile_lexicon", "udpipe_tokenizer", "parser"}
+    assert needed == {"check_treebank", "compile_lexicon", "segmenter", "parser"}
 
 
 def with_second_target(sources):

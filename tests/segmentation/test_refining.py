@@ -4,13 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elmolex.corpus.conllu import read_conllu, write_conllu
-from elmolex.evaluation.scoring import Evaluation
-from elmolex.segmentation.refining import Refiner, boundary_f1
+from elmolex.corpus.conllu import read_conllu
+from elmolex.segmentation.refining import Refiner
+from elmolex.segmentation.refining_units import boundaries_at, grouped_spans
 from elmolex.segmentation.settings import Refinement
-from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
-from elmolex.segmentation.units import boundaries_at, gold_text
 from tests.support import SPANISH, conllu, sentences_of
 
 BOTH = Refinement(words=True, sentences=True)
@@ -20,7 +18,12 @@ TEXT = st.lists(PIECES | st.characters(min_codepoint=33, codec="utf-8"), min_siz
 
 @pytest.fixture(scope="module")
 def udpipe(run):
-    return UDPipe(run / "models/fast/es_sample/model.udpipe").segment
+    return UDPipe(run / "models/udpipe/es_sample/model.udpipe").segment
+
+
+def gold_text(sentences):
+    text = " ".join(sentence.spelled_text() for sentence in sentences)
+    return text, grouped_spans(text, [[t.row.form for t in s.tokens()] for s in sentences])
 
 
 def deciding(decide):
@@ -74,16 +77,3 @@ def test_what_is_not_refined_stays_udpipes(udpipe):
 def test_icu_breaks_words_where_there_are_no_spaces(udpipe):
     refiner = Refiner(udpipe, at_random(0), Refinement(dictionary=True))
     assert sum(forms(refiner("ฉันกินข้าว casa")), []) == ["ฉัน", "กิน", "ข้าว", "casa"]
-
-
-def test_boundary_f1_is_the_official_scorers(udpipe, tmp_path):
-    gold = list(read_conllu(SPANISH["dev"]))
-    found = list(segment_text([gold_text(gold)[0]], Refiner(udpipe, at_random(1), BOTH)))
-    for sentence in found:
-        for head, word in enumerate(sentence.words):
-            word.head, word.deprel = str(head), "dep"
-    write_conllu(tmp_path / "found.conllu", found)
-    official = Evaluation(SPANISH["dev"], tmp_path / "found.conllu").f1()
-    expected = {"words": official["Tokens"], "sentences": official["Sentences"]}
-    ours = boundary_f1(Refiner(udpipe, at_random(1), BOTH), gold)
-    assert ours == pytest.approx(expected, abs=0.01) and 10 < ours["words"] < 90

@@ -58,7 +58,7 @@ def test_a_low_resource_target_gets_no_other_data_in_its_language(tmp_path):
 
 def test_a_test_set_alone_takes_the_whole_model_of_its_language():
     own, parallel = planned(["es_sample", "es_pud"], data={"es_pud": {"test": SPANISH["test"]}})
-    for part in ("parser", "boundaries", "udpipe_tokenizer", "lexicon"):
+    for part in ("parser", "segmenter", "lexicon"):
         assert getattr(parallel, part) == getattr(own, part)
     assert parallel.manifest.provenance["model_of"] == "es_sample"
 
@@ -95,17 +95,16 @@ def test_a_language_with_no_treebank_is_parsed(best, tmp_path):
     assert_valid(document.to_conllu(), tmp_path)
 
 
-def test_the_segmenter_takes_over_where_it_beats_udpipe(best, tmp_path):
-    """The rule-based tokenizer finds no sentence break where there is no punctuation."""
+def test_the_segmenter_ends_sentences_that_have_no_punctuation(best, tmp_path):
     sentences = list(read_conllu(SPANISH["train"]))
     for sentence in sentences:
         sentence.comments = []
         sentence.rows[-1].form, sentence.rows[-1].misc = "stop", "_"
         sentence.rows[-2].misc = "_"
     write_conllu(path := tmp_path / "telegrams.conllu", sentences)
-    learns = {"training": {"max_epochs": 12, "learning_rate": 0.02, "batch_words": 100}}
+    learns = {"training": {"max_epochs": 6, "learning_rate": 0.02, "batch_words": 100}}
     model = best({"train": path}, segmenter=learns)
-    assert manifest(model)["refinement"]["sentences"]
+    assert manifest(model)["steps"] == ["segmenter", "normaliser", "parser"]
     text = "Voy a la casa stop Hoy no llueve stop"
     assert [len(sentence) for sentence in elmolex.load(model).parse(text)] == [5, 4]
     assert len(elmolex.load(model).parse(text, input="lines")) == 1

@@ -115,7 +115,7 @@ def test_training_goes_on_from_a_model(run, rerun, language):
     for name, weights in before.items():
         torch.testing.assert_close(after[name][: len(weights)], weights, atol=1e-3, rtol=0)
     rules = read_json(model / "model.json")["provenance"]["training_cpu_seconds_by_rule"]
-    assert ("udpipe_tokenizer" in rules) == (language == "pt")
+    assert ("segmenter" in rules) == (language == "pt")
 
 
 def test_the_seed_fixes_the_weights(run, rerun, tmp_path):

@@ -8,6 +8,8 @@ _AFFIX_LENGTH = 16
 
 class Feature(nn.Module):
     size: int
+    droppable = True
+    """Whether training teaches the network to do without it."""
 
     def forward(self, batch: Batch) -> Tensor:
         """`[words, size]`"""

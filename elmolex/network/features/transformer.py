@@ -70,6 +70,17 @@ class TransformerFeature(Feature):
         return Passage(text.rstrip(" "), tuple(spans))
 
     def forward(self, batch: Batch) -> Tensor:
+        read = [example for example in batch.examples if not example.skimmed]
+        if len(read) == len(batch.examples):
+            return self._embed(batch)
+        vectors = self.mean.new_zeros(len(batch.words), self.size)
+        if not read:
+            return vectors
+        wanted = batch.tensor([not example.skimmed for example in batch.examples])
+        places = wanted[batch.sentence_of_word].nonzero()[:, 0]
+        return vectors.index_copy(0, places, self._embed(Batch(read, batch.device)))
+
+    def _embed(self, batch: Batch) -> Tensor:
         standard = (self._vectors(batch.examples) - self.mean) / self.spread
         dropped = nn.functional.dropout(standard, self.settings.dropout, self.training)
         vectors = self.projection(dropped).float()

@@ -1,0 +1,138 @@
+"""A segmenter's head: where tokens and sentences end, and which units hold several words."""
+
+from itertools import accumulate
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
+
+from elmolex.network.batch import Batch
+from elmolex.network.heads.base import Head, dense
+from elmolex.network.heads.edits import LONGEST_EDITED, EditScorer
+from elmolex.network.settings import BoundarySettings
+from elmolex.network.vocabulary import Vocabularies
+from elmolex.segmentation.learned import EDITED, SENTENCE, Scores
+from elmolex.segmentation.splitting import LetterScores
+from elmolex.segmentation.units import Unit
+
+_LEAST_EDITED_ODDS = -4.0
+_UNITS_AT_ONCE = 256
+_TAG_SHARE, _ARC_SHARE = 0.3, 0.3
+_UNKNOWN = -1
+_REACH = 64
+
+
+class SegmentHead(Head):
+    metric = "boundaries"
+
+    def __init__(
+        self, width: int, settings: BoundarySettings, dropout: float, vocabularies: Vocabularies
+    ) -> None:
+        super().__init__()
+        self.dense = dense(2 * width, settings.size, dropout)
+        self.output = nn.Linear(settings.size, 3)
+        self.edits = EditScorer(width, settings.size, vocabularies)
+        self.tags = vocabularies.column("head.upos", "upos")
+        self.tagger = nn.Linear(width, len(self.tags))
+        self.syntax = _Syntax(width, settings.size, vocabularies) if settings.syntax else None
+
+    def _odds(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor | None]:
+        """`[units, 3]`, each from the states on both sides of the unit's end; and the arcs."""
+        following = batch.flatten(pad(batch.pad(states), (0, 0, -1, 1)))
+        hidden = self.dense(torch.cat([states, following], dim=1))
+        odds = self.output(hidden).float()
+        if self.syntax is None:
+            return odds, None
+        arcs = self.syntax.arcs(states, batch)
+        return odds + pad(self.syntax.break_odds(arcs, hidden, batch), (SENTENCE, 1)), arcs
+
+    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+        units = cast(list[Unit], batch.words)
+        odds, arcs = self._odds(states, batch)
+        rows = [(u.boundary != "none", u.boundary == "sentence", bool(u.edits)) for u in units]
+        gold = batch.tensor(rows).float()
+        weights = torch.ones_like(gold)
+        weights[:, SENTENCE] = gold[:, 0]
+        # What follows a window's last unit is unknown, or else the end of the paragraph.
+        weights[batch.tensor(list(accumulate(batch.lengths))) - 1, :EDITED] = 0
+        loss = binary_cross_entropy_with_logits(odds, gold, weights, reduction="sum")
+        # Tagging teaches the encoder more of each word than boundaries alone would.
+        tags = batch.tensor(self.tags.numbers(unit.upos for unit in units))
+        loss = loss + _TAG_SHARE * cross_entropy(self.tagger(states), tags, reduction="sum")
+        if self.syntax and arcs is not None:
+            loss = loss + _ARC_SHARE * self.syntax.loss(arcs, states, batch)
+        if edited := int(gold[:, EDITED].sum()):
+            # The edited units, and as many of the others that look most like them.
+            ranked = (odds[:, EDITED].detach() + 1000 * gold[:, EDITED]).argsort(descending=True)
+            places = ranked[: 2 * edited + 4].tolist()
+            if places := [place for place in places if len(units[place].form) <= LONGEST_EDITED]:
+                chosen = [units[place] for place in places]
+                loss = loss + self.edits.loss(chosen, states[batch.tensor(places)], batch)
+        return loss
+
+    def scores(self, states: Tensor, batch: Batch) -> list[Scores]:
+        units = cast(list[Unit], batch.words)
+        odds = self._odds(states, batch)[0].cpu().numpy()
+        starts = list(accumulate(batch.lengths, initial=0))
+        scores = [Scores(part, {}) for part in np.split(odds, starts[1:-1])]
+        places = np.flatnonzero(odds[:, EDITED] > _LEAST_EDITED_ODDS).tolist()
+        places = [place for place in places if len(units[place].form) <= LONGEST_EDITED]
+        places.sort(key=lambda place: len(units[place].form))
+        window_of, edits = batch.sentence_of_word.tolist(), self.edits.edits.items
+        for first in range(0, len(places) if len(edits) > 1 else 0, _UNITS_AT_ONCE):
+            group = places[first : first + _UNITS_AT_ONCE]
+            chosen = [units[place] for place in group]
+            rows = self.edits(chosen, states[batch.tensor(group)], batch).log_softmax(1)
+            ends = list(accumulate(len(unit.form) for unit in chosen))
+            for place, own in zip(group, np.split(rows.cpu().numpy(), ends[:-1]), strict=True):
+                letters = LetterScores(float(odds[place, EDITED]), own, edits)
+                scores[window_of[place]].letters[place - starts[window_of[place]]] = letters
+        return scores
+
+
+class _Syntax(nn.Module):
+    """Finds each unit's head in its window. A sentence ends where few arcs pass."""
+
+    def __init__(self, width: int, size: int, vocabularies: Vocabularies) -> None:
+        super().__init__()
+        self.roles = nn.Sequential(nn.Linear(width, 2 * size), nn.GELU())
+        self.match = nn.Linear(size, size)
+        self.distances = nn.Embedding.from_pretrained(torch.zeros(2 * _REACH + 1, 1), False)
+        self.relations = vocabularies.column("head.deprel", "deprel")
+        self.labeller = nn.Linear(width, len(self.relations))
+        self.weights = nn.Linear(size, 2)
+
+    def arcs(self, states: Tensor, batch: Batch) -> Tensor:
+        """`[windows, dependents, heads]`, as log-probabilities. A root is its own head."""
+        dependents, heads = batch.pad(self.roles(states)).chunk(2, dim=2)
+        steps = torch.arange(heads.shape[1], device=heads.device)
+        distances = (steps - steps[:, None]).clamp(-_REACH, _REACH) + _REACH
+        scores = (self.match(dependents) @ heads.mT).float() / 4 + 4 * self.distances(distances)[
+            ..., 0
+        ]
+        return scores.masked_fill(~batch.mask[:, None], -torch.inf).log_softmax(2)
+
+    def break_odds(self, arcs: Tensor, hidden: Tensor, batch: Batch) -> Tensor:
+        """`[units, 1]`, from the expected numbers of arcs over each unit's end, either way."""
+        chances = arcs.exp() * batch.mask[..., None]
+        upto = chances.cumsum(2)
+        rightward = (upto[..., -1:] - upto).triu().sum(1)
+        leftward = upto.tril(-1).sum(1)
+        crossing = batch.flatten(torch.stack([rightward, leftward], dim=2)).clamp(min=0)
+        return -((crossing + 0.1).log() * (1 + self.weights(hidden))).sum(1, keepdim=True) / 2
+
+    def loss(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
+        heads = []
+        for example in batch.examples:
+            places = {unit.id: place for place, unit in enumerate(example.words)}
+            for place, unit in enumerate(example.words):
+                # The units of a token lead on to its last, which has the token's head.
+                inner = cast(Unit, unit).boundary == "none" and place + 1 < len(example.words)
+                known = places.get(unit.head, _UNKNOWN) if unit.head != "_" else _UNKNOWN
+                heads.append(place + 1 if inner else known)
+        relations = batch.tensor(self.relations.numbers(unit.deprel for unit in batch.words))
+        return nn.functional.nll_loss(
+            batch.flatten(arcs), batch.tensor(heads), ignore_index=_UNKNOWN, reduction="sum"
+        ) + cross_entropy(self.labeller(states), relations, reduction="sum")

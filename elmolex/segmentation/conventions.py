@@ -1,0 +1,93 @@
+"""What a treebank never does, and so a segmenter may not do either, whatever its network says."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Self
+
+import regex
+
+from elmolex.segmentation.evidence import script_of
+from elmolex.segmentation.settings import StoredSet
+from elmolex.segmentation.units import GLUED, Kind, Unit, kind_of, lower
+from elmolex.strict import Strict
+
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
+_TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
+_SUFFIX_MARKS = "-'’"
+_CONVENTIONAL_SHARE = 0.3
+_LEAST_UNSPACED_UNITS = 1000
+
+
+class Conventions(Strict):
+    marks: StoredSet[str] = frozenset()
+    """The punctuation and symbols that training saw."""
+    word_marks: StoredSet[str] = frozenset()
+    """Those that it saw in one token with letters or digits."""
+    spaced_kinds: StoredSet[tuple[Kind, Kind]] = frozenset()
+    """The kinds of unit that a token may have on the two sides of a space."""
+    split_kinds: StoredSet[Kind] = frozenset()
+    """The kinds of unit that a word may end within."""
+    scripts: StoredSet[str] = frozenset()
+    """The scripts without spaces that training saw enough of. ICU finds the words of others."""
+    hyphenated: StoredSet[str] = frozenset()
+    """Runs of letters with a hyphen between them, which a line end does not join."""
+    new_words: float = 0.0
+    """How often a word that its token does not spell is one that training had not seen."""
+
+    @classmethod
+    def learn(cls, sentences: Sequence[Sequence[Unit]], new_words: float) -> Self:
+        units = [unit for sentence in sentences for unit in sentence]
+        word_marks, spaced_kinds = set(), set()
+        for left, right in pairwise(units):
+            if left.boundary == "none":
+                kinds = kind_of(left.form), kind_of(right.form)
+                if left.misc != GLUED:
+                    spaced_kinds.add(kinds)
+                if kinds.count("mark") == 1:
+                    word_marks.add((left, right)[kinds.index("mark")].form)
+        seen = Counter(kind_of(unit.form) for unit in units)
+        split = Counter(kind_of(unit.form) for unit in units if unit.edits)
+        scripts = Counter(script_of(u.form) for u in units if kind_of(u.form) == "unspaced")
+        return cls(
+            marks=frozenset(unit.form for unit in units if kind_of(unit.form) == "mark"),
+            word_marks=frozenset(word_marks),
+            spaced_kinds=frozenset(spaced_kinds),
+            split_kinds=frozenset(
+                kind
+                for kind, count in split.items()
+                if kind not in ("address", "number") or count > _CONVENTIONAL_SHARE * seen[kind]
+            ),
+            scripts=frozenset(scripts if scripts.total() >= _LEAST_UNSPACED_UNITS else ()),
+            hyphenated=frozenset(
+                lower(f"{left.form}-{right.form}")
+                for left, mark, right in zip(units, units[1:], units[2:], strict=False)
+                if mark.form == "-" and left.misc == mark.misc == GLUED
+            ),
+            new_words=new_words,
+        )
+
+    def for_other_languages(self) -> Self:
+        """Another language's contractions and compounds would only mislead."""
+        spaced = self.spaced_kinds & {("number", "number")}
+        nothing = dict.fromkeys(("split_kinds", "scripts", "hyphenated"), frozenset[str]())
+        return self.model_copy(update={**nothing, "spaced_kinds": spaced})
+
+    def may_join(self, left: Unit, right: Unit) -> bool:
+        kinds = kind_of(left.form), kind_of(right.form)
+        if left.misc != GLUED and kinds not in self.spaced_kinds:
+            return False
+        if "address" in kinds:
+            return right.form in _SUFFIX_MARKS and right.misc == GLUED
+        if kinds == ("mark", "mark"):
+            repeated = left.form == right.form and not _EMOJI.match(left.form)
+            return repeated or {left.form, right.form} <= self.marks
+        return "mark" not in kinds or (left, right)[kinds.index("mark")].form in self.word_marks
+
+    def is_unseen_stop(self, unit: Unit, following: Unit) -> bool:
+        """A full stop still ends a sentence where the treebank has no punctuation."""
+        if unit.form in self.marks or not _TERMINAL.match(unit.form):
+            return False
+        if unit.misc == GLUED:
+            return kind_of(following.form) == "unspaced"
+        return following.form[0].isalpha() and not following.form[0].islower()

@@ -1,0 +1,195 @@
+"""What the training data says of a unit, put as cues for the network to weigh.
+
+In training, a unit's cues come from the other parts of the treebank, as they will for new text.
+"""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Self
+
+import regex
+
+from elmolex.segmentation.edits import KEEP, apply_edits, bare, pieces
+from elmolex.segmentation.units import CACHED_FORMS, GLUED, Edits, Unit, kind_of, lower
+from elmolex.strict import Strict
+
+_LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
+_SEPARATOR = "\r"
+_VOWEL = regex.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
+_TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
+
+
+class Evidence(Strict):
+    """Counts, whose keys are in lower case but for `forms`."""
+
+    forms: Counter[str] = Counter()
+    """Units within a sentence, as they are written."""
+    openers: Counter[str] = Counter()
+    """Units that start a sentence."""
+    compounds: Counter[str] = Counter()
+    """Tokens of several units."""
+    joined: Counter[str] = Counter()
+    """Neighbouring units of one token."""
+    apart: Counter[str] = Counter()
+    """Neighbouring units of two tokens, where each is also part of a compound."""
+    analyses: Counter[str] = Counter()
+    """A unit, followed by its edits if it has any."""
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    @classmethod
+    def count(cls, sentences: Iterable[Sequence[Unit]], whole: "Evidence | None" = None) -> Self:
+        """`whole` is the evidence of the treebank that the sentences are a part of."""
+        found = cls()
+        for units in sentences:
+            keys, start = [lower(unit.form) for unit in units], 0
+            found.openers[keys[0]] += 1
+            found.forms.update(unit.form for unit in units[1:])
+            for place, unit in enumerate(units):
+                found.analyses[_SEPARATOR.join((keys[place], *unit.edits))] += 1
+                if unit.boundary != "sentence":
+                    counts = found.joined if unit.boundary == "none" else found.apart
+                    counts[f"{keys[place]} {keys[place + 1]}"] += 1
+                if unit.boundary != "none":
+                    if 0 < place - start < _LONGEST_COMPOUND:
+                        found.compounds[" ".join(keys[start : place + 1])] += 1
+                    start = place + 1
+        pairs = [pair.split(" ") for pair in (whole or found).joined]
+        lefts, rights = {left for left, _ in pairs}, {right for _, right in pairs}
+        for pair in list(found.apart):
+            left, right = pair.split(" ")
+            if left not in lefts or right not in rights:
+                del found.apart[pair]
+        return found
+
+    def without(self, part: "Evidence") -> "Evidence":
+        names = Evidence.model_fields
+        return Evidence(**{name: getattr(self, name) - getattr(part, name) for name in names})
+
+    @cached_property
+    def known(self) -> dict[str, Counter[Edits]]:
+        """Each unit's edits."""
+        known: dict[str, Counter[Edits]] = defaultdict(Counter)
+        for entry, count in self.analyses.items():
+            form, *edits = entry.split(_SEPARATOR)
+            known[form][tuple(edits)] = count
+        return dict(known)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {
+            word
+            for form, analyses in self.known.items()
+            for edits in analyses
+            for word in (apply_edits(form, edits).split() if edits else [form])
+        }
+
+    @cached_property
+    def _pieces(self) -> Counter[str]:
+        """Words as they are spelled in their tokens, by the number of forms that have them."""
+        return Counter(
+            piece
+            for form, analyses in self.known.items()
+            for edits in analyses
+            for piece in (pieces(form, edits) if edits else [form])
+        )
+
+    @cached_property
+    def _endings(self) -> set[str]:
+        return {pieces(f, edits)[-1] for f, seen in self.known.items() for edits in seen if edits}
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {bare(word)[:-1] for word in self.words}
+
+    def add_cues(self, units: Sequence[Unit]) -> None:
+        """`units` is a paragraph."""
+        described = list(map(self._described, [unit.form for unit in units]))
+        for unit, (_, cues) in zip(units, described, strict=True):
+            unit.cues, unit.evidence = f"{cues} glued" if unit.misc == GLUED else cues, self
+        units[-1].cues += " last"
+        keys = [key for key, _ in described]
+        for place, pair in enumerate(map(" ".join, pairwise(keys))):
+            if pair in self.joined:
+                seen = f"{min(self.joined[pair], 3)}:{min(self.apart.get(pair, 0), 3)}"
+                units[place].cues += f" pair={seen}"
+                self._mark_compounds(units, keys, place)
+            elif pair in self.apart:
+                units[place].cues += f" pair=0:{min(self.apart[pair], 3)}"
+
+    def _mark_compounds(self, units: Sequence[Unit], keys: list[str], start: int) -> None:
+        for size in range(2, min(_LONGEST_COMPOUND, len(keys) - start) + 1):
+            if " ".join(keys[start : start + size]) in self.compounds:
+                units[start].cues += f" starts={size}"
+                units[start + size - 1].cues += f" ends={size}"
+                for unit in units[start + 1 : start + size - 1]:
+                    unit.cues += " inside"
+
+    @cached_property
+    def _described(self) -> Callable[[str], tuple[str, str]]:
+        return lru_cache(CACHED_FORMS)(self._describe)
+
+    def _describe(self, form: str) -> tuple[str, str]:
+        """The form in lower case, and the cues that need no context."""
+        key, kind = lower(form), kind_of(form)
+        case = "lower" if form.islower() else "caps" if form.isupper() else str(form.istitle())
+        seen = self.known.get(key)
+        cues = [f"{kind}:{case}", f"length={min(len(form), 7)}:{bool(seen)}", script_of(form)]
+        if kind == "mark":
+            cues += [unicodedata.category(form[0]), f"terminal={bool(_TERMINAL.match(form))}"]
+        if key != form:
+            written = min(self.forms.get(form, 0), 2), min(self.forms.get(key, 0), 2)
+            cues.append(f"written={written[0]}:{written[1]}")
+        if case != "False" and not _VOWEL.search(unicodedata.normalize("NFD", key[:8])):
+            cues.append(f"vowelless:{kind}")
+        if seen:
+            total, plain = seen.total(), seen.get((), 0)
+            cues.append(f"seen={min(plain, 2)}:{min(total - plain, 2)}")
+            cues.append(f"opens={int(4 * self.openers.get(key, 0) / (total + 1))}")
+        elif self._endings:
+            for at in range(max(2, len(key) - _LONGEST_PIECE), len(key)):
+                if key[at:] in self._endings:
+                    stem = self._acquaintance(key[:at])
+                    cues.append(f"ending={min(len(key) - at, 4)}:{stem}")
+        return key, " ".join(cues)
+
+    def _acquaintance(self, start: str) -> str:
+        if start in self._pieces:
+            return "word"
+        return "stem" if self._stems & {bare(start), bare(start)[:-1]} else "new"
+
+    def letter_cues(self, key: str) -> list[list[str]]:
+        """For each character of a unit: its neighbours, and the known words around it."""
+        padded, size = f"  {key}  ", len(key)
+        cues = [
+            [padded[i + 2], f"<{padded[i + 1 : i + 3]}", f">{padded[i + 2 : i + 4]}"]
+            + [f"={padded[i + 1 : i + 4]}"]
+            for i in range(size)
+        ]
+        for own, letter, base in zip(cues, key, bare(key), strict=True):
+            if letter != base:
+                own.append("accented")
+        for start in range(size):
+            for end in range(start + 1, min(size, start + _LONGEST_PIECE) + 1):
+                if count := self._pieces.get(key[start:end]):
+                    piece = f"{min(end - start, 6)}:{count > 2}:{start == 0}:{end == size}"
+                    cues[end - 1].append(f"ends {piece}")
+                    if start:
+                        cues[start - 1].append(f"precedes {piece}")
+                    for inner in cues[start : end - 1] if end - start > 2 else ():
+                        inner.append(f"inside {piece}")
+            if start > 1 and bare(key)[: start + 1] in self._stems:
+                cues[start].append("ends a stem")
+        for edits in self.known.get(key, ()):
+            for own, edit in zip(cues, edits or (KEEP,) * size, strict=True):
+                own.append(f"was {edit}")
+        return [list(dict.fromkeys(own)) for own in cues]
+
+
+def script_of(form: str) -> str:
+    """The first word of the Unicode name of its first character, such as `LATIN` or `CJK`."""
+    return unicodedata.name(form[0], "?").partition(" ")[0] if form[0].isalpha() else "-"

@@ -1,0 +1,68 @@
+"""A treebank's sentences as units, with what a segmenter should say of each."""
+
+from collections.abc import Iterator, Sequence
+
+from elmolex.corpus.sentence import Sentence, Token
+from elmolex.segmentation.edits import KEEP, TOKEN_END, find_edits
+from elmolex.segmentation.spelling import Spelling
+from elmolex.segmentation.units import BYTE_ORDER_MARK, GLUED, Unit, cut
+
+Paragraph = list[list[Unit]]
+
+
+def gold_paragraphs(sentences: Sequence[Sentence], spelling: Spelling) -> list[Paragraph]:
+    paragraphs: list[Paragraph] = []
+    for number, sentence in enumerate(sentences):
+        if units := _gold_units(sentence, number, spelling):
+            if sentence.starts_paragraph or not paragraphs:
+                paragraphs.append([])
+            paragraphs[-1].append(units)
+    return paragraphs
+
+
+def _gold_units(sentence: Sentence, number: int, spelling: Spelling) -> list[Unit]:
+    """The last unit of each token has the tag, relation and head of the token's top word."""
+    tokens = [token for token in sentence.tokens() if _text(token, spelling)]
+    if not tokens:
+        return []
+    text = "".join(_text(token, spelling) + " " * token.row.space_after for token in tokens)
+    texts, spaces = cut(text)
+    spaces[-1] = tokens[-1].row.space_after
+    characters = _characters(tokens, spelling)
+    units: list[Unit] = []
+    unit_of_word: dict[str, str] = {}
+    tops = []
+    for form, spaced in zip(spelling.view(texts, lambda: spaces), spaces, strict=True):
+        unit = Unit(f"{number}.{len(units)}", form, misc="_" if spaced else GLUED, text=form)
+        own = [next(characters) for _ in texts[len(units)]]
+        edits = [edit + TOKEN_END if ended else edit for edit, ended in own[:-1]] + [own[-1][0]]
+        # A unit's normal form can differ from its tokens', as where a token starts with an accent.
+        if len(edits) == len(form) and set(edits) != {KEEP}:
+            unit.edits = tuple(edits)
+        unit.boundary = "token" if own[-1][1] else "none"
+        if words := [word for _, ended in own if ended for word in ended.words]:
+            ids = {word.id for word in words}
+            unit_of_word |= dict.fromkeys(ids, unit.id)
+            tops.append((unit, next((w for w in words if w.head not in ids), words[0])))
+        units.append(unit)
+    for unit, top in tops:
+        unit.upos, unit.deprel = top.upos, top.deprel.partition(":")[0]
+        unit.head = unit.id if top.head == "0" else unit_of_word.get(top.head, "_")
+    units[-1].boundary = "sentence"
+    return units
+
+
+def _text(token: Token, spelling: Spelling) -> str:
+    return spelling.plain(token.row.form).replace(BYTE_ORDER_MARK, "").strip()
+
+
+def _characters(tokens: Sequence[Token], spelling: Spelling) -> Iterator[tuple[str, Token | None]]:
+    """For each character but spaces: its edit, and the token that ends with it."""
+    for token in tokens:
+        text = _text(token, spelling)
+        letters = "".join(text.split())
+        words = tuple(spelling.plain(word.form) for word in token.words)
+        splits = len(words) > 1 and letters == text and not any(" " in word for word in words)
+        edits = find_edits(text, words) if splits else (KEEP,) * len(letters)
+        yield from ((edit, None) for edit in edits[:-1])
+        yield edits[-1], token

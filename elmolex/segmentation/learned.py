@@ -1,0 +1,161 @@
+"""The learned segmenter: a network scores each unit, and the treebank's conventions bound it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from elmolex.segmentation.conventions import Conventions
+from elmolex.segmentation.dictionary import icu_word_ends
+from elmolex.segmentation.evidence import Evidence
+from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING
+from elmolex.segmentation.spelling import Spelling
+from elmolex.segmentation.splitting import LetterScores, choose_edits, segments
+from elmolex.segmentation.udpipe import Segment
+from elmolex.segmentation.units import GLUED, Unit, cut, kind_of
+
+LONGEST_SENTENCE = 500
+"""In tokens, as in UDPipe. A network that finds no break must not hand the parser a document."""
+# In units. A window's margins are read only as context.
+_LONG_WINDOW, _WINDOW, _MARGIN = 256, 48, 12
+_SURE = 4.0
+"""The log-odds beyond which a decision needs no transformer."""
+_SENTENCE_ODDS = 0.0
+
+
+class Knowledge(NamedTuple):
+    """What a segmenter keeps of its treebank, beside the network."""
+
+    spelling: Spelling
+    evidence: Evidence
+    conventions: Conventions
+
+    def save(self, folder: Path) -> None:
+        for name, part in zip((SPELLING, EVIDENCE, CONVENTIONS), self, strict=True):
+            (folder / name).write_text(part.model_dump_json(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(
+            Spelling.load(folder),
+            Evidence.model_validate_json((folder / EVIDENCE).read_bytes()),
+            Conventions.model_validate_json((folder / CONVENTIONS).read_bytes()),
+        )
+
+
+class Scores(NamedTuple):
+    odds: np.ndarray
+    """`[units, 3]`: the log-odds that a token ends, that a sentence then ends, and of edits."""
+    letters: dict[int, LetterScores]
+    """For the units that may well have edits."""
+
+
+Scorer = Callable[[Sequence[Sequence[Unit]]], list[Scores]]
+TOKEN, SENTENCE, EDITED = range(3)
+
+
+@dataclass(frozen=True)
+class LearnedSegmenter:
+    knowledge: Knowledge
+    skim: Scorer | None
+    """The network without a transformer, which reads everything."""
+    read: Scorer | None = None
+    """The network with its transformer, which reads what skimming leaves in doubt."""
+
+    def __call__(self, paragraphs: Sequence[str], lines: bool = False) -> list[list[list[Segment]]]:
+        """Each paragraph's sentences. With `lines`, only their tokens matter."""
+        texts = list(map(self._units, paragraphs))
+        scores = [Scores(np.zeros((len(units), 3), np.float32), {}) for units in texts]
+        if self.skim:
+            size = _WINDOW if self.read else _LONG_WINDOW
+            _score(self.skim, texts, scores, [range(len(units)) for units in texts], size)
+        if self.read:
+            doubts = [self._doubts(*pair, lines) for pair in zip(texts, scores, strict=True)]
+            _score(self.read, texts, scores, doubts, _WINDOW)
+        return [list(self._sentences(*pair)) for pair in zip(texts, scores, strict=True)]
+
+    def _units(self, paragraph: str) -> list[Unit]:
+        texts, spaces = cut(paragraph)
+        forms = self.knowledge.spelling.view(texts, lambda: spaces)
+        units = [
+            Unit("_", form, "_", "_", "_", "_", "_", "_", "_", "_" if spaced else GLUED, text)
+            for form, spaced, text in zip(forms, spaces, texts, strict=True)
+        ]
+        if units:
+            self.knowledge.evidence.add_cues(units)
+        return units
+
+    def _doubts(self, units: Sequence[Unit], scores: Scores, lines: bool) -> Sequence[int]:
+        unsure = np.abs(scores.odds) < _SURE
+        unsure[-1:, [TOKEN, SENTENCE]] = False
+        unsure[:, SENTENCE] &= not lines
+        unsure[:, EDITED] &= bool(self.knowledge.conventions.split_kinds)
+        return np.flatnonzero(unsure.any(1)).tolist()
+
+    def _sentences(self, units: Sequence[Unit], scores: Scores) -> Iterator[list[Segment]]:
+        ends_token, ends_sentence = self._boundaries(units, scores.odds)
+        conventions = self.knowledge.conventions
+        for place, letters in scores.letters.items():
+            if kind_of((unit := units[place]).form) in conventions.split_kinds:
+                unit.edits = choose_edits(unit, letters, self.knowledge.evidence, conventions)
+        sentence: list[Segment] = []
+        start = 0
+        for end in np.flatnonzero(ends_token).tolist():
+            if start == end and not units[end].edits:
+                sentence.append(Segment(units[end].text))
+            else:
+                sentence += segments(units[start : end + 1])
+            start = end + 1
+            if ends_sentence[end] or len(sentence) >= LONGEST_SENTENCE:
+                yield sentence
+                sentence = []
+
+    def _boundaries(self, units: Sequence[Unit], odds: np.ndarray) -> tuple[np.ndarray, list[bool]]:
+        """Whether a token ends with each unit, and whether a sentence would."""
+        conventions = self.knowledge.conventions
+        ends_token, ends_sentence = odds[:, TOKEN] > 0, odds[:, SENTENCE] > _SENTENCE_ODDS
+        for place in np.flatnonzero(~ends_token[:-1]).tolist():
+            ends_token[place] = not conventions.may_join(units[place], units[place + 1])
+        for place, unit in enumerate(units[:-1]):
+            if len(unit.form) == 1 and conventions.is_unseen_stop(unit, units[place + 1]):
+                ends_token[place] = ends_sentence[place] = True
+        for place, ends in icu_word_ends(units, conventions.scripts).items():
+            ends_token[place] = ends
+            ends_sentence[place] &= units[place].misc != GLUED
+        ends_token[-1:] = ends_sentence[-1:] = True
+        return ends_token, ends_sentence.tolist()
+
+
+def _score(
+    scorer: Scorer,
+    texts: Sequence[Sequence[Unit]],
+    scores: Sequence[Scores],
+    wanted: Sequence[Sequence[int]],
+    size: int,
+) -> None:
+    """Fill in the scores around the wanted units, from windows that depend on no other text."""
+    places = [
+        (units, own, max(0, start - _MARGIN), start, end)
+        for units, own, some in zip(texts, scores, wanted, strict=True)
+        for start, end in _stretches(some, size)
+    ]
+    found = scorer([units[left : end + _MARGIN] for units, _, left, _, end in places])
+    for (_, own, left, start, end), window in zip(places, found, strict=True):
+        own.odds[start:end] = window.odds[start - left : end - left]
+        for place in range(start, end) if own.letters else ():
+            own.letters.pop(place, None)
+        own.letters.update(
+            (left + i, s) for i, s in window.letters.items() if start <= left + i < end
+        )
+
+
+def _stretches(places: Sequence[int], size: int) -> list[tuple[int, int]]:
+    if isinstance(places, range):
+        return [(start, min(start + size, len(places))) for start in places[::size]]
+    stretches: list[tuple[int, int]] = []
+    for place in places:
+        start = stretches.pop()[0] if stretches and place - stretches[-1][0] < size else place
+        stretches.append((start, place + 1))
+    return stretches
