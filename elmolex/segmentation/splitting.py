@@ -24,6 +24,7 @@ from elmolex.segmentation.units import GLUED, INVISIBLE, Edits, Unit, lower, wit
 
 _BEAM, _LEAST_LOG_CHANCE = 6, -5.0
 _SEEN_BONUS, _NEW_WORD_COST = 2.0, 0.5
+_EDITED_SHARE, _EDITED_BONUS = 1.0, 0.0
 _OPEN_SHARE = 0.25
 """Where fewer of a treebank's rewritten words are new ones, only known words may be written."""
 _CLUSTER = regex.compile(r"\X")
@@ -59,7 +60,7 @@ def choose_edits(
             invented = not evidence.words.issuperset(rewritten_words(key, edits))
             if invented and conventions.new_words < _OPEN_SHARE:
                 return -math.inf
-            total += scores.edited
+            total += _EDITED_SHARE * scores.edited + _EDITED_BONUS
         return total - _NEW_WORD_COST * sum(word not in evidence.words for word in words)
 
     best = max(dict.fromkeys([plain, *seen, *_beam(scores)]), key=score)

@@ -41,10 +41,13 @@ class TrainingText:
         self.knowledge = Knowledge(spelling=spelling, evidence=evidence, conventions=conventions)
         self.units = sum(map(len, everything))
         forms = (unit.form for units in everything for unit in units)
-        self._stock = [lower(f) for f in dict.fromkeys(forms) if len(f) > 4 and f.islower()]
-        self._stock = [form for form in self._stock if form.isalpha()]
+        self._stock = [
+            form
+            for form in dict.fromkeys(forms)
+            if len(form) > 4 and form == lower(form) and kind_of(form) == "letters"
+        ]
         self._before_stop = _boundary_before_inner_stop(everything)
-        self._abbreviates = bool(self._stock) and spelling.capitalises and "." in conventions.marks
+        self._abbreviates = bool(self._stock) and "." in conventions.marks
 
     def windows(self, generator: Random, shuffle: bool = True) -> list[list[Unit]]:
         """The whole text once. The windows share units with those of other calls."""
@@ -82,7 +85,7 @@ class TrainingText:
         form = (
             word[:size] if generator.random() < 0.6 else word[0] + "".join(consonants[: size - 1])
         )
-        if not before or unit.form[0].isupper() or (unit.form[0].isdigit() and size % 2):
+        if unit.form[0].isupper() or (unit.form[0].isdigit() and size % 2):
             form = form.capitalize()
         return [
             Unit("_", form, misc=GLUED, boundary=self._before_stop),
@@ -101,7 +104,7 @@ class TrainingText:
 
 def _chance(unit: Unit, before: Unit | None) -> float:
     """Of an abbreviation before the unit."""
-    if unit.upos == "PROPN" and unit.form[0].isupper() and not (before and before.upos == "PROPN"):
+    if unit.upos == "PROPN" and not unit.form[0].islower() and not (before and before.upos == "PROPN"):
         return _ABBREVIATION_BEFORE["name"]
     if unit.form[0].isdigit():
         return _ABBREVIATION_BEFORE["number"]
@@ -114,8 +117,8 @@ def _boundary_before_inner_stop(sentences: Sequence[Sequence[Unit]]) -> Boundary
         unit.boundary
         for units in sentences
         for unit, stop, following in zip(units, units[1:], units[2:], strict=False)
-        if stop.form == "." and unit.form.isalpha() and len(unit.form) < 5
-        if stop.misc != GLUED and following.form.isalnum()
+        if stop.form == "." and kind_of(unit.form) == "letters" and len(unit.form) < 5
+        if stop.misc != GLUED and following.form[0].isalnum()
     )
     return "token" if seen["token"] > seen["none"] + 2 else "none"
 
