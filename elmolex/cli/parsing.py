@@ -23,6 +23,8 @@ from elmolex.inference.options import Options
 from elmolex.inference.output import OutputFormat, format_of, render, write_documents
 from elmolex.inference.sources import InputKind
 from elmolex.inference.workers import collect_garbage_seldom
+from elmolex.segmentation.abbreviations import read_abbreviations
+from elmolex.segmentation.given_tokens import TokenSeparator
 
 log = logging.getLogger(__name__)
 
@@ -77,6 +79,19 @@ def parse(
     mark_predicted: Annotated[
         bool, Option("--mark-predicted", help="List each word's predicted columns in MISC.")
     ] = False,
+    abbreviations: Annotated[
+        Path | None, Option(help="A file of abbreviations, one a line, that end no sentence.")
+    ] = None,
+    join_hyphens: Annotated[
+        bool, Option("--join-hyphens", help="Join words that are hyphenated at a line end.")
+    ] = False,
+    token_separator: Annotated[
+        TokenSeparator,
+        Option(help="With --input tokens. space keeps no-break spaces in tokens, and tab all."),
+    ] = "whitespace",
+    expand_tokens: Annotated[
+        bool, Option("--expand-tokens", help="With --input tokens: split multiword tokens.")
+    ] = False,
     offsets: Annotated[bool, Option("--offsets", help="Add TokenRange to MISC.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add ArcConfidence to MISC.")] = False,
     encoding: Encoding = "utf-8",
@@ -88,14 +103,18 @@ def parse(
     output = None if output == STANDARD_INPUT else output
     output_format = output_format or format_of(output)
     columns = Columns(text_column or "text", id_column) if text_column or id_column else None
-    options = Options(
-        keep_tags=keep_tags,
-        offsets=offsets,
-        confidence=confidence,
-        keep_heads=keep_heads,
-        mark_predicted=mark_predicted,
-    )
     with reported(), ExitStack() as progress:
+        options = Options(
+            keep_tags=keep_tags,
+            offsets=offsets,
+            confidence=confidence,
+            keep_heads=keep_heads,
+            mark_predicted=mark_predicted,
+            abbreviations=read_abbreviations(abbreviations, encoding) if abbreviations else (),
+            join_hyphens=join_hyphens,
+            token_separator=token_separator,
+            expand_tokens=expand_tokens,
+        )
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]
         _check_paths(paths, output, skip_unreadable)

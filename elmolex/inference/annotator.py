@@ -120,13 +120,7 @@ class Annotator:
         """The words that the model knows to be written with a hyphen."""
         return self._learned.knowledge.conventions.hyphenated if self._learned else ()
 
-    def segment(self, text: str) -> Segmented:
-        return self.segment_all([text])[0]
-
-    def segment_line(self, text: str) -> Segmented:
-        return self.segment_all([text], lines=True)[0]
-
-    def segment_all(self, texts: Sequence[str], lines: bool = False) -> list[Segmented]:
+    def segment(self, texts: Sequence[str], lines: bool = False) -> list[Segmented]:
         """The sentences of each paragraph. With `lines`, only their tokens matter."""
         if self._learned:
             found = self._learned(texts, lines)

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from elmolex.corpus.checks import with_sound_arcs
 from elmolex.corpus.sentence import Sentence
 from elmolex.inference.annotator import Annotator
 from elmolex.inference.identifiers import Identifier
 from elmolex.inference.options import Options
 from elmolex.inference.output import write_documents
+from elmolex.inference.reader import Reader
 from elmolex.inference.sources import Source
 from elmolex.inference.workers import Block, annotate_blocks
-from elmolex.segmentation.text import segment_lines, segment_text
+from elmolex.segmentation.passages import segment_documents
 
 __all__ = ["Options", "Source", "annotate_documents", "write_documents"]
 
@@ -53,8 +53,9 @@ def _blocks(
 ) -> Iterator[Block]:
     block: Block = []
     size = 0
-    for source in sources:
-        for sentence in chain(identify(source, _read(annotator, source, options)), [None]):
+    read = Reader(annotator, options)
+    for source, sentences in segment_documents((source, read(source)) for source in sources):
+        for sentence in chain(identify(source, _placed(source, sentences, options)), [None]):
             block.append(sentence)
             size += len(sentence.rows) if sentence else 1
             if size >= _WORDS_AT_ONCE:
@@ -63,16 +64,7 @@ def _blocks(
     yield block
 
 
-def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Sentence]:
-    if source.kind == "conllu":
-        sentences = source.read_conllu()
-        prepare = with_sound_arcs if options.keep_heads else _without_enhanced_graph
-        sentences = map(prepare, sentences)
-    elif source.kind == "text":
-        sentences = segment_text(source.chunks, annotator.segment)
-    else:
-        segmenter = annotator.segment_line if source.kind == "lines" else None
-        sentences = segment_lines(source.chunks, source.name, segmenter, source.line)
+def _placed(source: Source, sentences: Iterable[Sentence], options: Options) -> Iterator[Sentence]:
     for sentence in sentences:
         if source.start:
             sentence.spans = [(a + source.start, b + source.start) for a, b in sentence.spans or ()]
@@ -80,11 +72,3 @@ def _read(annotator: Annotator, source: Source, options: Options) -> Iterator[Se
             for token, (start, end) in zip(sentence.tokens(), sentence.spans or (), strict=True):
                 token.row.set_misc("TokenRange", f"{start}:{end}")
         yield sentence
-
-
-def _without_enhanced_graph(sentence: Sentence) -> Sentence:
-    """It would contradict the new tree."""
-    sentence.rows = [row for row in sentence.rows if "." not in row.id]
-    for row in sentence.rows:
-        row.deps = "_"
-    return sentence

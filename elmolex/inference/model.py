@@ -17,6 +17,7 @@ from elmolex.inference.options import Options
 from elmolex.inference.parsed_document import Document
 from elmolex.inference.sources import InputKind, Source
 from elmolex.network.settings import Precision
+from elmolex.segmentation.given_tokens import TokenSeparator
 
 
 class _Text(NamedTuple):
@@ -52,9 +53,23 @@ class Model:
         confidence: bool = False,
         keep_heads: bool = False,
         mark_predicted: bool = False,
+        abbreviations: Iterable[str] = (),
+        join_hyphens: bool = False,
+        token_separator: TokenSeparator = "whitespace",
+        expand_tokens: bool = False,
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
-        options = Options(keep_tags, offsets, confidence, keep_heads, mark_predicted)
+        options = Options(
+            keep_tags,
+            offsets,
+            confidence,
+            keep_heads,
+            mark_predicted,
+            _listed(abbreviations),
+            join_hyphens,
+            token_separator,
+            expand_tokens,
+        )
         (document,) = self._parse([_Text(text, "text")], input, options)
         return document
 
@@ -68,12 +83,26 @@ class Model:
         confidence: bool = False,
         keep_heads: bool = False,
         mark_predicted: bool = False,
+        abbreviations: Iterable[str] = (),
+        join_hyphens: bool = False,
+        token_separator: TokenSeparator = "whitespace",
+        expand_tokens: bool = False,
     ) -> Iterator[Document]:
         """Yield a document for each text or `(text, id)` pair, in order, reading them as needed."""
         if isinstance(texts, str):
             raise TypeError("parse_many takes an iterable of texts; for one text, use parse")
         named = (_numbered(text, number) for number, text in enumerate(texts, 1))
-        options = Options(keep_tags, offsets, confidence, keep_heads, mark_predicted)
+        options = Options(
+            keep_tags,
+            offsets,
+            confidence,
+            keep_heads,
+            mark_predicted,
+            _listed(abbreviations),
+            join_hyphens,
+            token_separator,
+            expand_tokens,
+        )
         return self._parse(named, input, options)
 
     def _parse(
@@ -107,6 +136,12 @@ def load(
     if precision not in get_args(Precision):
         raise ElmolexError(unknown_name("precision", precision, get_args(Precision)))
     return Model(Annotator(find_model(path), Compute(device, threads, precision)).load())
+
+
+def _listed(abbreviations: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(abbreviations, str | os.PathLike):
+        raise TypeError('abbreviations takes a list, such as ["Dr.", "Fig."]')
+    return tuple(abbreviations)
 
 
 def _numbered(given: str | tuple[str, Hashable], number: int) -> _Text:

@@ -1,6 +1,10 @@
 """What a user can ask of one parse."""
 
 from dataclasses import dataclass
+from typing import get_args
+
+from elmolex.errors import ElmolexError, unknown_name
+from elmolex.segmentation.given_tokens import TokenSeparator
 
 
 @dataclass(frozen=True)
@@ -12,3 +16,11 @@ class Options:
     confidence: bool = False
     keep_heads: bool = False
     mark_predicted: bool = False
+    abbreviations: tuple[str, ...] = ()
+    join_hyphens: bool = False
+    token_separator: TokenSeparator = "whitespace"
+    expand_tokens: bool = False
+
+    def __post_init__(self) -> None:
+        if self.token_separator not in (valid := get_args(TokenSeparator)):
+            raise ElmolexError(unknown_name("token_separator", self.token_separator, valid))

@@ -22,7 +22,7 @@ LONGEST_SENTENCE = 500
 _LONG_WINDOW, _WINDOW, _MARGIN = 256, 48, 12
 _SURE = 4.0
 """The log-odds beyond which a decision needs no transformer."""
-_SENTENCE_ODDS = 0.0
+_SENTENCE_ODDS = -0.5
 
 
 class Knowledge(NamedTuple):

@@ -23,8 +23,8 @@ from elmolex.segmentation.udpipe import Segment
 from elmolex.segmentation.units import GLUED, INVISIBLE, Edits, Unit, lower, with_invisible
 
 _BEAM, _LEAST_LOG_CHANCE = 6, -5.0
-_SEEN_BONUS, _NEW_WORD_COST = 2.0, 0.5
-_EDITED_SHARE, _EDITED_BONUS = 1.0, 0.0
+_SEEN_BONUS, _NEW_WORD_COST = 3.0, 2.5
+_EDITED_SHARE, _EDITED_BONUS = 0.5, 1.5
 _OPEN_SHARE = 0.25
 """Where fewer of a treebank's rewritten words are new ones, only known words may be written."""
 _CLUSTER = regex.compile(r"\X")

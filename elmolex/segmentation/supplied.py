@@ -10,7 +10,9 @@ from elmolex.corpus.rawtext import find_spans
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.sniffing import is_annotated, read_head
 from elmolex.errors import ElmolexError, error_at
-from elmolex.segmentation.text import segment_lines
+from elmolex.segmentation.given_tokens import given_tokens
+from elmolex.segmentation.passages import sentences_of
+from elmolex.segmentation.text import read_lines
 
 _CONTEXT = 25
 
@@ -19,7 +21,7 @@ def read_tokenization(path: Path, encoding: str, text: str) -> Iterator[Sentence
     """From CoNLL-U, or a sentence a line. Each token gets its place and spacing in `text`."""
     as_lines = not (is_conllu(path) or is_annotated(read_head(read_chunks(path, encoding))[0]))
     sentences = (
-        segment_lines(read_chunks(path, encoding), str(path), None)
+        sentences_of(read_lines(read_chunks(path, encoding), str(path), given_tokens()))
         if as_lines
         else read_conllu(path, encoding)
     )

@@ -1,66 +1,103 @@
 """From a stream of text to sentences that know their place in it and its spacing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from elmolex.corpus.files import split_lines
 from elmolex.corpus.rawtext import find_spans
 from elmolex.corpus.sentence import Row, Sentence, check_length
 from elmolex.corpus.spacing import mark_spaces
-from elmolex.segmentation.udpipe import Segment
-
-Segmenter = Callable[[str], list[list[Segment]]]
+from elmolex.segmentation.hyphens import Joined, join_hyphens
+from elmolex.segmentation.passages import Passage, Reading, Segmenter, sentences_of
+from elmolex.segmentation.udpipe import Segment, Segmented
+from elmolex.segmentation.units import BYTE_ORDER_MARK
 
 WINDOW_CHARACTERS = 100_000
 _PIECE = re.compile(r"(\S{1,10000}|^)(\s*)")
-_SPACE = re.compile(r"\s*")
+_SPACE, _SPACE_OR_MARK = re.compile(r"\s*"), re.compile(rf"[\s{BYTE_ORDER_MARK}]*")
 _LINE_END = re.compile(r"\r\n?")
 
 
-def segment_text(chunks: Iterable[str], segmenter: Segmenter) -> Iterator[Sentence]:
-    """A blank line ends a paragraph. A longer one than the window is segmented in parts."""
+def segment_text(chunks: Iterable[str], segment: Callable[[str], Segmented]) -> Iterator[Sentence]:
+    """For a segmenter that takes one paragraph at a time."""
+    return sentences_of(read_text(chunks, lambda texts: list(map(segment, texts))))
+
+
+def read_text(
+    chunks: Iterable[str], segmenter: Segmenter, hyphenated: Collection[str] | None = None
+) -> Reading:
+    """A blank line ends a paragraph. A longer one than the window is segmented in parts.
+
+    With `hyphenated`, words that are broken at a line end are joined; see `join_hyphens`.
+    """
     window: list[str] = []
     size = offset = 0
     new_paragraph = True
     for piece, gap in chain(_pieces(chunks), [("", "")]):
         window += piece, gap
         size += len(piece) + bool(gap)
-        paragraph_ends = _plain(gap).count("\n") > 1 if piece else not gap
+        paragraph_ends = (len(gap) > 1 and _plain(gap).count("\n") > 1) if piece else not gap
         if not paragraph_ends and size < WINDOW_CHARACTERS:
             continue
         text = "".join(window)
-        sentences = segmenter(text)
-        if not paragraph_ends and len(sentences) > 1:
-            # The window may have cut the last sentence short, so it goes into the next one.
-            sentences.pop()
-        used = 0
-        for segments in sentences:
-            sentence, used = _build(segments, text, used, offset)
-            sentence.comments = ["# newpar"] * new_paragraph
-            new_paragraph = False
-            yield sentence
+        joined, used = join_hyphens(text, hyphenated), len(text)
+        build = partial(_paragraph, joined, offset, new_paragraph)
+        if paragraph_ends:
+            yield from [Passage(joined.text, segmenter, build)] if text.strip() else ()
+        else:
+            sentences = build(segmenter([joined.text])[0])
+            if len(sentences) > 1 and (spans := sentences.pop().spans):
+                # The window may have cut the last sentence short, so it goes into the next one.
+                used = spans[0][0] - offset
+            yield from sentences
         window, offset = [text[used:]], offset + used
-        size, new_paragraph = len(" ".join(window[0].split())), paragraph_ends or new_paragraph
+        size, new_paragraph = len(" ".join(window[0].split())), paragraph_ends
 
 
-def segment_lines(
-    chunks: Iterable[str], source: str, segmenter: Segmenter | None, first_line: int = 1
-) -> Iterator[Sentence]:
-    """Each line is a sentence. Without a segmenter, whitespace separates its words."""
+def read_lines(
+    chunks: Iterable[str], source: str, segmenter: Segmenter, first_line: int = 1
+) -> Reading:
+    """Each line is a sentence."""
     offset, new_paragraph = 0, first_line == 1
     for number, line in enumerate(split_lines(chunks, keep_ends=True), first_line):
-        segments = [Segment(form) for form in line.split()]
-        check_length(len(segments), source, number)
-        if segments:
-            if segmenter:
-                segments = list(chain.from_iterable(segmenter(line)))
-            sentence, _ = _build(segments, line, 0, offset)
-            check_length(len(sentence.words), source, number)
-            sentence.comments = ["# newpar"] * new_paragraph
-            sentence.source, sentence.line = source, number
-            yield sentence
-        offset, new_paragraph = offset + len(line), not segments
+        check_length(size := len(line.split()), source, number)
+        if size:
+            build = partial(_line, line, offset, new_paragraph, source, number)
+            yield Passage(line, segmenter, build)
+        offset, new_paragraph = offset + len(line), not size
+
+
+def _line(
+    line: str, offset: int, new_paragraph: bool, source: str, number: int, found: Segmented
+) -> list[Sentence]:
+    segments = list(chain.from_iterable(found))
+    whole = join_hyphens(line, None)
+    sentences = _paragraph(whole, offset, new_paragraph, [segments] if segments else [])
+    for sentence in sentences:
+        check_length(len(sentence.words), source, number)
+        sentence.source, sentence.line = source, number
+    return sentences
+
+
+def _paragraph(
+    joined: Joined, offset: int, new_paragraph: bool, found: Segmented
+) -> list[Sentence]:
+    text, used, sentences = joined.text, 0, []
+    # UDPipe keeps a byte-order mark in its word; the learned segmenter leaves it between words.
+    skips_marks = BYTE_ORDER_MARK in text and not any(
+        BYTE_ORDER_MARK in segment.form for segments in found for segment in segments
+    )
+    for segments in found:
+        spans = find_spans(text, (segment.form for segment in segments), used)
+        rows, used = _rows(segments, spans, text, used, _SPACE_OR_MARK if skips_marks else _SPACE)
+        if joined.joints:
+            spans = [(joined.start(first), joined.end(last)) for first, last in spans]
+        spans = [(offset + first, offset + last) for first, last in spans]
+        comments = ["# newpar"] if new_paragraph and not sentences else []
+        sentences.append(Sentence(rows, comments, spans=spans))
+    return sentences
 
 
 def _pieces(chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -73,14 +110,19 @@ def _pieces(chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
     yield from filter(any, _PIECE.findall(held))
 
 
-def _build(segments: list[Segment], text: str, start: int, offset: int) -> tuple[Sentence, int]:
-    """The sentence that `segments` spell from `text[start]`, and where the next one starts."""
-    spans = find_spans(text, (segment.form for segment in segments), start)
+def _rows(
+    segments: list[Segment],
+    spans: list[tuple[int, int]],
+    text: str,
+    start: int,
+    space: re.Pattern[str],
+) -> tuple[list[Row], int]:
+    """Those of the sentence that starts at `text[start]`, and where the next one starts."""
     rows: list[Row] = []
     words = 0
     for (form, parts), (_, end) in zip(segments, spans, strict=True):
         token = Row(f"{words + 1}-{words + len(parts)}" if parts else str(words + 1), form)
-        gap = _gap(text, end)
+        gap = _gap(text, end, space)
         if not gap:
             token.misc = "SpaceAfter=No"
         elif gap != " ":
@@ -91,12 +133,11 @@ def _build(segments: list[Segment], text: str, start: int, offset: int) -> tuple
         words += len(parts) or 1
     if before := text[start : spans[0][0]]:
         mark_spaces(rows[0], "SpacesBefore", _plain(before))
-    sentence = Sentence(rows, spans=[(offset + first, offset + last) for first, last in spans])
-    return sentence, end + len(gap)
+    return rows, end + len(gap)
 
 
-def _gap(text: str, position: int) -> str:
-    match = _SPACE.match(text, position)
+def _gap(text: str, position: int, space: re.Pattern[str]) -> str:
+    match = space.match(text, position)
     return match[0] if match else ""
 
 

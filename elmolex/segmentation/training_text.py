@@ -104,7 +104,11 @@ class TrainingText:
 
 def _chance(unit: Unit, before: Unit | None) -> float:
     """Of an abbreviation before the unit."""
-    if unit.upos == "PROPN" and not unit.form[0].islower() and not (before and before.upos == "PROPN"):
+    if (
+        unit.upos == "PROPN"
+        and not unit.form[0].islower()
+        and not (before and before.upos == "PROPN")
+    ):
         return _ABBREVIATION_BEFORE["name"]
     if unit.form[0].isdigit():
         return _ABBREVIATION_BEFORE["number"]

@@ -17,7 +17,7 @@ from elmolex.segmentation.learned import EDITED, SENTENCE, Scores
 from elmolex.segmentation.splitting import LetterScores
 from elmolex.segmentation.units import Unit
 
-_LEAST_EDITED_ODDS = -4.0
+_LEAST_EDITED_ODDS = -6.0
 _UNITS_AT_ONCE = 256
 _TAG_SHARE, _ARC_SHARE = 0.3, 0.3
 _UNKNOWN = -1
