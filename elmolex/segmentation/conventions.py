@@ -15,6 +15,7 @@ from elmolex.strict import Strict
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 _SUFFIX_MARKS = "-'’"
+_ALPHANUMERIC = frozenset[tuple[Kind, Kind]]({("letters", "number"), ("number", "letters")})
 _CONVENTIONAL_SHARE = 0.3
 _LEAST_UNSPACED_UNITS = 1000
 
@@ -26,6 +27,8 @@ class Conventions(Strict):
     """Those that it saw in one token with letters or digits."""
     spaced_kinds: StoredSet[tuple[Kind, Kind]] = frozenset()
     """The kinds of unit that a token may have on the two sides of a space."""
+    joined_kinds: StoredSet[tuple[Kind, Kind]] = frozenset()
+    """Letters before digits, or after them, if they are one token wherever they touch."""
     split_kinds: StoredSet[Kind] = frozenset()
     """The kinds of unit that a word may end within."""
     scripts: StoredSet[str] = frozenset()
@@ -46,6 +49,11 @@ class Conventions(Strict):
                     spaced_kinds.add(kinds)
                 if kinds.count("mark") == 1:
                     word_marks.add((left, right)[kinds.index("mark")].form)
+        parted = {
+            (kind_of(left.form), kind_of(right.form))
+            for left, right in pairwise(units)
+            if left.boundary != "none" and left.misc == GLUED
+        }
         seen = Counter(kind_of(unit.form) for unit in units)
         split = Counter(kind_of(unit.form) for unit in units if unit.edits)
         scripts = Counter(script_of(u.form) for u in units if kind_of(u.form) == "unspaced")
@@ -53,6 +61,7 @@ class Conventions(Strict):
             marks=frozenset(unit.form for unit in units if kind_of(unit.form) == "mark"),
             word_marks=frozenset(word_marks),
             spaced_kinds=frozenset(spaced_kinds),
+            joined_kinds=_ALPHANUMERIC - parted,
             split_kinds=frozenset(
                 kind
                 for kind, count in split.items()
@@ -84,10 +93,16 @@ class Conventions(Strict):
             return repeated or {left.form, right.form} <= self.marks
         return "mark" not in kinds or (left, right)[kinds.index("mark")].form in self.word_marks
 
-    def is_unseen_stop(self, unit: Unit, following: Unit) -> bool:
+    def must_join(self, left: Unit, right: Unit) -> bool:
+        """For units with no space between them."""
+        return (kind_of(left.form), kind_of(right.form)) in self.joined_kinds
+
+    def unseen_stops(self, text: str) -> set[str]:
         """A full stop still ends a sentence where the treebank has no punctuation."""
-        if unit.form in self.marks or not _TERMINAL.match(unit.form):
-            return False
-        if unit.misc == GLUED:
-            return kind_of(following.form) == "unspaced"
-        return following.form[0].isalpha() and not following.form[0].islower()
+        return set(_TERMINAL.findall("".join(set(text) - self.marks)))
+
+
+def starts_sentence(unit: Unit, stop: Unit) -> bool:
+    if stop.misc == GLUED:
+        return kind_of(unit.form) == "unspaced"
+    return unit.form[0].isalpha() and not unit.form[0].islower()

@@ -11,11 +11,12 @@ from elmolex.segmentation.units import GLUED, UNSPACED, Unit, kind_of
 _ANY_UNSPACED = regex.compile(UNSPACED)
 
 
+def has_unspaced_script(text: str) -> bool:
+    return not text.isascii() and bool(_ANY_UNSPACED.search("".join(set(text))))
+
+
 def icu_word_ends(units: Sequence[Unit], learnt: Collection[str]) -> dict[int, bool]:
     """Whether a word ends with each unit in, or just before, a run of such a script."""
-    text = "".join([unit.form for unit in units])
-    if text.isascii() or not _ANY_UNSPACED.search(text):
-        return {}
     ends: dict[int, bool] = {}
     for unspaced, group in groupby(enumerate(units), lambda p: kind_of(p[1].form) == "unspaced"):
         run = dict(group)

@@ -43,11 +43,18 @@ def _accent_edit(given: str, wanted: str) -> str:
     return KEEP if given == wanted else BARE if bare(given) == wanted else wanted
 
 
-@lru_cache(CACHED_FORMS)
+class _Bases(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        parts = normalize("NFD", chr(code))
+        return self.setdefault(code, parts[0] if combining(parts[-1]) else chr(code))
+
+
+_BASES = _Bases()
+
+
 def bare(form: str) -> str:
     """With each accented letter as its base."""
-    parts = (normalize("NFD", character) for character in form)
-    return "".join(p[0] if combining(p[-1]) else c for c, p in zip(form, parts, strict=True))
+    return form if form.isascii() else form.translate(_BASES)
 
 
 def apply_edit(character: str, edit: str) -> str:

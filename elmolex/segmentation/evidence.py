@@ -3,11 +3,11 @@
 In training, a unit's cues come from the other parts of the treebank, as they will for new text.
 """
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from typing import Self
 
 import regex
@@ -18,7 +18,7 @@ from elmolex.strict import Strict
 
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
 _SEPARATOR = "\r"
-_VOWEL = regex.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
+_VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
 _TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 
 
@@ -108,18 +108,25 @@ class Evidence(Strict):
 
     def add_cues(self, units: Sequence[Unit]) -> None:
         """`units` is a paragraph."""
-        described = list(map(self._described, [unit.form for unit in units]))
-        for unit, (_, cues) in zip(units, described, strict=True):
-            unit.cues, unit.evidence = f"{cues} glued" if unit.misc == GLUED else cues, self
+        keys, describe = [], self._described
+        for unit in units:
+            key, cues, glued = describe(unit.form)
+            unit.cues, unit.evidence = glued if unit.misc == GLUED else cues, self
+            keys.append(key)
         units[-1].cues += " last"
-        keys = [key for key, _ in described]
-        for place, pair in enumerate(map(" ".join, pairwise(keys))):
+        starters = self._pair_starters
+        for place in [place for place, key in enumerate(keys[:-1]) if key in starters]:
+            pair = f"{keys[place]} {keys[place + 1]}"
             if pair in self.joined:
                 seen = f"{min(self.joined[pair], 3)}:{min(self.apart.get(pair, 0), 3)}"
                 units[place].cues += f" pair={seen}"
                 self._mark_compounds(units, keys, place)
             elif pair in self.apart:
                 units[place].cues += f" pair=0:{min(self.apart[pair], 3)}"
+
+    @cached_property
+    def _pair_starters(self) -> set[str]:
+        return {pair.partition(" ")[0] for pair in (*self.joined, *self.apart)}
 
     def _mark_compounds(self, units: Sequence[Unit], keys: list[str], start: int) -> None:
         for size in range(2, min(_LONGEST_COMPOUND, len(keys) - start) + 1):
@@ -130,11 +137,11 @@ class Evidence(Strict):
                     unit.cues += " inside"
 
     @cached_property
-    def _described(self) -> Callable[[str], tuple[str, str]]:
+    def _described(self) -> Callable[[str], tuple[str, str, str]]:
         return lru_cache(CACHED_FORMS)(self._describe)
 
-    def _describe(self, form: str) -> tuple[str, str]:
-        """The form in lower case, and the cues that need no context."""
+    def _describe(self, form: str) -> tuple[str, str, str]:
+        """The form in lower case, and its own cues: with a space after it, and without."""
         key, kind = lower(form), kind_of(form)
         case = "lower" if form.islower() else "caps" if form.isupper() else str(form.istitle())
         seen = self.known.get(key)
@@ -144,7 +151,7 @@ class Evidence(Strict):
         if key != form:
             written = min(self.forms.get(form, 0), 2), min(self.forms.get(key, 0), 2)
             cues.append(f"written={written[0]}:{written[1]}")
-        if case != "False" and not _VOWEL.search(unicodedata.normalize("NFD", key[:8])):
+        if case != "False" and not _VOWEL.search(bare(key[:8])):
             cues.append(f"vowelless:{kind}")
         if seen:
             total, plain = seen.total(), seen.get((), 0)
@@ -155,7 +162,7 @@ class Evidence(Strict):
                 if key[at:] in self._endings:
                     stem = self._acquaintance(key[:at])
                     cues.append(f"ending={min(len(key) - at, 4)}:{stem}")
-        return key, " ".join(cues)
+        return key, " ".join(cues), " ".join([*cues, "glued"])
 
     def _acquaintance(self, start: str) -> str:
         if start in self._pieces:
@@ -192,4 +199,9 @@ class Evidence(Strict):
 
 def script_of(form: str) -> str:
     """The first word of the Unicode name of its first character, such as `LATIN` or `CJK`."""
-    return unicodedata.name(form[0], "?").partition(" ")[0] if form[0].isalpha() else "-"
+    return _script_of_character(form[0])
+
+
+@lru_cache(CACHED_FORMS)
+def _script_of_character(character: str) -> str:
+    return unicodedata.name(character, "?").partition(" ")[0] if character.isalpha() else "-"

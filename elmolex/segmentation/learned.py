@@ -1,20 +1,22 @@
 """The learned segmenter: a network scores each unit, and the treebank's conventions bound it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from elmolex.segmentation.conventions import Conventions
-from elmolex.segmentation.dictionary import icu_word_ends
+from elmolex.segmentation.conventions import Conventions, starts_sentence
+from elmolex.segmentation.dictionary import has_unspaced_script, icu_word_ends
 from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING
 from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.splitting import LetterScores, choose_edits, segments
 from elmolex.segmentation.udpipe import Segment
-from elmolex.segmentation.units import GLUED, Unit, cut, kind_of
+from elmolex.segmentation.units import CACHED_FORMS, GLUED, Unit, cut, kind_of
 
 LONGEST_SENTENCE = 500
 """In tokens, as in UDPipe. A network that finds no break must not hand the parser a document."""
@@ -23,6 +25,9 @@ _LONG_WINDOW, _WINDOW, _MARGIN = 256, 48, 12
 _SURE = 4.0
 """The log-odds beyond which a decision needs no transformer."""
 _SENTENCE_ODDS = -0.5
+"""A little below even, as the network is too sure that an odd-looking sentence goes on."""
+_DIGIT = re.compile(r"\d")
+_whole_token = lru_cache(CACHED_FORMS)(Segment)
 
 
 class Knowledge(NamedTuple):
@@ -103,8 +108,8 @@ class LearnedSegmenter:
         sentence: list[Segment] = []
         start = 0
         for end in np.flatnonzero(ends_token).tolist():
-            if start == end and not units[end].edits:
-                sentence.append(Segment(units[end].text))
+            if start == end and not (unit := units[end]).edits:
+                sentence.append(_whole_token(unit.text))
             else:
                 sentence += segments(units[start : end + 1])
             start = end + 1
@@ -118,12 +123,19 @@ class LearnedSegmenter:
         ends_token, ends_sentence = odds[:, TOKEN] > 0, odds[:, SENTENCE] > _SENTENCE_ODDS
         for place in np.flatnonzero(~ends_token[:-1]).tolist():
             ends_token[place] = not conventions.may_join(units[place], units[place + 1])
-        for place, unit in enumerate(units[:-1]):
-            if len(unit.form) == 1 and conventions.is_unseen_stop(unit, units[place + 1]):
-                ends_token[place] = ends_sentence[place] = True
-        for place, ends in icu_word_ends(units, conventions.scripts).items():
-            ends_token[place] = ends
-            ends_sentence[place] &= units[place].misc != GLUED
+        forms = [unit.form for unit in units]
+        text = " ".join(forms)
+        if _DIGIT.search(text):
+            for place in [place for place, unit in enumerate(units) if unit.misc == GLUED]:
+                ends_token[place] &= not conventions.must_join(units[place], units[place + 1])
+        if stops := conventions.unseen_stops(text):
+            for place, form in enumerate(forms[:-1]):
+                if form in stops and starts_sentence(units[place + 1], units[place]):
+                    ends_token[place] = ends_sentence[place] = True
+        if has_unspaced_script(text):
+            for place, ends in icu_word_ends(units, conventions.scripts).items():
+                ends_token[place] = ends
+                ends_sentence[place] &= units[place].misc != GLUED
         ends_token[-1:] = ends_sentence[-1:] = True
         return ends_token, ends_sentence.tolist()
 

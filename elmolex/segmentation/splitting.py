@@ -48,6 +48,7 @@ def choose_edits(
     plain = (KEEP,) * len(key)
     seen = [edits or plain for edits in evidence.known.get(key, ())]
     numbers = {edit: number for number, edit in enumerate(scores.edits)}
+    seen = [edits for edits in seen if numbers.keys() >= set(edits)]
     rows = scores.log_chances.tolist()
 
     def score(edits: Edits) -> float:

@@ -84,7 +84,8 @@ def _line(
 def _paragraph(
     joined: Joined, offset: int, new_paragraph: bool, found: Segmented
 ) -> list[Sentence]:
-    text, used, sentences = joined.text, 0, []
+    text, used = joined.text, 0
+    sentences: list[Sentence] = []
     # UDPipe keeps a byte-order mark in its word; the learned segmenter leaves it between words.
     skips_marks = BYTE_ORDER_MARK in text and not any(
         BYTE_ORDER_MARK in segment.form for segments in found for segment in segments

@@ -112,6 +112,8 @@ def with_invisible(pieces: list[str], text: str) -> list[str]:
 
 @lru_cache(CACHED_FORMS)
 def kind_of(form: str) -> Kind:
+    if form.isascii() and form.isalpha():
+        return "letters"
     match = _KINDS.match(form)
     assert match
     return match.lastgroup  # type: ignore[return-value]

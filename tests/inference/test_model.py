@@ -25,7 +25,9 @@ def test_any_text_keeps_its_characters_and_gets_valid_trees(
 ):
     output = any_model.parse(text, input=kind, offsets=True).to_conllu()
     tokens = [token.row for sentence in sentences_of(output) for token in sentence.tokens()]
-    assert "".join(row.form for row in tokens) == "".join(text.removeprefix("\ufeff").split())
+    # A byte-order mark is no part of the text, though UDPipe keeps one that is not at the start.
+    spelled = "".join(row.form for row in tokens).replace("\ufeff", "")
+    assert spelled == "".join(text.replace("\ufeff", "").split())
     for row in tokens:
         start, end = map(int, re.search(r"TokenRange=(\d+):(\d+)", row.misc).groups())
         assert text[start:end] == row.form

@@ -19,7 +19,7 @@ def test_a_large_treebank_asks_for_more():
     for rule in ("check_treebank", "parser", "score"):
         assert estimates.megabytes(small[rule], 1) < estimates.megabytes(large[rule], 1)
     assert estimates.minutes(small["parser"], 1) < estimates.minutes(large["parser"], 1)
-    jobs = small["parser"], large["parser"], large["udpipe_tokenizer"]
+    jobs = small["parser"], large["parser"], large["check_treebank"]
     assert list(map(estimates.threads, jobs)) == [1, 4, 1]
     assert list(map(planned(threads=3)[0].threads, jobs)) == [3, 3, 1]
 
@@ -31,7 +31,9 @@ def test_a_retry_asks_for_twice_as_much_up_to_two_days():
     assert estimates.minutes(small["parser"], 20) == 48 * 60
 
 
-@pytest.mark.parametrize(("device", "users"), [("cpu", []), ("cuda", ["parser", "predict"])])
+@pytest.mark.parametrize(
+    ("device", "users"), [("cpu", []), ("cuda", ["parser", "predict", "segmenter"])]
+)
 def test_only_jobs_that_use_a_gpu_ask_for_one(device, users):
     estimates, jobs, _ = planned(device=device)
     assert sorted(rule for rule, job in jobs.items() if estimates.gpus(job)) == users

@@ -59,6 +59,8 @@ class NgramFeature(Feature):
 
 def _shape(form: str) -> str:
     """`Aa` for Paris, `0.0` for 3.14."""
+    if form.isascii() and form.isalpha() and form[1:].islower():
+        return "Aa" if form[0].isupper() else "a"
     kinds = (
         "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else "." for c in form
     )

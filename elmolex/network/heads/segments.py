@@ -15,9 +15,9 @@ from elmolex.network.settings import BoundarySettings
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.segmentation.learned import EDITED, SENTENCE, Scores
 from elmolex.segmentation.splitting import LetterScores
-from elmolex.segmentation.units import Unit
+from elmolex.segmentation.units import Unit, lower
 
-_LEAST_EDITED_ODDS = -6.0
+_LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -6.0, -1.0
 _UNITS_AT_ONCE = 256
 _TAG_SHARE, _ARC_SHARE = 0.3, 0.3
 _UNKNOWN = -1
@@ -78,8 +78,7 @@ class SegmentHead(Head):
         starts = list(accumulate(batch.lengths, initial=0))
         scores = [Scores(part, {}) for part in np.split(odds, starts[1:-1])]
         places = np.flatnonzero(odds[:, EDITED] > _LEAST_EDITED_ODDS).tolist()
-        places = [place for place in places if len(units[place].form) <= LONGEST_EDITED]
-        places.sort(key=lambda place: len(units[place].form))
+        places = [place for place in places if _may_have_edits(units[place], odds[place, EDITED])]
         window_of, edits = batch.sentence_of_word.tolist(), self.edits.edits.items
         for first in range(0, len(places) if len(edits) > 1 else 0, _UNITS_AT_ONCE):
             group = places[first : first + _UNITS_AT_ONCE]
@@ -90,6 +89,14 @@ class SegmentHead(Head):
                 letters = LetterScores(float(odds[place, EDITED]), own, edits)
                 scores[window_of[place]].letters[place - starts[window_of[place]]] = letters
         return scores
+
+
+def _may_have_edits(unit: Unit, odds: float) -> bool:
+    """Against the odds, only if training has not seen the unit, or has seen it edited."""
+    seen = unit.evidence.known.get(lower(unit.form)) if unit.evidence else None
+    return len(unit.form) <= LONGEST_EDITED and (
+        odds > _LEAST_ODDS_OF_KNOWN or not seen or any(seen)
+    )
 
 
 class _Syntax(nn.Module):
