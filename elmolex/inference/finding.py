@@ -37,7 +37,7 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     message = f"{missing}, and no model is cached under that name."
     if related := [other for other in cached if language_of(other) == language_of(code)]:
         message += f" Its language has {', '.join(related)}."
-    raise ElmolexError(f"{message} To train it, run:\n  elmolex get {shlex.quote(name)}")
+    raise ElmolexError(f"{message} To train one, run:\n  elmolex get {shlex.quote(name)}")
 
 
 def models_folder() -> Path:

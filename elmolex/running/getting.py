@@ -129,12 +129,23 @@ def _announce(request: Request, chosen: list[Candidate], config: Config, cores: 
     stages = plan.jobs.by_output.values()
     for settings in (one.settings for one in stages if isinstance(one, CheckTransformer)):
         log.info("It reads the transformer %s, which is fetched if need be.", settings.model)
-    pending = [job for job in plan.needed if not (work / job).exists()]
-    # Four threads are about twice as fast as one, and few of the jobs can run side by side.
-    seconds = sum(plan.estimates.cost(job).cpu_seconds for job in pending) / math.sqrt(cores)
+    seconds = _seconds_left(plan, work, cores)
     what = "The rest of the interrupted training" if work.exists() else "Training"
     where = f"on {cores} core{'s' if cores > 1 else ''}"
     log.info("%s takes about %s %s, and resumes if it is stopped.", what, _roughly(seconds), where)
+
+
+def _seconds_left(plan: Plan, work: Path, cores: int) -> float:
+    """The longest chain of unfinished jobs, or their sum shared among the cores if that is more."""
+    total, ends = 0.0, dict[Path, float]()
+    for job in filter(plan.needed.__contains__, plan.jobs.by_output):
+        seconds = 0 if (work / job).exists() else plan.estimates.cost(job).cpu_seconds
+        total += seconds
+        # Four threads are about twice as fast as one, and more add little.
+        speed = math.sqrt(min(4, plan.estimates.threads(job)))
+        start = max((ends.get(needed, 0) for needed in plan.jobs.inputs(job)), default=0)
+        ends[job] = start + seconds / speed
+    return max(total / cores, *ends.values())
 
 
 def _roughly(seconds: float) -> str:
