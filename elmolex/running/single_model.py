@@ -21,6 +21,7 @@ from elmolex.running.launch import check_writable, snakemake_command
 from elmolex.running.monitor import Monitor
 from elmolex.running.status import Status
 from elmolex.stages.base import TrainingStage
+from elmolex.stages.model_card import CARD, has_unedited_card
 
 log = logging.getLogger(__name__)
 _CONFIG, _LOG, _LOCK = "elmolex-train.json", "snakemake.log", "lock"
@@ -69,6 +70,10 @@ def _check_target(out: Path, overwrite: bool) -> None:
     if not overwrite:
         raise ElmolexError(f"{out} holds a model already; choose another --out, or add --overwrite")
     own = {MANIFEST, ".snakemake_timestamp", *read_manifest(out).files}
+    if has_unedited_card(out):
+        own.add(CARD)
+    elif (out / CARD).exists():
+        raise ElmolexError(f"{out / CARD} has text of yours, which would be lost; move it away")
     for path in sorted(out.rglob("*")):
         if not path.is_dir() and path.relative_to(out).as_posix() not in own:
             raise ElmolexError(f"{path} is not part of the model and would be lost; move it away")

@@ -12,6 +12,7 @@ from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.stages import provenance
 from elmolex.stages.base import NETWORK, REFINEMENT, TRAIN, TRANSFORMER, Stage
+from elmolex.stages.model_card import write_card
 from elmolex.training.history import History
 
 
@@ -80,3 +81,4 @@ class AssembleModel(Stage):
             joint=not self.udpipe_tagger,
         )
         folder.write_manifest(output, manifest.model_copy(update={"steps": steps}))
+        write_card(output)

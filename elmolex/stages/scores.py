@@ -15,6 +15,7 @@ from elmolex.progress import MILESTONE
 from elmolex.stages import provenance
 from elmolex.stages.base import Stage
 from elmolex.stages.code import package_fingerprint
+from elmolex.stages.model_card import add_scores
 from elmolex.stages.timing import Timing
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,8 @@ class Score(Stage):
             "code": package_fingerprint(),
         }
         write_score(output, record | made)
+        if self.model:
+            add_scores(self.model, read_score(output))
 
     def _scores(self, trees: bool) -> dict[str, Any]:
         from elmolex.evaluation.scoring import Evaluation, validation_errors

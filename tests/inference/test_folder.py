@@ -23,7 +23,8 @@ def copy(model_folder, tmp_path):
 
 
 def test_a_model_is_movable_and_holds_no_pickle(model, copy):
-    assert sorted(str(p.relative_to(copy)) for p in copy.rglob("*") if p.is_file()) == FILES
+    found = sorted(str(p.relative_to(copy)) for p in copy.rglob("*") if p.is_file())
+    assert found == ["README.md", *FILES]
     assert elmolex.load(str(copy)).parse("Voy al mar.") == model.parse("Voy al mar.")
 
 

@@ -135,6 +135,12 @@ def test_get_fetches_resumes_and_caches(cli, mirror, monkeypatch):
     assert len(executed) == len(set(executed)) and mirror.requests.total() == 1
     assert cli("parse", "cy", input="Voy.").stdout.count("\troot\t") == 1
     assert f"UD_Welsh-CCG {NEWEST[1:]}  CC BY-NC-SA 4.0" in cli("models").stdout
+    card = (models_folder() / "cy/README.md").read_text()
+    las = next(line for line in result.stdout.splitlines() if " test " in line).split()[-3]
+    assert las in next(line for line in card.splitlines() if line.startswith("| test"))
+    front = yaml.safe_load(card.split("---\n")[1])
+    assert (front["language"], front["license"]) == ("cy", "cc-by-nc-sa-4.0")
+    assert r"Jones, Mair; \<b\>Rhys" in card
     assert "cached already" in cli(*command).stderr
     for other in (["--system", "fast"], ["--ud-release", "2.15"]):
         result = cli(*command, *other)
