@@ -27,7 +27,7 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     if hub.is_repository(name) and not Path(path.parts[0]).exists():
         return hub.download(name, f"{missing}.\nIt was tried on the Hugging Face hub too")
     code, cached = code_for(name), cached_models()
-    if found := cached.get(code or name):
+    if found := cached.get(name) or cached.get(code or name):
         if path.exists():
             log.warning("%s here is not a model, so the cached model %s is used", name, found.name)
         return found

@@ -43,7 +43,8 @@ def remove(names: list[str]) -> list[Path]:
     """Remove all of them with their unfinished work, or none. Returns the folders."""
     folders, cached = list[Path](), _names()
     for name in names:
-        if (code := code_for(name) or name) not in cached:
+        code = name if name in cached else code_for(name)
+        if not code or code not in cached:
             listed = f"the cached ones are {', '.join(cached)}" if cached else "there are none"
             raise ElmolexError(f"{name}: not a cached model; {listed}")
         model = models_folder() / code

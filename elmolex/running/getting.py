@@ -71,7 +71,10 @@ def is_cached(request: Request) -> bool:
     except ElmolexError as error:
         raise ElmolexError(f"{error}\nTo start anew, run: elmolex models --remove {name}") from None
     if _differs(request, manifest):
-        raise ElmolexError(f"{name} is cached as {describe(manifest)}; --overwrite replaces it")
+        raise ElmolexError(
+            f"{name} is cached as {describe(manifest)}, which is another system, setting or "
+            "release than you ask for; --overwrite replaces it"
+        )
     log.info("%s is cached already, as %s; --overwrite trains it again", name, describe(manifest))
     return True
 
@@ -80,10 +83,10 @@ def _differs(request: Request, manifest: Manifest) -> bool:
     releases = {one["release"] for one in manifest.provenance.get("treebanks", ())}
     if request.tag and releases != {request.tag}:
         return True
-    if not (request.system or request.assignments):
+    # An upgrade may change a preset, and the cached model is still of that system.
+    if not request.assignments and request.system in (None, manifest.system):
         return False
-    system = _system_of(request)
-    return system.model_dump(mode="json") != manifest.settings
+    return _system_of(request).model_dump(mode="json") != manifest.settings
 
 
 def prepare(request: Request, cores: int, device: str) -> Config:

@@ -108,6 +108,8 @@ def _scores(score: ScoreFile | None) -> Iterator[str]:
         figures = (rounded(metrics[name]) for name in names)
         rows.append([split, "gold words" if gold else "raw text", *figures])
     yield _table(["set", "from", *names], rows)
+    if "cv" in score.by_kind:
+        yield "`cv` is from cross-validation: each fold was parsed by a model of the other folds."
     if score.dev_metrics:
         yield (
             "`dev` is the dev set or else a held-out tenth of the training set. "

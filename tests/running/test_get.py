@@ -154,6 +154,8 @@ def test_a_folder_comes_before_the_cache(caplog):
     for path in ("./ga", Path("ga")):
         with pytest.raises(elmolex.ElmolexError, match="does not exist$"):
             elmolex.load(path)
+    own = shutil.copytree(STORED, models_folder() / "irish")
+    assert find_model("irish") == own
     Path("ga").mkdir()
     assert find_model("ga") == cached and "ga here is not a model" in caplog.text
     shutil.copytree(STORED, "ga", dirs_exist_ok=True)
