@@ -1,6 +1,6 @@
 """What a treebank never does, and so a segmenter may not do either, whatever its network says."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
@@ -16,8 +16,11 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 _SUFFIX_MARKS = "-'’"
 _ALPHANUMERIC = frozenset[tuple[Kind, Kind]]({("letters", "number"), ("number", "letters")})
-_CONVENTIONAL_SHARE = 0.3
+_INNER = ("letters", "mark", "letters")
+_CONVENTIONAL_SHARE, _RARE_SHARE = 0.3, 0.02
 _LEAST_UNSPACED_UNITS = 1000
+Pattern = tuple[bool, bool]
+"""Whether a token ends before a mark, and whether one ends after it."""
 
 
 class Conventions(Strict):
@@ -25,6 +28,10 @@ class Conventions(Strict):
     """The punctuation and symbols that training saw."""
     word_marks: StoredSet[str] = frozenset()
     """Those that it saw in one token with letters or digits."""
+    inner_marks: dict[str, StoredSet[Pattern]] = {}
+    """What becomes of each mark between two runs of letters."""
+    unspaced_breaks: StoredSet[tuple[Kind, Kind]] = frozenset()
+    """The kinds of unit between which a sentence may end with no space."""
     spaced_kinds: StoredSet[tuple[Kind, Kind]] = frozenset()
     """The kinds of unit that a token may have on the two sides of a space."""
     joined_kinds: StoredSet[tuple[Kind, Kind]] = frozenset()
@@ -60,6 +67,12 @@ class Conventions(Strict):
         return cls(
             marks=frozenset(unit.form for unit in units if kind_of(unit.form) == "mark"),
             word_marks=frozenset(word_marks),
+            inner_marks=_inner_marks(units),
+            unspaced_breaks=frozenset(
+                (kind_of(left.form), kind_of(right.form))
+                for left, right in pairwise(units)
+                if left.boundary == "sentence" and left.misc == GLUED
+            ),
             spaced_kinds=frozenset(spaced_kinds),
             joined_kinds=_ALPHANUMERIC - parted,
             split_kinds=frozenset(
@@ -93,16 +106,26 @@ class Conventions(Strict):
             return repeated or {left.form, right.form} <= self.marks
         return "mark" not in kinds or (left, right)[kinds.index("mark")].form in self.word_marks
 
-    def must_join(self, left: Unit, right: Unit) -> bool:
-        """For units with no space between them."""
-        return (kind_of(left.form), kind_of(right.form)) in self.joined_kinds
+    def patterns(self, left: Unit, mark: Unit, right: Unit) -> frozenset[Pattern] | None:
+        """Those that a mark may follow between two runs of letters, if training says."""
+        patterns = self.inner_marks.get(mark.form)
+        return patterns if patterns and _is_inner(left, mark, right) else None
 
     def unseen_stops(self, text: str) -> set[str]:
         """A full stop still ends a sentence where the treebank has no punctuation."""
         return set(_TERMINAL.findall("".join(set(text) - self.marks)))
 
 
-def starts_sentence(unit: Unit, stop: Unit) -> bool:
-    if stop.misc == GLUED:
-        return kind_of(unit.form) == "unspaced"
-    return unit.form[0].isalpha() and not unit.form[0].islower()
+def _inner_marks(units: Sequence[Unit]) -> dict[str, frozenset[Pattern]]:
+    seen: dict[str, Counter[Pattern]] = defaultdict(Counter)
+    for left, mark, right in zip(units, units[1:], units[2:], strict=False):
+        if left.misc == mark.misc == GLUED and _is_inner(left, mark, right):
+            seen[mark.form][left.boundary != "none", mark.boundary != "none"] += 1
+    return {
+        mark: frozenset(one for one, n in counts.items() if n > _RARE_SHARE * counts.total())
+        for mark, counts in seen.items()
+    }
+
+
+def _is_inner(left: Unit, mark: Unit, right: Unit) -> bool:
+    return (kind_of(left.form), kind_of(mark.form), kind_of(right.form)) == _INNER

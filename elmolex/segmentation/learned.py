@@ -1,16 +1,16 @@
 """The learned segmenter: a network scores each unit, and the treebank's conventions bound it."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from elmolex.segmentation.conventions import Conventions, starts_sentence
-from elmolex.segmentation.dictionary import has_unspaced_script, icu_word_ends
+from elmolex.segmentation.boundaries import EDITED, SENTENCE, TOKEN, decide_boundaries
+from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING
 from elmolex.segmentation.spelling import Spelling
@@ -24,9 +24,6 @@ LONGEST_SENTENCE = 500
 _LONG_WINDOW, _WINDOW, _MARGIN = 256, 48, 12
 _SURE = 4.0
 """The log-odds beyond which a decision needs no transformer."""
-_SENTENCE_ODDS = -0.5
-"""A little below even, as the network is too sure that an odd-looking sentence goes on."""
-_DIGIT = re.compile(r"\d")
 _whole_token = lru_cache(CACHED_FORMS)(Segment)
 
 
@@ -58,7 +55,6 @@ class Scores(NamedTuple):
 
 
 Scorer = Callable[[Sequence[Sequence[Unit]]], list[Scores]]
-TOKEN, SENTENCE, EDITED = range(3)
 
 
 @dataclass(frozen=True)
@@ -100,14 +96,14 @@ class LearnedSegmenter:
         return np.flatnonzero(unsure.any(1)).tolist()
 
     def _sentences(self, units: Sequence[Unit], scores: Scores) -> Iterator[list[Segment]]:
-        ends_token, ends_sentence = self._boundaries(units, scores.odds)
-        conventions = self.knowledge.conventions
+        _, evidence, conventions = self.knowledge
+        ends_token, ends_sentence = decide_boundaries(units, scores.odds, evidence, conventions)
         for place, letters in scores.letters.items():
             if kind_of((unit := units[place]).form) in conventions.split_kinds:
-                unit.edits = choose_edits(unit, letters, self.knowledge.evidence, conventions)
+                unit.edits = choose_edits(unit, letters, evidence, conventions)
         sentence: list[Segment] = []
         start = 0
-        for end in np.flatnonzero(ends_token).tolist():
+        for end in compress(count(), ends_token):
             if start == end and not (unit := units[end]).edits:
                 sentence.append(_whole_token(unit.text))
             else:
@@ -116,28 +112,6 @@ class LearnedSegmenter:
             if ends_sentence[end] or len(sentence) >= LONGEST_SENTENCE:
                 yield sentence
                 sentence = []
-
-    def _boundaries(self, units: Sequence[Unit], odds: np.ndarray) -> tuple[np.ndarray, list[bool]]:
-        """Whether a token ends with each unit, and whether a sentence would."""
-        conventions = self.knowledge.conventions
-        ends_token, ends_sentence = odds[:, TOKEN] > 0, odds[:, SENTENCE] > _SENTENCE_ODDS
-        for place in np.flatnonzero(~ends_token[:-1]).tolist():
-            ends_token[place] = not conventions.may_join(units[place], units[place + 1])
-        forms = [unit.form for unit in units]
-        text = " ".join(forms)
-        if _DIGIT.search(text):
-            for place in [place for place, unit in enumerate(units) if unit.misc == GLUED]:
-                ends_token[place] &= not conventions.must_join(units[place], units[place + 1])
-        if stops := conventions.unseen_stops(text):
-            for place, form in enumerate(forms[:-1]):
-                if form in stops and starts_sentence(units[place + 1], units[place]):
-                    ends_token[place] = ends_sentence[place] = True
-        if has_unspaced_script(text):
-            for place, ends in icu_word_ends(units, conventions.scripts).items():
-                ends_token[place] = ends
-                ends_sentence[place] &= units[place].misc != GLUED
-        ends_token[-1:] = ends_sentence[-1:] = True
-        return ends_token, ends_sentence.tolist()
 
 
 def _score(

@@ -19,7 +19,7 @@ _FOLDS = 10
 _WINDOW = 64
 _SHUFFLED = 0.5
 # The chance of each variation, for a sentence or for a word where it can stand.
-_RESPACED, _CAPITALISED = 0.1, 0.02
+_RESPACED, _CAPITALISED, _SHORT_LAST_WORD = 0.1, 0.02, 0.05
 _NEVER_LAST = ("SCONJ", "CCONJ", "DET")
 _ABBREVIATION_BEFORE = {"name": 0.06, "number": 0.06, "word": 0.002}
 _CLOSING = frozenset(".,;:!?")
@@ -74,13 +74,25 @@ class TrainingText:
                 yield from self._abbreviation(unit, before, generator)
             elif before and before.upos in _NEVER_LAST and generator.random() < _CAPITALISED:
                 unit = replace(unit, form=unit.form[0].upper()[0] + unit.form[1:])
+            if following is sentence[-1] and starts_word and self._abbreviates:
+                unit = self._last_word(unit, generator)
             if respaced and following and following.form in _CLOSING and unit.boundary == "token":
                 unit = replace(unit, misc=GLUED if kind_of(unit.form) == "letters" else unit.misc)
+            if unit is sentence[-1] and respaced and _is_unspaced(sentence):
+                unit = replace(unit, misc=GLUED)
             yield (before := unit)
+
+    def _last_word(self, unit: Unit, generator: Random) -> Unit:
+        """Now and then a short new one, which only what follows tells from an abbreviation."""
+        is_word = kind_of(unit.form) == "letters" and unit.boundary == "token" and not unit.edits
+        if not is_word or generator.random() > _SHORT_LAST_WORD:
+            return unit
+        form = generator.choice(self._stock)[: generator.choice((3, 4, 4, 5))]
+        return replace(unit, form=form.capitalize() if generator.random() < 0.4 else form)
 
     def _abbreviation(self, unit: Unit, before: Unit | None, generator: Random) -> list[Unit]:
         """A made-up one: the start of a word, or its first letter and some of its consonants."""
-        word, size = generator.choice(self._stock), generator.choice((1, 2, 2, 2, 3, 3, 3, 4))
+        word, size = generator.choice(self._stock), generator.choice((1, 2, 2, 2, 3, 3))
         consonants = [letter for letter in word[1:] if letter not in "aeiouаеиоуяαεηιο"]
         form = (
             word[:size] if generator.random() < 0.6 else word[0] + "".join(consonants[: size - 1])
@@ -100,6 +112,11 @@ class TrainingText:
             if unit.edits and (words := rewritten_words(lower(unit.form), unit.edits))
         ]
         return sum(new) / max(1, len(new))
+
+
+def _is_unspaced(sentence: Sequence[Unit]) -> bool:
+    """Some treebanks record a space after every sentence, in a script that has none."""
+    return [kind_of(unit.form) for unit in sentence[-2:]] == ["unspaced", "mark"]
 
 
 def _chance(unit: Unit, before: Unit | None) -> float:

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from elmolex.training.checkpoint import Checkpoint
 
 log = logging.getLogger(__name__)
+_READ_SHARE = 0.6
 
 
 class Segmenter(TrainNetwork):
@@ -54,7 +56,10 @@ class Segmenter(TrainNetwork):
             if network.transformer and not network.transformer.settings.on_demand:
                 return fixed
             skimmed = [Example(units, no_lexicon, True) for units in text.windows(generator)]
-            return skimmed + fixed if network.transformer else skimmed
+            if not network.transformer:
+                return skimmed
+            # The same windows in every epoch would soon be known by heart.
+            return skimmed + generator.sample(fixed, ceil(len(fixed) * _READ_SHARE))
 
         schedule = self._schedule().model_copy(update={"max_epochs": self.epochs(text.units)})
         report = partial(History.save, folder=kept)

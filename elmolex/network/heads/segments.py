@@ -13,7 +13,8 @@ from elmolex.network.heads.base import Head, dense
 from elmolex.network.heads.edits import LONGEST_EDITED, EditScorer
 from elmolex.network.settings import BoundarySettings
 from elmolex.network.vocabulary import Vocabularies
-from elmolex.segmentation.learned import EDITED, SENTENCE, Scores
+from elmolex.segmentation.boundaries import EDITED, SENTENCE
+from elmolex.segmentation.learned import Scores
 from elmolex.segmentation.splitting import LetterScores
 from elmolex.segmentation.units import Unit, lower
 

@@ -1,0 +1,63 @@
+"""From the network's odds to the ends of tokens and sentences, within a treebank's conventions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from elmolex.segmentation.conventions import Conventions
+from elmolex.segmentation.dictionary import has_unspaced_script, icu_word_ends
+from elmolex.segmentation.evidence import Evidence
+from elmolex.segmentation.units import GLUED, Unit, kind_of, lower
+
+TOKEN, SENTENCE, EDITED = range(3)
+"""The columns of the odds."""
+_SENTENCE_ODDS = 0.0
+
+
+def decide_boundaries(
+    units: Sequence[Unit], odds: np.ndarray, evidence: Evidence, conventions: Conventions
+) -> tuple[list[bool], list[bool]]:
+    """Whether a token ends with each unit of a paragraph, and whether a sentence then does."""
+    if not units:
+        return [], []
+    tokens: list[bool] = (odds[:, TOKEN] > 0).tolist()
+    sentences: list[bool] = (odds[:, SENTENCE] > _SENTENCE_ODDS).tolist()
+    tokens[-1] = sentences[-1] = True
+    for place in [place for place, unit in enumerate(units) if unit.misc == GLUED]:
+        left, right = units[place : place + 2]
+        kinds = kind_of(left.form), kind_of(right.form)
+        if kinds in conventions.joined_kinds:
+            tokens[place] = False
+        if kinds not in conventions.unspaced_breaks and kinds != ("mark", "unspaced"):
+            sentences[place] = False
+        if right.misc == GLUED and (patterns := conventions.patterns(*units[place : place + 3])):
+            # The two sides of a hyphen are one decision.
+            before, after = odds[place : place + 2, TOKEN].tolist()
+            best = max(sorted(patterns), key=lambda ends: ends[0] * before + ends[1] * after)
+            tokens[place : place + 2] = best
+        elif sentences[place + 1] and (not place or tokens[place - 1]):
+            tokens[place] = tokens[place] or _is_word_and_stop(left, right, evidence)
+    for place in [place for place, ends in enumerate(tokens) if not ends]:
+        tokens[place] = not conventions.may_join(units[place], units[place + 1])
+    text = "".join([unit.form for unit in units])
+    if stops := conventions.unseen_stops(text):
+        for place, unit in enumerate(units[:-1]):
+            if unit.form in stops and _starts_sentence(units[place + 1], unit):
+                tokens[place] = sentences[place] = True
+    if has_unspaced_script(text):
+        for place, ends in icu_word_ends(units, conventions.scripts).items():
+            tokens[place] = ends
+            sentences[place] = sentences[place] and units[place].misc != GLUED
+    return tokens, sentences
+
+
+def _is_word_and_stop(word: Unit, stop: Unit, evidence: Evidence) -> bool:
+    """At the end of a sentence, a word that is no known abbreviation gives up its full stop."""
+    is_last_stop = stop.form == "." and stop.misc != GLUED
+    return is_last_stop and len(word.form) > 2 and f"{lower(word.form)} ." not in evidence.joined
+
+
+def _starts_sentence(unit: Unit, stop: Unit) -> bool:
+    if stop.misc == GLUED:
+        return kind_of(unit.form) == "unspaced"
+    return unit.form[0].isalpha() and not unit.form[0].islower()
