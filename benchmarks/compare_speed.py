@@ -34,7 +34,8 @@ def training_rows(arguments: argparse.Namespace) -> Iterator[list[object]]:
             measure(["-m", "elmolex", "train", *files, "--system", system, "--out", model], 1)
         record = read_manifest(model).provenance
         seconds = record["training_cpu_seconds"]
-        segmenter = record["training_cpu_seconds_by_rule"].get("udpipe_tokenizer", 0)
+        by_rule = record["training_cpu_seconds_by_rule"]
+        segmenter = by_rule.get("segmenter", 0) + by_rule.get("udpipe_tokenizer", 0)
         yield [system, seconds, segmenter, words / seconds]
 
 

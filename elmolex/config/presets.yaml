@@ -42,13 +42,14 @@ fast:
   hold_out: false
   segmenter:
     features:
-      cues: {size: 32}
-      word: {size: 32, dropout: 0.3}
-      ngrams: {size: 32, dropout: 0.25, longest: 4, inner: [], vocabulary_size: 15000}
+      cues: {size: 40}
+      word: {size: 40, dropout: 0.3}
+      ngrams: {size: 40, dropout: 0.25, longest: 4, inner: [], vocabulary_size: 15000}
+      combine: sum
       dropout: 0.15
-    encoder: {layers: 1, size: 64, recurrent_dropout: 0.1}
+    encoder: {layers: 1, size: 48, recurrent_dropout: 0.1}
     heads:
-      boundaries: {size: 64}
+      boundaries: {size: 48}
       dropout: 0.15
     training: &segmenter_training
       schedule: linear

@@ -129,8 +129,11 @@ class Spelling(Strict):
 
     def _truecase(self, view: list[str]) -> None:
         """Give each stretch in capitals its usual casing, unless it looks like acronyms."""
-        for has_lower, group in groupby(range(len(view)), lambda i: view[i] != view[i].upper()):
-            places = [] if has_lower else list(group)
+        in_capitals = [
+            not form.islower() and (form.isupper() or not _LETTERS.search(form)) for form in view
+        ]
+        for is_capital, group in groupby(range(len(view)), in_capitals.__getitem__):
+            places = list(group) if is_capital else []
             if places and self._is_shouted(" ".join(view[place] for place in places)):
                 starts = self.capitalises and (places[0] == 0 or _ends(view[places[0] - 1]))
                 for place in places:

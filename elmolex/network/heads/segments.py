@@ -18,7 +18,7 @@ from elmolex.segmentation.learned import Scores
 from elmolex.segmentation.splitting import LetterScores
 from elmolex.segmentation.units import Unit, lower
 
-_LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -6.0, -1.0
+_LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -5.0, -1.0
 _UNITS_AT_ONCE = 256
 _TAG_SHARE, _ARC_SHARE = 0.3, 0.3
 _UNKNOWN = -1
