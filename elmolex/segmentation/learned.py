@@ -15,13 +15,11 @@ from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING
 from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.splitting import LetterScores, choose_edits, segments
-from elmolex.segmentation.udpipe import Segment
+from elmolex.segmentation.udpipe import LONGEST_SENTENCE, Segment, Segmented
 from elmolex.segmentation.units import CACHED_FORMS, GLUED, Unit, cut, kind_of
 
-LONGEST_SENTENCE = 500
-"""In tokens, as in UDPipe. A network that finds no break must not hand the parser a document."""
 # In units. A window's margins are read only as context.
-_LONG_WINDOW, _WINDOW, _MARGIN = 256, 48, 12
+_LONG_WINDOW, _WINDOW, _MARGIN = 256, 72, 10
 _SURE = 4.0
 """The log-odds beyond which a decision needs no transformer."""
 _whole_token = lru_cache(CACHED_FORMS)(Segment)
@@ -65,7 +63,7 @@ class LearnedSegmenter:
     read: Scorer | None = None
     """The network with its transformer, which reads what skimming leaves in doubt."""
 
-    def __call__(self, paragraphs: Sequence[str], lines: bool = False) -> list[list[list[Segment]]]:
+    def __call__(self, paragraphs: Sequence[str], lines: bool = False) -> list[Segmented]:
         """Each paragraph's sentences. With `lines`, only their tokens matter."""
         texts = list(map(self._units, paragraphs))
         scores = [Scores(np.zeros((len(units), 3), np.float32), {}) for units in texts]
@@ -81,7 +79,7 @@ class LearnedSegmenter:
         texts, spaces = cut(paragraph)
         forms = self.knowledge.spelling.view(texts, lambda: spaces)
         units = [
-            Unit("_", form, "_", "_", "_", "_", "_", "_", "_", "_" if spaced else GLUED, text)
+            Unit("_", form, misc="_" if spaced else GLUED, text=text)
             for form, spaced, text in zip(forms, spaces, texts, strict=True)
         ]
         if units:
@@ -142,6 +140,8 @@ def _stretches(places: Sequence[int], size: int) -> list[tuple[int, int]]:
         return [(start, min(start + size, len(places))) for start in places[::size]]
     stretches: list[tuple[int, int]] = []
     for place in places:
-        start = stretches.pop()[0] if stretches and place - stretches[-1][0] < size else place
+        # Reading on is cheaper than two more margins.
+        is_near = stretches and place - stretches[-1][1] <= 2 * _MARGIN
+        start = stretches.pop()[0] if is_near and place - stretches[-1][0] < size else place
         stretches.append((start, place + 1))
     return stretches

@@ -18,12 +18,10 @@ from elmolex.segmentation.refining_units import (
     windows,
 )
 from elmolex.segmentation.settings import Refinement
-from elmolex.segmentation.udpipe import Segment, Segmented
+from elmolex.segmentation.udpipe import LONGEST_SENTENCE, Segment, Segmented
 from elmolex.segmentation.units import UNSPACED, Boundary
 
 _UNSPACED_RUN = regex.compile(f"{UNSPACED}+")
-# As in UDPipe. A network that finds no break must not hand the parser a whole document.
-_LONGEST_SENTENCE = 500
 
 
 @dataclass(frozen=True)
@@ -98,6 +96,6 @@ def _join(units: Sequence[Unit]) -> Iterator[list[Span]]:
         if unit.boundary != "none" or last:
             tokens.append((start, unit.end))
             start = None
-            if unit.boundary == "sentence" or last or len(tokens) == _LONGEST_SENTENCE:
+            if unit.boundary == "sentence" or last or len(tokens) == LONGEST_SENTENCE:
                 yield tokens
                 tokens = []

@@ -23,6 +23,7 @@ from elmolex.segmentation.udpipe import Segment
 from elmolex.segmentation.units import GLUED, INVISIBLE, Edits, Unit, lower, with_invisible
 
 _BEAM, _LEAST_LOG_CHANCE = 6, -5.0
+# What is added to the log-probability of some edits, or taken from it.
 _SEEN_BONUS, _NEW_WORD_COST = 3.0, 2.5
 _EDITED_SHARE, _EDITED_BONUS = 0.5, 1.5
 _OPEN_SHARE = 0.25

@@ -12,6 +12,8 @@ from ufal import udpipe
 from elmolex.corpus.sentence import Row, Sentence, canonical_feats, split_items
 from elmolex.errors import ElmolexError
 
+LONGEST_SENTENCE = 500
+"""UDPipe's limit in tokens, and ours: a parser must not be handed a whole document."""
 # UDPipe's tagger slows down with a word's length, and learns nothing from the middle of one.
 _LONGEST_TAGGED_FORM = 200
 _WORD_FORM = re.compile(r"^\d+\t([^\t]*)", re.MULTILINE)
