@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from elmolex.cli import models, parsing, scoring, showing, training, workflow
+from elmolex.cli import models, parsing, reviewing, scoring, showing, training, workflow
 
 app = typer.Typer(
     help="Train Universal Dependencies parsers, parse text with them, and score the result.",
@@ -44,6 +44,7 @@ app.command()(parsing.parse)
 app.command()(scoring.evaluate)
 app.command()(scoring.compare)
 app.command()(showing.show)
+app.command()(reviewing.review)
 app.command()(parsing.tira)
 app.command(context_settings=_PASSES_ARGUMENTS_ON)(workflow.run)
 app.command(context_settings=_PASSES_ARGUMENTS_ON)(workflow.papers)

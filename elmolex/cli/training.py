@@ -7,14 +7,24 @@ from typer import Option
 
 from elmolex.cli.options import Device, Encoding, Threads, all_cores
 from elmolex.cli.reporting import reported
+from elmolex.errors import ElmolexError
 
 
 def train(
-    train: Annotated[list[Path], Option(help="A treebank in CoNLL-U; repeat it for several.")],
+    train: Annotated[
+        list[Path],
+        Option(help="A treebank in CoNLL-U. Repeat it for several; the first is scored."),
+    ],
     out: Annotated[Path, Option(help="The model folder to write.")],
     dev: Annotated[list[Path] | None, Option(help="A dev set; repeat it for several.")] = None,
+    folds: Annotated[
+        int | None, Option(min=2, max=100, help="Also cross-validate, in so many folds.")
+    ] = None,
+    learning_curve: Annotated[
+        bool, Option("--learning-curve", help="Train the folds on a quarter and on half too.")
+    ] = False,
     start_from: Annotated[
-        Path | None, Option("--from", metavar="MODEL", help="Go on training this model.")
+        str | None, Option("--from", metavar="MODEL", help="Go on training this model.")
     ] = None,
     system: Annotated[
         str | None,
@@ -23,7 +33,7 @@ def train(
             "  [default: fast, or that of --from]"
         ),
     ] = None,
-    lexicon: Annotated[Path | None, Option(help="A UDLexicons file or UniMorph table.")] = None,
+    lexicon: Annotated[Path | None, Option(help="UDLexicons, UniMorph, or a table.")] = None,
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
     raw_text: Annotated[Path | None, Option(help="More text for the language model.")] = None,
     udpipe_model: Annotated[Path | None, Option(help="Use this UDPipe model; train none.")] = None,
@@ -44,13 +54,15 @@ def train(
     verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
 ) -> None:
     """Train a model on your own treebank."""
-    from elmolex.running.single_model import train_model
+    from elmolex.inference.finding import find_model
+    from elmolex.running.single_model import out_of_fold_file, train_model
     from elmolex.running.train_options import single_treebank_config
 
-    files = {
+    files: dict[str, object] = {
         "train": train,
         "dev": dev,
-        "start_from": start_from,
+        "cross_validate": folds,
+        "learning_curve": learning_curve,
         "lexicon": lexicon,
         "vectors": vectors,
         "raw_text": raw_text,
@@ -61,12 +73,20 @@ def train(
     }
     cores = threads or all_cores()
     with reported():
+        if learning_curve and not folds:
+            raise ElmolexError("--learning-curve needs --folds")
+        files["start_from"] = find_model(start_from) if start_from else None
         config = single_treebank_config(files, system, assignments or (), seed, cores, device)
-        if table := train_model(config, out, cores, overwrite, verbose).to_text():
-            scored = "the dev set" if dev else "a held-out tenth of the treebank"
+        summary = train_model(config, out, cores, overwrite, verbose)
+        if table := summary.without_folds().to_text():
+            own = train[0].name if train[1:] else "the treebank"
+            scored = "the dev set" if dev else f"a held-out tenth of {own}"
             print(f"\nF1 from the raw text of {scored}:\n\n{table}\n")
-        else:
+        elif not folds:
             print("No scores: the model may have learnt from every sentence.")
-            hint = "" if udpipe_model else ", or hold out a tenth with --set hold_out=true"
-            print(f"To get some, give --dev{hint}.")
+            others = " or --folds 5, or hold out a tenth with --set hold_out=true"
+            print(f"To get some, give --dev{'' if udpipe_model else others}.")
+        if folds:
+            print(f"\n{summary.folds_text()}\n")
+            print(f"The predictions for all folds are in {out_of_fold_file(out.resolve())}")
         print(f"The model is in {out}")

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from elmolex.config.systems import merged
 from elmolex.locations import PROJECT
@@ -74,9 +74,13 @@ class TreebankConfig(Strict):
     """What is given here replaces what the catalogue and the folders supply."""
 
     train: Locations = ()
-    """A file, or several to train on together."""
+    """A file, or several to train on together. Only the first has sentences held out."""
     dev: Locations = ()
     test: Location | None = None
+    cross_validate: Annotated[int, Field(ge=2, le=100)] | None = None
+    """Score the training set too, in so many folds."""
+    learning_curve: bool = False
+    """Train each fold on a quarter and on half of its sentences too."""
     merge: Names = ()
     """Treebanks whose training sets, and whose dev sets, together make this one's."""
     test_sets: Names = ()
@@ -98,6 +102,12 @@ class TreebankConfig(Strict):
     """With no training data: the treebank whose UDPipe model is borrowed, or `mixed`."""
     sources: Names | None = None
     """With at most 50 training sentences: the treebanks to transfer from, or `mixed`."""
+
+    @model_validator(mode="after")
+    def _curve_has_folds(self) -> Self:
+        if self.learning_curve and not self.cross_validate:
+            raise ValueError("learning_curve needs cross_validate")
+        return self
 
     def paths(self) -> Iterator[tuple[str, Path]]:
         for key, value in self:

@@ -15,6 +15,8 @@ from elmolex.corpus.ud_rules import is_root
 from elmolex.errors import ElmolexError
 
 log = logging.getLogger(__name__)
+PREDICTED = "Predicted"
+"""The key in MISC that lists the cells which a model filled."""
 _COUNTED = ("head", "deprel", "upos", "lemma")
 
 
@@ -33,13 +35,16 @@ def read_training(path: Path, encoding: str) -> list[Sentence]:
     if counts := [f"{count:,} lack {column.upper()}" for column, count in missing.items() if count]:
         trees = f"{len(complete_in(sentences, 'head')):,} of {len(sentences):,} trees are whole"
         log.info("%s: of %s words, %s; %s", path, f"{len(words):,}", ", ".join(counts), trees)
+    if marked := sum(f"|{PREDICTED}=" in f"|{word.misc}" for word in words):
+        cause = "their cells count as annotation, so scores are too high unless you checked them"
+        log.warning("%s: %s words are marked %s; %s", path, f"{marked:,}", PREDICTED, cause)
     return sentences
 
 
 def read_dev(path: Path, encoding: str) -> list[Sentence]:
     """The sentences that the official scorer can score."""
     sentences = read_checked(path, encoding, lambda _: [head_faults])
-    if not (kept := _scorable(sentences)):
+    if not (kept := scorable(sentences)):
         raise ElmolexError(
             f"{path}: HEAD is missing in every sentence, and only whole trees can be scored; "
             "train on this file too, or leave it out"
@@ -64,9 +69,14 @@ def check_trainable(sentences: Sequence[Sentence]) -> None:
 
 def hold_out(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences to train on, and a tenth of the whole trees, or with none of all sentences."""
-    _, held_out = split_fold(_scorable(sentences) or sentences, 0, 10, seed)
+    _, held_out = split_fold(scorable(sentences) or sentences, 0, 10, seed)
     taken = set(map(id, held_out))
     return [sentence for sentence in sentences if id(sentence) not in taken], held_out
+
+
+def is_annotated(sentence: Sentence) -> bool:
+    """Whether any word has a head, a relation or a UPOS."""
+    return any((word.head, word.deprel, word.upos) != ("_", "_", "_") for word in sentence.words)
 
 
 def complete_in(sentences: Sequence[Sentence], *columns: str) -> list[Sentence]:
@@ -74,7 +84,7 @@ def complete_in(sentences: Sequence[Sentence], *columns: str) -> list[Sentence]:
     return [s for s in sentences if all(getattr(w, c) != "_" for w in s.words for c in columns)]
 
 
-def _scorable(sentences: Sequence[Sentence]) -> list[Sentence]:
+def scorable(sentences: Sequence[Sentence]) -> list[Sentence]:
     """The scorer needs whole trees, and counts a missing relation or tag as the parser's error."""
     kept = complete_in(sentences, "head")
     for column in ("deprel", "upos"):

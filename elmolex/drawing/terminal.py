@@ -22,8 +22,12 @@ def tree_text(drawing: Drawing) -> str:
         nodes = [side.get(column) for side in by_column]
         word = _word(nodes[0]) if len(nodes) == 1 else _both_words(*nodes)
         lines.append("  ".join([*cells, word]))
-    # A file must not be able to send commands to the terminal.
-    return _CONTROL.sub("\ufffd", "\n".join(lines)) + "\n"
+    return printable("\n".join(lines)) + "\n"
+
+
+def printable(text: str) -> str:
+    """A file must not be able to send commands to the terminal."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def _word(node: Node | None) -> str:

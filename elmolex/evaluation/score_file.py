@@ -11,14 +11,19 @@ from elmolex.config.experiment import Name
 from elmolex.corpus.files import read_json, written_whole
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.counts import SentenceCounts, f1
+from elmolex.evaluation.cross_validation import CrossValidation
 from elmolex.strict import validated
 from elmolex.training.history import History
 
 FORMAT_VERSION = 2
 GOLD_SEGMENTATION = "-gold-segmentation"
+CV = "cv"
+"""The split that is all folds of a cross-validation together."""
 METRIC_KEYS = {
     "test": "metrics",
     "test-gold-segmentation": "gold_segmentation_metrics",
+    "cv": "cv_metrics",
+    "cv-gold-segmentation": "cv_gold_segmentation_metrics",
     "dev": "dev_metrics",
     "dev-gold-segmentation": "dev_gold_segmentation_metrics",
 }
@@ -70,6 +75,9 @@ class ScoreFile(BaseModel):
     model_of: str | None = None
     metrics: Metrics | None = None
     gold_segmentation_metrics: Metrics | None = None
+    cv_metrics: Metrics | None = None
+    cv_gold_segmentation_metrics: Metrics | None = None
+    cross_validation: CrossValidation | None = None
     dev_metrics: Metrics | None = None
     dev_gold_segmentation_metrics: Metrics | None = None
     words_per_cpu_second: float | None = None
@@ -140,7 +148,8 @@ class ScoreFile(BaseModel):
 
     @property
     def route_label(self) -> str:
-        return "external" if self.external else self.route
+        """The stored name `folds` would read as cross-validated, which such a score is not."""
+        return "external" if self.external else {"folds": "no-dev"}.get(self.route, self.route)
 
     @property
     def gold_file(self) -> str:

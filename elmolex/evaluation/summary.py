@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import mean
 
 from tabulate import tabulate
 
+from elmolex.evaluation.cross_validation import spread
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import MAIN_METRICS, Metrics, read_score
 
@@ -18,6 +19,14 @@ class Summary:
         """`planned` is how many test sets each system should have a score for."""
         self._planned = planned
         self._scores = list(map(read_score, score_files))
+
+    def without_folds(self) -> "Summary":
+        """Of the scores that are not cross-validated."""
+        cleared = dict.fromkeys(("cv_metrics", "cv_gold_segmentation_metrics", "cross_validation"))
+        scores = (score.model_copy(update=cleared) for score in self._scores)
+        summary = Summary(())
+        summary._scores = [score for score in scores if score.by_kind]
+        return summary
 
     def to_tsv(self) -> str:
         lines = [(one, *found) for one in self._scores for found in one.by_kind.items()]
@@ -37,7 +46,7 @@ class Summary:
             by_seed[score.name, score.label, score.route_label, score.split].append(score.headline)
         names = {score.system: score.label for score in self._scores}
         rows = [
-            [*labels, *(_spread(seeds, m) for m in MAIN_METRICS)]
+            [*labels, *(spread(seeds, m) for m in MAIN_METRICS)]
             for labels, seeds in by_seed.items()
         ]
         for system, planned in self._planned.items():
@@ -59,14 +68,23 @@ class Summary:
             notes.append("± is the standard deviation over seeds.")
         if any(score.from_gold_words for score in self._scores):
             notes.append("(gold words): it was given the right words and sentences, not raw text.")
+        notes += filter(None, [self.folds_text()])
         return "\n".join([table, "", *notes]) if notes else table
 
-
-def _spread(seeds: list[Metrics], metric: str) -> str:
-    if metric not in seeds[0]:
-        return ""
-    values = [metrics[metric] for metrics in seeds]
-    return rounded(mean(values)) + (f" ± {rounded(stdev(values))}" if len(values) > 1 else "")
+    def folds_text(self) -> str:
+        """The cross-validations, if there are any."""
+        rows = [
+            [score.name, score.system, str(score.seed), str(len(found.folds)), *row]
+            for score in self._scores
+            if (found := score.cross_validation)
+            for row in found.rows(MAIN_METRICS)
+        ]
+        if not rows:
+            return ""
+        labels = ["treebank", "system", "seed", "folds", "from", "trained on"]
+        sides = ["left"] * len(labels) + ["right"] * len(MAIN_METRICS)
+        table = tabulate(rows, [*labels, *MAIN_METRICS], disable_numparse=True, colalign=sides)
+        return f"Cross-validated F1, as the mean ± standard deviation of the folds:\n\n{table}"
 
 
 def _average(test_sets: list[list[Metrics]], metric: str, count: int) -> str:

@@ -1,7 +1,7 @@
 """A loaded model folder: segments, tags and parses."""
 
-from collections.abc import Collection, Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -177,6 +177,14 @@ class Annotator:
             self._apply(step, word_lists)
         elif step == "parser":
             self._apply(step, word_lists, confidence, keep)
+
+    @contextmanager
+    def parser_for(
+        self, word_lists: Sequence[Sequence[Row]]
+    ) -> "Iterator[tuple[Network, Lexicon]]":
+        """The parser and its lexicon. Meanwhile the words are spelt as it should read them."""
+        with self._spelling.applied(word_lists) if self._spelling else nullcontext():
+            yield self._network(folder.PARSER), self._lexicon
 
     def _apply(
         self,

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from copy import copy
 from itertools import chain
 
+from elmolex.corpus.partial import PREDICTED
 from elmolex.corpus.sentence import Row, split_items
 from elmolex.inference.options import Options
 
-_KEY = "Predicted"
 _TAGS, _ARC = ("LEMMA", "UPOS", "XPOS", "FEATS"), ("HEAD", "DEPREL")
 
 
@@ -25,7 +25,7 @@ def predictions_marked(word_lists: Sequence[Sequence[Row]], options: Options) ->
 def _mark(word: Row, given: Row, options: Options) -> None:
     """`given` is the word as it was read. A cell that an earlier parse marked stays marked."""
     items = (item.partition("=") for item in split_items(given.misc))
-    earlier = {column for key, _, value in items if key == _KEY for column in value.split(",")}
+    earlier = {column for key, _, value in items if key == PREDICTED for column in value.split(",")}
 
     def is_predicted(column: str) -> bool:
         keeps = options.keep_tags if column in _TAGS else options.keep_heads
@@ -33,4 +33,4 @@ def _mark(word: Row, given: Row, options: Options) -> None:
         return getattr(word, column.lower()) != "_" and (not kept or column in earlier)
 
     if columns := list(filter(is_predicted, _TAGS + _ARC)):
-        word.set_misc(_KEY, ",".join(columns))
+        word.set_misc(PREDICTED, ",".join(columns))

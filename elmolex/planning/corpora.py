@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from elmolex.evaluation.score_file import CV
+from elmolex.inference.folder import MANIFEST
 from elmolex.planning.jobs import Jobs
+from elmolex.stages.cross_validation import CheckFolds
 from elmolex.stages.data import CheckTestSet, CheckTreebank
 from elmolex.stages.data_files import TreebankSplit
 from elmolex.treebanks.treebank import Treebank
@@ -15,15 +18,32 @@ class Corpora:
     def training(self, treebank: Treebank) -> Path:
         """The folder of the training set and of the set that selects models."""
         if (folder := self._jobs.checked.get(treebank.code)) is None:
-            files = treebank.files
-            dev = () if treebank.scored_on_dev else files.dev
             stage = CheckTreebank(
-                train=files.train, dev=dev, encoding=files.encoding, seed=self._seed
+                train=treebank.own_files,
+                others=treebank.other_files,
+                dev=_selecting_files(treebank),
+                encoding=treebank.files.encoding,
+                seed=self._seed,
             )
             folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
             self._jobs.checked[treebank.code] = folder
             self._jobs.words[folder] = treebank.train_words
         return folder
+
+    def folds(self, treebank: Treebank) -> Path:
+        """The folder from which the folds of a cross-validation are taken."""
+        files = treebank.files
+        stage = CheckFolds(
+            own=treebank.own_files,
+            others=treebank.other_files,
+            dev=_selecting_files(treebank),
+            encoding=files.encoding,
+            corpus=self.training(treebank),
+            start_manifest=files.start_from / MANIFEST
+            if treebank.start_manifest and files.start_from
+            else None,
+        )
+        return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
 
     def test(self, treebank: Treebank) -> Path:
         """The folder of the set that is only scored. No training job reads it."""
@@ -34,7 +54,7 @@ class Corpora:
 
     def split(self, treebank: Treebank, split: str) -> Path:
         """`data/<treebank>/<split>.conllu`. Its raw text lies beside it."""
-        corpus = self.test(treebank) if split == "test" else self.training(treebank)
+        corpus = {"test": self.test, CV: self.folds}.get(split, self.training)(treebank)
         stage = TreebankSplit(corpus=corpus, split=split)
         return self._jobs.add(stage, f"data/{treebank.code}/{split}.conllu")
 
@@ -46,6 +66,10 @@ class Corpora:
             "test": scored_files(treebank),
         }
         return [self.split(treebank, split) for split, present in has.items() if present]
+
+
+def _selecting_files(treebank: Treebank) -> tuple[Path, ...]:
+    return () if treebank.scored_on_dev else treebank.files.dev
 
 
 def scored_files(treebank: Treebank) -> tuple[Path, ...]:

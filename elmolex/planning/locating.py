@@ -10,7 +10,7 @@ from elmolex.planning.resources import ResourceFinder
 from elmolex.treebanks.catalogue import MIXED, Entry
 from elmolex.treebanks.releases import Released, release_of
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER
-from elmolex.treebanks.treebank import Treebank
+from elmolex.treebanks.treebank import FOLD_MARK, Treebank
 
 _NOTHING_GIVEN = TreebankConfig()
 
@@ -23,8 +23,8 @@ class Locator:
         self._located: dict[str, Treebank] = {}
 
     def given(self, code: str) -> TreebankConfig:
-        """What the config itself says."""
-        return self._config.data.get(code, _NOTHING_GIVEN)
+        """What the config itself says. For a fold, that is what it says of the whole treebank."""
+        return self._config.data.get(code.partition(FOLD_MARK)[0], _NOTHING_GIVEN)
 
     def single(self, code: str) -> Treebank:
         """With the sources that the config or the catalogue names, and no others yet."""
@@ -33,7 +33,9 @@ class Locator:
             released = Released({}) if own else self._released(self.release.code_of(code))
             files = self._with_given(code, self._supplied(code))
             treebank = self._treebank(code, files, released.licence, released.train_sentences)
-            self._located[code] = replace(treebank, release=self._release_of(treebank))
+            self._located[code] = replace(
+                treebank, release=self._release_of(treebank), other_files=self.given(code).train[1:]
+            )
         return self._located[code]
 
     def merged(self, code: str, parts: list[Treebank], first: Treebank) -> Treebank:

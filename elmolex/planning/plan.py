@@ -20,6 +20,7 @@ from elmolex.planning.treebanks import Treebanks
 from elmolex.planning.unused import unused_settings
 from elmolex.stages import data
 from elmolex.stages.base import TrainingStage
+from elmolex.stages.cross_validation import CheckFolds
 from elmolex.stages.overlap import CheckOverlap
 from elmolex.stages.reports import Page, Summarise
 from elmolex.stages.scores import Record
@@ -31,6 +32,7 @@ from elmolex.treebanks.treebank import Treebank
 log = logging.getLogger(__name__)
 CHECKS = (
     data.CheckTreebank,
+    CheckFolds,
     data.CheckTestSet,
     data.CheckStartModel,
     data.CheckRawText,
@@ -77,6 +79,7 @@ class Plan:
             self._add_treebank(pairings, systems)
             if not all(isinstance(system, TransformerPlan) for system in own):
                 treebanks.warn_of_other_sources(treebank)
+        self.folds, self.out_of_fold = self._results.folds, self._results.out_of_fold
         self.absent = tuple(treebanks.absent)
         scored = {target.treebank.code: target.treebank for target in self.targets}
         self.data = [path for one in scored.values() for path in self._corpora.splits(one)]
@@ -101,6 +104,7 @@ class Plan:
             *models,
             *self.data,
             *self.overlaps,
+            *self.out_of_fold,
             *self._results.exports,
         ]
 

@@ -1,22 +1,27 @@
 """The jobs from a model, or from an external system's commands, to a score file."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elmolex.config.experiment import Config
 from elmolex.config.external import ExternalSystem, filled_path
-from elmolex.evaluation.score_file import GOLD_SEGMENTATION
+from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
 from elmolex.planning.corpora import Corpora
+from elmolex.planning.cross_validation import PlannedFold, plan_folds
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.system_plan import SystemPlan
 from elmolex.stages import external
 from elmolex.stages.base import Stage, TrainingStage
+from elmolex.stages.cross_validation import OUT_OF_FOLD, PoolFolds
 from elmolex.stages.data import CheckTokenization
 from elmolex.stages.prediction import EpeText, ExportEpe, Predict
 from elmolex.stages.reports import AnalyseErrors
 from elmolex.stages.scores import Score
 from elmolex.treebanks.treebank import Treebank
+
+log = logging.getLogger(__name__)
 
 
 class ExternalPlan(NamedTuple):
@@ -45,6 +50,8 @@ class Pairing(NamedTuple):
         scored = self.scored
         split = "dev" if scored.scored_on_dev else "test" if scored.files.test else None
         kinds = dict.fromkeys((split, f"{split}{GOLD_SEGMENTATION}"), "test") if split else {}
+        if scored is self.trained and scored.files.cross_validate:
+            kinds |= dict.fromkeys((CV, f"{CV}{GOLD_SEGMENTATION}"), CV)
         if scored is self.trained and (scored.files.dev or scored.divisible):
             kinds.setdefault("dev", "dev")
         return kinds
@@ -56,6 +63,9 @@ class ResultsPlan:
         self.analyses: list[Path] = []
         self.exports: list[Path] = []
         """The EPE files and their texts, if the config asks for them."""
+        self.folds: dict[Path, list[PlannedFold]] = {}
+        """For each model that is cross-validated."""
+        self.out_of_fold: list[Path] = []
 
     def score_model(self, system: SystemPlan, model: Path, pairing: Pairing) -> Path | None:
         scored, kinds = pairing.scored, pairing.kinds
@@ -63,14 +73,27 @@ class ResultsPlan:
         if not scored.files.dev and (scored.files.udpipe_model or system.uses_all(scored)):
             kinds.pop("dev", None)
         device = self._config.device if system.system.parser or system.system.tagger else "cpu"
-        predictions = {
-            kind: Predict(
-                model=model, source=self._source(system, scored, kind, split), device=device
-            )
-            for kind, split in kinds.items()
-        }
+        predictions: dict[str, Stage] = {}
+        pooled = self._cross_validate(system, model, scored, device) if CV in kinds else None
+        for kind, split in kinds.items():
+            if pooled and split == CV:
+                predictions[kind] = pooled
+            else:
+                source = self._source(system, scored, kind, split)
+                predictions[kind] = Predict(model=model, source=source, device=device)
         trees = not system.system.tags_only
         return self._score(system, pairing, predictions, trees, model=model)
+
+    def _cross_validate(
+        self, system: SystemPlan, model: Path, treebank: Treebank, device: str
+    ) -> PoolFolds:
+        folds = plan_folds(system, treebank, self._corpora, self._jobs, self._config.seed, device)
+        self.folds[model] = folds
+        whole = tuple(fold.score for fold in folds if fold.share == 1)
+        pooled = PoolFolds(checked=self._corpora.folds(treebank), folds=whole)
+        output = f"predictions/{system.label}/{treebank.code}/{OUT_OF_FOLD}.conllu"
+        self.out_of_fold.append(self._jobs.add(pooled, output))
+        return pooled
 
     def _source(self, system: SystemPlan, scored: Treebank, kind: str, split: str) -> Path:
         gold, files = self._corpora.split(scored, split), scored.files
@@ -100,9 +123,12 @@ class ResultsPlan:
         system, scored = plan.system, pairing.scored
         # Nothing says that a system without a training command has not seen the held-out tenth.
         fair = model or scored.files.test or scored.files.dev
-        if not (pairing.kinds and fair):
+        kinds = [(kind, split) for kind, split in pairing.kinds.items() if split != CV]
+        if CV in pairing.kinds and plan.has_first_seed:
+            log.warning("%s is an external system, and is not cross-validated", plan.name)
+        if not (kinds and fair):
             return None
-        kind, split = next(iter(pairing.kinds.items()))
+        kind, split = kinds[0]
         gold, values = self._corpora.split(scored, split), _values(plan, scored)
         stage: Stage
         if system.parse:
@@ -172,11 +198,13 @@ class ResultsPlan:
         }
         read = (*predictions, *gold)
         checked = (path for job in read for path in self._checks_read_by(job))
+        folds = self.folds[model] if model and CV in stages else ()
         score = Score(
             predictions=tuple(predictions),
             gold=tuple(gold),
             model=model,
             jobs=tuple(dict.fromkeys((*trained_by, *checked))),
+            folds=tuple(fold.score for fold in folds),
             record=known | (record or {}),
         )
         return self._jobs.add(score, f"scores/{place}.json")

@@ -13,7 +13,7 @@ from elmolex.planning.locating import Locator
 from elmolex.treebanks.catalogue import MIXED, read_catalogue
 from elmolex.treebanks.releases import treebanks_in
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
-from elmolex.treebanks.treebank import Treebank
+from elmolex.treebanks.treebank import FOLD_MARK, Treebank
 
 log = logging.getLogger(__name__)
 ALL = "all"
@@ -199,7 +199,8 @@ class Treebanks:
             return self.sources(named, needed_by)
         if self._was_low_resource(target):
             return _some([t for t in self.mixable if t.language != target.language], needed_by)
-        return _some(self.mixable, needed_by)
+        whole, is_fold, _ = target.code.partition(FOLD_MARK)
+        return _some([t for t in self.mixable if not (is_fold and t.code == whole)], needed_by)
 
     @cached_property
     def mixable(self) -> list[Treebank]:

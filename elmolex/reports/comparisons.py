@@ -134,7 +134,7 @@ def mean_groups(view: Experiment, metric: str) -> list[tuple[str, list[str], lis
     """A split, some systems, and the test sets of that split which they share."""
     groups = [
         (split, systems, names)
-        for split in ("test", "dev")
+        for split in ("test", "cv", "dev")
         for systems, names in view.shared(partial(_has_score, split, metric))
     ]
     return [group for group in groups if len(group[2]) > 1] or groups[-1:]

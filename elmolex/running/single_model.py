@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from elmolex.config.experiment import Config
+from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import written_whole
+from elmolex.corpus.partial import scorable
 from elmolex.errors import ElmolexError, naming
 from elmolex.evaluation.summary import Summary
 from elmolex.inference.folder import MANIFEST, read_manifest
@@ -21,6 +23,7 @@ from elmolex.running.launch import check_writable, snakemake_command
 from elmolex.running.monitor import Monitor
 from elmolex.running.status import Status
 from elmolex.stages.base import TrainingStage
+from elmolex.stages.cross_validation import OUT_OF_FOLD
 from elmolex.stages.model_card import CARD, has_unedited_card
 
 log = logging.getLogger(__name__)
@@ -35,21 +38,55 @@ def train_model(
     _check_target(out, overwrite)
     check_writable(out.parent)
     plan = Plan(config)
-    _check_use(plan)
+    check_use(plan)
     work = out.with_name(f"{out.name}.work")
     ((model,),) = plan.models.values()
-    with _claimed(work, config):
-        if not _run_workflow(work, plan.run, [plan.summary, model], cores, verbose):
-            raise _failure(work, plan)
+    if plan.out_of_fold:
+        _check_folds(config, out_of_fold_file(out), overwrite)
+    with workflow_run(plan, work, [plan.summary, model, *plan.out_of_fold], cores, verbose):
         summary = Summary(work / path for path in plan.scores)
         _check_target(out, overwrite)
         with written_whole(out) as partial:
             shutil.copytree(work / model, partial, ignore=shutil.ignore_patterns(".snakemake*"))
+        for pooled in plan.out_of_fold:
+            with written_whole(out_of_fold_file(out)) as partial:
+                shutil.copyfile(work / pooled, partial)
         shutil.rmtree(work)
     return summary
 
 
-def _check_use(plan: Plan) -> None:
+def out_of_fold_file(model: Path) -> Path:
+    """Beside the model, which can then be shared without the treebank's text."""
+    return model.with_name(f"{model.name}.{OUT_OF_FOLD}.conllu")
+
+
+@contextmanager
+def workflow_run(
+    plan: Plan, work: Path, targets: list[Path], cores: int, verbose: bool
+) -> Iterator[None]:
+    """Make the targets in the work folder, and keep other runs out of it meanwhile."""
+    with _claimed(work, plan.config):
+        if not _run_workflow(work, plan.run, targets, cores, verbose):
+            raise _failure(work, plan)
+        yield
+
+
+def _check_folds(config: Config, pooled: Path, overwrite: bool) -> None:
+    """What would otherwise be found only after the training."""
+    (files,) = config.data.values()
+    if pooled.exists() and (not overwrite or any(map(pooled.samefile, (*files.train, *files.dev)))):
+        raise ElmolexError(f"{pooled} exists; move it away, or choose another --out")
+    try:
+        trees = len(scorable(list(read_conllu(files.train[0], files.encoding))))
+    except ElmolexError:
+        # The workflow's check lists all of the file's faults.
+        return
+    if trees < (folds := files.cross_validate or 0):
+        cause = f"only whole trees can be scored, and its {trees} cannot fill {folds} folds"
+        raise ElmolexError(f"{files.train[0]}: {cause}")
+
+
+def check_use(plan: Plan) -> None:
     (files,), (system,) = plan.config.data.values(), plan.config.systems
     if "external" in plan.config.settings.get(system, {}):
         raise ElmolexError("an external system makes no model for ELMoLex; use `elmolex run`")
@@ -84,7 +121,7 @@ def _claimed(work: Path, config: Config) -> Iterator[None]:
     """Make the work folder, or take over the one that an interrupted run left."""
     if work.exists() and not ((work / _CONFIG).exists() or (work / _LOCK).exists()):
         raise ElmolexError(f"{work} is in the way of the work folder; move it or change --out")
-    with hold_lock(work / _LOCK, f"another `elmolex train` is at work in {work}"):
+    with hold_lock(work / _LOCK, f"another `elmolex {config.experiment}` is at work in {work}"):
         # One model must not be part old code's and part new.
         values = config.model_dump(mode="json", exclude_unset=True) | {"redo_outdated": True}
         with written_whole(work / _CONFIG) as partial:

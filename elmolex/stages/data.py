@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from elmolex.corpus.blocks import without_copies
 from elmolex.corpus.checks import mend_feats, read_trees, warn_of_other_relations, warn_of_overlap
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
@@ -53,12 +54,16 @@ class CheckTreebank(TrainingStage):
     dev: tuple[Path, ...]
     encoding: str
     seed: int
+    others: tuple[Path, ...] = ()
+    """Training files that are not the treebank's own, of which nothing is held out."""
 
     def credits(self) -> list[Credit]:
-        return credits_for((*self.train, *self.dev))
+        return credits_for((*self.train, *self.others, *self.dev))
 
     def run(self, output: Path, threads: int) -> None:
-        train, dev = self._read(self.train, read_training), self._read(self.dev, read_dev)
+        own = read_files(self.train, self.encoding, read_training)
+        others = read_files(self.others, self.encoding, read_training)
+        train, dev = own + others, read_files(self.dev, self.encoding, read_dev)
         if train:
             check_trainable(train)
         mend_feats(train)
@@ -74,18 +79,20 @@ class CheckTreebank(TrainingStage):
             dev = train
             log.warning("too few sentences to hold any out: dev figures are on training data")
         elif train and not dev:
-            train, dev = hold_out(train, self.seed)
+            rest, dev = hold_out(own, self.seed)
+            train = rest + without_copies(others, dev)
         for name, sentences in ((TRAIN, train), (DEV, dev)):
             if sentences:
                 write_conllu(output / name, sentences)
 
-    def _read(
-        self, paths: tuple[Path, ...], read: Callable[[Path, str], list[Sentence]]
-    ) -> list[Sentence]:
-        files = [with_text(read(path, self.encoding)) for path in paths]
-        for sentences in files:
-            restore_spacing(sentences)
-        return [sentence for sentences in files for sentence in sentences]
+
+def read_files(
+    paths: tuple[Path, ...], encoding: str, read: Callable[[Path, str], list[Sentence]]
+) -> list[Sentence]:
+    files = [with_text(read(path, encoding)) for path in paths]
+    for sentences in files:
+        restore_spacing(sentences)
+    return [sentence for sentences in files for sentence in sentences]
 
 
 class CheckTestSet(TrainingStage):

@@ -24,6 +24,7 @@ from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import LEXICON, VECTORS
+from elmolex.inference.trained_on import record_training
 from elmolex.inference.transformer import Transformer
 from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.stages.base import (
@@ -122,6 +123,8 @@ class TrainNetwork(TrainingStage):
         report = partial(History.save, folder=kept)
         train(network, examples, dev, self._schedule(), self.seed, checkpoint, report).save(output)
         network.cpu()
+        if self.recipe.heads.tags and self.recipe.heads.tree:
+            record_training(network.vocabularies, (example.words for example in examples))
         if not self.fold:
             save_network(network, output / NETWORK)
         if self.recipe.heads.tags and not self.recipe.heads.tree:

@@ -9,12 +9,14 @@ from typing import Any
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.counts import stored_counts
-from elmolex.evaluation.score_file import METRIC_KEYS, ScoreFile, read_score, write_score
+from elmolex.evaluation.cross_validation import CrossValidation, FoldScores
+from elmolex.evaluation.score_file import CV, METRIC_KEYS, ScoreFile, read_score, write_score
 from elmolex.inference.folder import read_manifest
 from elmolex.progress import MILESTONE
 from elmolex.stages import provenance
 from elmolex.stages.base import Stage
 from elmolex.stages.code import package_fingerprint
+from elmolex.stages.cross_validation import FOLD_SCORES
 from elmolex.stages.model_card import add_scores
 from elmolex.stages.timing import Timing
 
@@ -30,6 +32,8 @@ class Score(Stage):
     """One of ours. An external system is described by `record` and `jobs` alone."""
     jobs: tuple[Path, ...]
     """Those that checked the scored data, and that trained an external system."""
+    folds: tuple[Path, ...] = ()
+    """The jobs that scored the folds of a cross-validation."""
     record: dict[str, Any]
     """The keys that are known before the run."""
 
@@ -58,14 +62,28 @@ class Score(Stage):
             "commit": provenance.commit(),
             "code": package_fingerprint(),
         }
-        write_score(output, record | made)
+        write_score(output, record | self._cross_validation() | made)
         if self.model:
             add_scores(self.model, read_score(output))
+
+    def _cross_validation(self) -> dict[str, Any]:
+        if not self.folds:
+            return {}
+        scores = [
+            FoldScores.model_validate_json((f / FOLD_SCORES).read_bytes()) for f in self.folds
+        ]
+        found = CrossValidation(
+            folds=[one for one in scores if one.share == 1],
+            learning_curve=[one for one in scores if one.share < 1],
+        )
+        return {"cross_validation": found.model_dump()}
 
     def _scores(self, trees: bool) -> dict[str, Any]:
         from elmolex.evaluation.scoring import Evaluation, validation_errors
 
-        found: dict[str, Any] = dict.fromkeys(METRIC_KEYS.values())
+        found: dict[str, Any] = {
+            key: None for kind, key in METRIC_KEYS.items() if not kind.startswith(CV)
+        }
         headline, errors, counts = "LAS" if trees else "UPOS", {}, {}
         for path, gold in zip(self.predictions, self.gold, strict=True):
             kind, evaluation = path.stem, Evaluation(gold, path, trees=trees)

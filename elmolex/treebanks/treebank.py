@@ -18,6 +18,8 @@ from elmolex.treebanks.survey import survey
 
 WORDS_IN_A_SENTENCE = 18
 """On average, for data that has not been seen yet."""
+FOLD_MARK = "@cv-fold"
+"""In the code of a fold of a cross-validation, it follows that of the whole treebank."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Treebank:
     """The tag of the UD release that its files are from, such as r2.15, where that is known."""
     scored_on_dev: bool = False
     """Whether the dev set stands in for the test set, and a held-out tenth for the dev set."""
+    other_files: tuple[Path, ...] = ()
+    """The training files that the user names after the first. They are never scored."""
 
     @property
     def language(self) -> str:
@@ -54,6 +58,17 @@ class Treebank:
     @property
     def train_sentences(self) -> int:
         return self._sizes[0]
+
+    @property
+    def own_files(self) -> tuple[Path, ...]:
+        return self.files.train[:1] if self.other_files else self.files.train
+
+    @property
+    def own_sentences(self) -> int:
+        if not self.other_files:
+            return self.train_sentences
+        first = survey(self.files.train[0], self.files.encoding, self.facts)
+        return first.sentences or MOST_SENTENCES_FOR_TRANSFER + 1
 
     @property
     def train_words(self) -> int:

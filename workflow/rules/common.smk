@@ -13,7 +13,7 @@ RUN = str(plan.run)
 wildcard_constraints:
     system="[^/]+",
     treebank="[^/]+",
-    kind="(?:dev|test)(?:-gold-segmentation)?",
+    kind="(?:dev|test|cv)(?:-gold-segmentation)?",
 
 
 def start(log):

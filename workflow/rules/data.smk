@@ -9,7 +9,7 @@ rule treebank_split:
         conllu=RUN + "/data/{treebank}/{split}.conllu",
         text=RUN + "/data/{treebank}/{split}.txt",
     wildcard_constraints:
-        split="train|dev|test",
+        split="train|dev|test|cv",
     params: description=job.description
     log: job.log
     benchmark: job.benchmark

@@ -30,6 +30,29 @@ rule predict:
         timing=RUN + "/predictions/{system}/{treebank}/{kind}.json",
     wildcard_constraints:
         system=planned.systems_with("predict"),
+        kind="(?:dev|test)(?:-gold-segmentation)?",
+    params: description=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    shell: RUN_JOB
+
+
+job = planned.rule("pool_folds", "{system}/{treebank}/{kind}")
+
+
+rule pool_folds:
+    """Join the predictions for the folds of a cross-validation."""
+    input:
+        checked=RUN + "/stages/check_folds/{treebank}",
+        folds=job.input("folds"),
+    output:
+        conllu=RUN + "/predictions/{system}/{treebank}/{kind}.conllu",
+        timing=RUN + "/predictions/{system}/{treebank}/{kind}.json",
+    wildcard_constraints:
+        system=planned.systems_with("pool_folds"),
+        kind="cv(?:-gold-segmentation)?|out-of-fold",
     params: description=job.description
     log: job.log
     benchmark: job.benchmark

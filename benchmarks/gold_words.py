@@ -1,0 +1,44 @@
+"""For the benchmarks of `elmolex review`: the parser of `fast`, trained with no segmenter."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from elmolex.config.systems import resolve_system
+from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.sentence import Sentence
+from elmolex.inference.stored_network import load_network, save_network
+from elmolex.network.batch import Example
+from elmolex.network.network import Network
+from elmolex.network.runtime import prepare_for_training
+from elmolex.network.settings import NetworkSettings
+from elmolex.network.vocabulary import Vocabularies
+from elmolex.review.asking import ask
+from elmolex.review.ranking import Judged
+from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.training.loop import train
+
+
+def examples_of(sentences: Sequence[Sentence]) -> list[Example]:
+    lexicon = Lexicon()
+    return [Example(sentence.words, lexicon) for sentence in sentences]
+
+
+def trained(sentences: Sequence[Sentence], epochs: int | None, seed: int, kept: Path) -> Network:
+    """The network is kept in a folder, from which a second run takes it."""
+    prepare_for_training(1, seed)
+    if not kept.exists():
+        recipe = resolve_system("fast", {}, UDPipeSettings()).parser
+        assert recipe
+        recipe = recipe.changed(features={"lexicon": None}, training={"max_epochs": epochs})
+        settings = NetworkSettings.model_validate(recipe.model_dump(exclude={"training"}))
+        examples = examples_of(sentences)
+        network = Network(settings, Vocabularies({}, examples))
+        train(network, examples, [], recipe.training, seed)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        save_network(network, kept)
+    return load_network(kept, None)
+
+
+def judged_by(network: Network, sentences: Sequence[Sentence]) -> list[Judged]:
+    choices = ask(network, Lexicon(), [sentence.words for sentence in sentences])
+    return [Judged(sentence, "", one) for sentence, one in zip(sentences, choices, strict=True)]

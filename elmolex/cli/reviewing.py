@@ -1,0 +1,71 @@
+"""The command that says what to correct, and what to annotate next."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from elmolex.cli.options import Device, Encoding, Threads, all_cores
+from elmolex.cli.reporting import reported
+from elmolex.corpus.files import display_name, written_whole
+from elmolex.errors import ElmolexError
+
+_IN_A_TERMINAL, _ON_A_PAGE = 20, 100
+
+
+def review(
+    file: Annotated[Path, Argument(help="CoNLL-U, which may be partly annotated.")],
+    model: Annotated[
+        str | None, Option(help="Ask this model, unless it has trained on the sentences.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write an HTML page with the trees.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        Option(min=1, help="Of each list.  [default: 20; on a page 100; in JSON none]"),
+    ] = None,
+    folds: Annotated[int, Option(min=2, max=100, help="With no model, train so many.")] = 5,
+    system: Annotated[
+        str | None, Option(help="For the folds: fast, best, or a YAML file that adapts one.")
+    ] = None,
+    start_from: Annotated[
+        str | None, Option("--from", metavar="MODEL", help="Start the folds from this model.")
+    ] = None,
+    lexicon: Annotated[Path | None, Option(help="A lexicon for the folds.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="Fixes the result on the same CPU.")] = 1,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "cpu",
+) -> None:
+    """Rank a treebank's likeliest errors, and the sentences most worth annotating next."""
+    from elmolex.inference.annotator import Compute
+    from elmolex.inference.finding import find_model
+    from elmolex.review.output import review_json, review_page, review_text
+    from elmolex.running.launch import check_writable
+    from elmolex.running.reviewing import FoldOptions, review_file
+
+    with reported():
+        if output:
+            check_writable(output.absolute().parent)
+            if output.is_dir() or (output.exists() and file.exists() and file.samefile(output)):
+                raise ElmolexError(f"{output}: is a folder or the input; name another page")
+        folder, start = (find_model(name) if name else None for name in (model, start_from))
+        options = FoldOptions(folds, system, assignments or (), start, lexicon, seed)
+        found = review_file(
+            file, encoding, folder, options, Compute(device, threads or all_cores())
+        )
+        if output:
+            page = review_page(found, limit or _ON_A_PAGE, display_name(file))
+            with written_whole(output) as partial:
+                partial.write_bytes(page.encode(errors="replace"))
+        if as_json:
+            sys.stdout.buffer.write(review_json(found, limit).encode())
+        elif not output:
+            sys.stdout.buffer.write(review_text(found, limit or _IN_A_TERMINAL).encode())
+        sys.stdout.buffer.flush()

@@ -1,0 +1,1 @@
+"""Finding the annotations that are likeliest wrong, and the sentences most worth doing next."""

@@ -1,0 +1,103 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+
+from elmolex.corpus.sentence import Row
+from elmolex.review.calibration import fit_temperatures
+from elmolex.review.choices import Choice, WordChoices, arc_marginals
+from elmolex.review.output import review_json, review_page, review_text
+from elmolex.review.ranking import Judged, rank
+from tests.support import conllu, sentences_of
+
+
+def is_tree(heads):
+    def reaches_root(word):
+        for _ in heads:
+            word = heads[word - 1] if word else 0
+        return word == 0
+
+    return heads.count(0) == 1 and all(map(reaches_root, range(1, len(heads) + 1)))
+
+
+@pytest.mark.parametrize("words", [1, 2, 3, 5])
+def test_arc_marginals_are_the_sums_over_all_trees(words):
+    arcs = np.random.default_rng(words).normal(0, 2, (words, words + 1))
+    expected, places = np.zeros_like(arcs), np.arange(words)
+    for heads in filter(is_tree, product(range(words + 1), repeat=words)):
+        expected[places, heads] += np.exp(arcs[places, heads].sum())
+    assert arc_marginals(arcs) == pytest.approx(expected / expected[0].sum(), abs=1e-5)
+
+
+def test_sure_heads_that_make_a_cycle_still_have_marginals():
+    assert arc_marginals(np.array([[0, 0, 900.0], [0, 900, 0]])).sum(1) == pytest.approx([1, 1])
+
+
+def test_calibration_finds_how_much_too_sure_a_network_is():
+    generator, tags, words = np.random.default_rng(1), list("ABCD"), []
+    for _ in range(3000):
+        true = Choice(tags, generator.normal(0, 2, 4))
+        word = Row("1", "x", upos=str(generator.choice(tags, p=true.probabilities(1))))
+        words.append((word, WordChoices(*[Choice(tags, 2.5 * true.scores)] * 4)))
+    assert fit_temperatures(words) == (None, None, pytest.approx(2.5, rel=0.12))
+
+
+def choice(**probabilities):
+    values = [name.removeprefix("h") for name in probabilities]
+    return Choice(values, np.log(list(probabilities.values())))
+
+
+@pytest.fixture
+def review():
+    sentences = sentences_of(
+        conllu("""
+        # sent_id = <b>a
+        1 dogs _ VERB _ _ 2 nsubjj
+        2 \x1b[2Jbark _ NOUN _ _ 0 root
+
+        1 cats
+        2 mew
+
+        1 cats
+        2 mew
+
+        1 owls _ NOUN
+        2 hoot
+        """)
+    )
+    relation, root = choice(nsubj=0.9, obj=0.099, det=0.001), choice(root=1)
+
+    def choices(sure):
+        heads = [choice(h0=1 - sure, h2=sure), choice(h0=sure, h1=1 - sure)]
+        return [
+            WordChoices(heads[0], relation, choice(NOUN=0.8, VERB=0.2), relation),
+            WordChoices(heads[1], root, choice(NOUN=0.1, VERB=0.9), root),
+        ]
+
+    names, sureness = ["<b>a", "2", "3", "4"], [0.9, 0.6, 0.6, 0.8]
+    return rank(list(map(Judged, sentences, names, map(choices, sureness))))
+
+
+def test_both_lists_have_the_worst_first_and_repeats_last(review):
+    found = json.loads(review_json(review, None))
+    first, second = found["doubts"]
+    assert first == {
+        **{"sent_id": "<b>a", "word": 1, "form": "dogs", "line": 2},
+        **{"column": "DEPREL", "given": "nsubjj", "suggested": "nsubj"},
+        **{"given_probability": 0, "suggested_probability": 0.9, "also": first["also"]},
+    }
+    assert [(cell["given"], cell["given_probability"]) for cell in first["also"]] == [("VERB", 0.2)]
+    assert (second["word"], second["suggested"]) == (2, "VERB")
+    following = [(one["sent_id"], one["line"], one["confidence"]) for one in found["next"]]
+    assert following == [("2", 5, 0.57), ("4", 11, 0.76), ("3", 8, 0.57)]
+
+
+def test_a_files_text_stays_text(review):
+    text, page = review_text(review, 2), review_page(review, 2, "<i>.conllu")
+    assert "\x1b" not in text
+    assert "(2 of 3)" in text
+    assert "to calibrate" in text
+    assert "&lt;b&gt;a" in page
+    assert "<b>a" not in page
+    assert "<i>.conllu" not in page
