@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+import time
 from contextlib import chdir
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 
@@ -111,3 +113,16 @@ def assert_valid(text, folder):
 def elmolex_process(*arguments, **options):
     command = [sys.executable, "-m", "elmolex", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def assert_ended(processes):
+    def alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 10
+    while any(map(alive, processes)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert processes and not list(filter(alive, processes))

@@ -14,7 +14,7 @@ import yaml
 
 from elmolex.corpus.files import sha256
 from tests.stages.test_external import FROM_TEXT
-from tests.support import PORTUGUESE, SPANISH, elmolex_process, write
+from tests.support import PORTUGUESE, SPANISH, assert_ended, elmolex_process, write
 from tests.workflow.test_snakemake import rules_in, snakemake
 
 RUN = "results/runs/mine"
@@ -114,19 +114,6 @@ def test_jobs_end_with_a_killed_run_and_a_refusal_names_it(tmp_path):
     assert status != 0 and f"another run is at work in {RUN}: process {run.pid} on" in output
     assert_ended(children)
     assert "not running: 1 stopped" in elmolex_process("status", cwd=tmp_path).stdout
-
-
-def assert_ended(processes):
-    def alive(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    deadline = time.monotonic() + 10
-    while any(map(alive, processes)) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert processes and not list(filter(alive, processes))
 
 
 @pytest.mark.parametrize("command", [["run"], ["init"], ["train", "--train", "a", "--out", "m"]])

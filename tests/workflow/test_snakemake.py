@@ -7,11 +7,12 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 import yaml
 
 from tests.mirror import tar_of, zip_of
-from tests.support import SPANISH, elmolex_process, quick_config, write
+from tests.support import SPANISH, assert_ended, elmolex_process, quick_config, write
 
 RELEASED_PATHS = """report.html summary.tsv summary.txt models/paper/es_sample/model.json
     predictions/paper/es_sample/test.conllu predictions/paper/es_sample/dev.conllu
@@ -141,10 +142,12 @@ def test_a_killed_run_shows_its_progress_and_goes_on(tmp_path, cli, monkeypatch)
     ) as run:
         next(line for line in run.stderr if "[parser es_sample] epoch 4/12" in line)
         os.killpg(run.pid, signal.SIGSTOP)
+        jobs = psutil.Process(run.pid).children(recursive=True)
         try:
             assert re.search(r"running +parser +[3-9]/12 +LAS \d", cli("status", "sample").output)
         finally:
             os.killpg(run.pid, signal.SIGKILL)
+    assert_ended(jobs)
     assert re.search(r"not running: 1 stopped.* stopped +parser", cli("status").output, re.DOTALL)
     assert "did you mean 'sample'" in cli("status", "smaple").output
     status, output = snakemake(tmp_path)

@@ -10,8 +10,7 @@ import yaml
 import elmolex
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.processes import lock_holder
-from tests.support import QUICK, SPANISH, assert_valid, elmolex_process, write
-from tests.workflow.test_open_workflow import assert_ended
+from tests.support import QUICK, SPANISH, assert_ended, assert_valid, elmolex_process, write
 
 
 def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
@@ -42,11 +41,11 @@ def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
 
 
 def test_a_bad_treebank_gets_one_line_and_leaves_nothing(tmp_path):
-    path = write(tmp_path / "a.conllu", SPANISH["dev"].read_text().replace("\t0\t", "\t_\t", 1))
+    path = write(tmp_path / "a.conllu", SPANISH["dev"].read_text().replace("\t0\t", "\t99\t", 1))
     result = elmolex_process("train", "--train", path, "--out", tmp_path / "m")
     assert result.returncode == 1 and list(tmp_path.iterdir()) == [path]
     assert result.stderr.count("\n") == 1 and "a.conllu, line" in result.stderr
-    assert "HEAD is missing" in result.stderr
+    assert "HEAD '99'" in result.stderr
 
 
 @pytest.mark.parametrize(
