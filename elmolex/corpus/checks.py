@@ -155,9 +155,14 @@ def mend_feats(sentences: Iterable[Sentence]) -> None:
         log.warning("%s: %s (%d in all)", place, fault, counts[fault])
 
 
+def is_ud_relation(deprel: str) -> bool:
+    """With any subtype."""
+    return universal_relation(deprel) in _RELATIONS.split()
+
+
 def warn_of_other_relations(sentences: Sequence[Sentence]) -> None:
     found = {universal_relation(word.deprel) for one in sentences for word in one.words}
-    if others := sorted(found - {"_", *_RELATIONS.split()}):
+    if others := sorted(name for name in found if name != "_" and not is_ud_relation(name)):
         cause = "these relations are not UD v2's, so the model's output will not be valid UD"
         log.warning("%s: %s: %s", sentences[0].source, cause, ", ".join(others))
 

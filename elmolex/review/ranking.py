@@ -1,13 +1,17 @@
 """From the networks' choices to the two lists of a review, each with the worst first."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from elmolex.corpus.blocks import forms_of
+from elmolex.corpus.checks import is_ud_relation
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.review.calibration import Temperatures, fit_temperatures
 from elmolex.review.choices import Choice, WordChoices
+
+_USES_FOR_HALF_TRUST = 5
 
 
 class Judged(NamedTuple):
@@ -29,7 +33,7 @@ class Disagreement(NamedTuple):
     given_probability: float
     suggested_probability: float
     odds: float
-    """Of the given value against the suggested one."""
+    """Of the given value against the suggested one, and nearer to 1 if the given one is rare."""
 
 
 class Doubt(NamedTuple):
@@ -57,7 +61,9 @@ class Review(NamedTuple):
 
 def rank(judged: Sequence[Judged]) -> Review:
     temperatures = fit_temperatures([pair for one in judged for pair in one.words()])
-    doubts = [doubt for one in judged for doubt in _doubts(one, temperatures)]
+    words = [word for one in judged for word in one.sentence.words]
+    uses = Counter(value for word in words for value in (word.deprel, word.upos))
+    doubts = [doubt for one in judged for doubt in _doubts(one, temperatures, uses)]
     doubts.sort(key=lambda doubt: doubt.cells[0].odds)
     return Review(doubts, _candidates(judged, temperatures), temperatures)
 
@@ -70,10 +76,10 @@ def sentence_confidence(choices: Sequence[WordChoices], temperatures: Temperatur
     )
 
 
-def _doubts(judged: Judged, temperatures: Temperatures) -> Iterator[Doubt]:
+def _doubts(judged: Judged, temperatures: Temperatures, uses: Counter[str]) -> Iterator[Doubt]:
     for word, choices in judged.words():
         cells = [
-            _disagreement(column, given, choice, temperatures.of(column))
+            _disagreement(column, given, choice, temperatures.of(column), uses[given])
             for column in Temperatures._fields
             # With one value to choose from, the network has no opinion.
             if len((choice := getattr(choices, column)).values) > 1
@@ -84,13 +90,23 @@ def _doubts(judged: Judged, temperatures: Temperatures) -> Iterator[Doubt]:
             yield Doubt(judged, word, cells, choices.deprel_of_best_head.best)
 
 
-def _disagreement(column: str, given: str, choice: Choice, temperature: float) -> Disagreement:
+def _disagreement(
+    column: str, given: str, choice: Choice, temperature: float, uses: int
+) -> Disagreement:
     """A value that the network never saw has no probability, and ranks as its unlikeliest does."""
     probabilities = choice.probabilities(temperature)
     known = given in choice.values
     own = float(probabilities[choice.values.index(given)] if known else probabilities.min())
     best = float(probabilities.max())
-    return Disagreement(column.upper(), given, choice.best, own if known else 0.0, best, own / best)
+    odds = (own / best) ** _trust(column, given, uses)
+    return Disagreement(column.upper(), given, choice.best, own if known else 0.0, best, odds)
+
+
+def _trust(column: str, given: str, uses: int) -> float:
+    """A network doubts a rare value wherever it stands. A lone non-UD relation is a slip."""
+    if column == "head" or (column == "deprel" and uses == 1 and not is_ud_relation(given)):
+        return 1
+    return uses / (uses + _USES_FOR_HALF_TRUST)
 
 
 def _candidates(judged: Sequence[Judged], temperatures: Temperatures) -> list[Candidate]:

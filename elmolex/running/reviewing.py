@@ -133,7 +133,7 @@ def _ask_folds(
         m for fold in folds if isinstance(m := plan.jobs.by_output[fold.model], AssembleModel)
     ]
     _require_joint(models[0].manifest)
-    log.info("training %d networks, each without the sentences that it reviews", len(models))
+    log.info("each of %d folds is reviewed by a parser trained on the others", len(models))
     # Only the parsers are asked, so no segmenter is trained.
     parsers = [model.parser for model in models if model.parser]
     with workflow_run(plan, work, parsers, compute.threads or 1, verbose=False):

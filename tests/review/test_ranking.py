@@ -93,6 +93,15 @@ def test_both_lists_have_the_worst_first_and_repeats_last(review):
     assert following == [("2", 5, 0.57), ("4", 11, 0.76), ("3", 8, 0.57)]
 
 
+def test_a_rare_subtype_ranks_below_a_common_relation_that_is_less_unlikely():
+    relations = ["obl:agent", "nsubjj", *["obj"] * 20]
+    rows = "\n".join(f"{n} w _ _ _ _ _ {name}" for n, name in enumerate(relations, 1))
+    unsure, relation = choice(h0=1), choice(nsubj=0.989, obj=0.01, det=0.001)
+    choices = [WordChoices(unsure, relation, unsure, relation)] * len(relations)
+    doubts = rank([Judged(*sentences_of(conllu(rows)), "1", choices)]).doubts
+    assert [doubts[place].word.deprel for place in (0, 1, -1)] == ["nsubjj", "obj", "obl:agent"]
+
+
 def test_a_files_text_stays_text(review):
     text, page = review_text(review, 2), review_page(review, 2, "<i>.conllu")
     assert "\x1b" not in text
