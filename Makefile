@@ -1,5 +1,7 @@
 PYTHON ?= python3
 INSTALLED = .venv/installed
+# Each job is a new process, which would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint
 
@@ -15,9 +17,8 @@ lint: $(INSTALLED)
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
 
-# Compiling every module of torch and the rest would take minutes; Python compiles those that it uses.
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("ELMoLex needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --no-compile --requirement requirements.txt --editable .
+	.venv/bin/python -m pip install --quiet $(PIP_FLAGS) --requirement requirements.txt --editable .
 	touch $@
