@@ -105,7 +105,7 @@ def _headings(review: Review, limit: int) -> list[str]:
 def _notes(review: Review) -> list[str]:
     notes = []
     if review.next:
-        notes.append("The confidence is the expected share of right heads with right relations.")
+        notes.append("A sentence's confidence is the expected share of right, labelled arcs.")
     if unfitted := [c.upper() for c, value in review.temperatures._asdict().items() if not value]:
         columns = ", ".join(unfitted)
         notes.append(f"Too few held-out words have a {columns} to calibrate that probability.")
