@@ -77,8 +77,12 @@ def pieces(form: str, edits: Edits) -> list[str]:
 
 
 def rewritten_words(form: str, edits: Edits) -> list[str]:
-    """The words that the form does not spell, accents aside."""
-    return [word for word in apply_edits(form, edits).split() if bare(word) not in bare(form)]
+    """The words that the form does not spell, with its accents or without."""
+    return [
+        word
+        for word in apply_edits(form, edits).split()
+        if word not in form and word not in bare(form)
+    ]
 
 
 def cased_like(token: str, words: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ import regex
 
 from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.edits import (
+    BARE,
     KEEP,
     TOKEN_END,
     WORD_END,
@@ -66,7 +67,14 @@ def choose_edits(
         return total - _NEW_WORD_COST * sum(word not in evidence.words for word in words)
 
     best = max(dict.fromkeys([plain, *seen, *_beam(scores)]), key=score)
-    return () if best == plain else best
+    if best == plain:
+        return ()
+    # An accent that only the clitic called for goes, if that leaves nothing but known words.
+    if not evidence.words.issuperset(apply_edits(key, best).split()):
+        unaccented = tuple(edit.replace(KEEP, BARE) for edit in best)
+        if evidence.words.issuperset(apply_edits(key, unaccented).split()):
+            return unaccented
+    return best
 
 
 def _beam(scores: LetterScores) -> list[Edits]:
