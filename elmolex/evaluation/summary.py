@@ -34,7 +34,9 @@ class Summary:
         rows = [[*_LABELS, "segmentation", *names, "seed"]]
         for score, kind, metrics in lines:
             split, _, gold = kind.partition("-")
-            labels = [score.name, score.system, score.route_label, split, "gold" if gold else "raw"]
+            # Programs read this file, so the route keeps its stored name.
+            route = score.route or score.route_label
+            labels = [score.name, score.system, route, split, "gold" if gold else "raw"]
             figures = [rounded(metrics[name]) if name in metrics else "" for name in names]
             rows.append([*labels, *figures, str(score.seed)])
         return "".join("\t".join(row) + "\n" for row in rows)

@@ -74,7 +74,7 @@ def test_the_scores_are_the_scorers_on_the_whole_trees_of_the_first_file(finishe
     assert min(tags) <= score["cv_metrics"]["UPOS"] <= max(tags)
     assert f"± {statistics.stdev(tags):.2f}" in Summary([path]).folds_text()
     # Only the stored value keeps the name that reads as cross-validated.
-    assert (score["route"], "no-dev\tcv\traw" in Summary([path]).to_tsv()) == ("folds", True)
+    assert (score["route"], " no-dev " in Summary([path]).to_text()) == ("folds", True)
 
 
 def test_the_held_out_tenth_is_of_the_first_file(finished, files):
