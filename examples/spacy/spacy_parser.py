@@ -74,7 +74,7 @@ def _rows(sentence: Span) -> Iterator[str]:
             word.lemma_ or word.text,
             word.pos_ or "X",
             word.tag_ or "_",
-            "|".join(sorted(word.morph, key=str.lower)) or "_",
+            "|".join(sorted(str(word.morph).split("|"), key=str.lower)) or "_",
             0 if is_root else word.head.i - sentence.start + 1,
             "root" if is_root else word.dep_,
             "_",

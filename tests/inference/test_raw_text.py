@@ -90,11 +90,15 @@ def test_given_tokens_may_hold_spaces(fast):
         fast.parse(line, token_separator="tab")
 
 
-def test_given_tokens_are_expanded_on_request(any_model):
+def test_given_tokens_are_expanded_on_request(model, tmp_path):
+    # The segmenter of the shared run trains too briefly to learn contractions.
+    longer = {"fast": {"segmenter": {"training": {"max_epochs": 25, "learning_rate": 0.02}}}}
+    plan = run_in_process(tmp_path, treebanks=["es_sample"], systems=["fast"], settings=longer)
     line = "voy al mar."
-    assert column(any_model.parse(line, input="tokens")) == [["voy", "al", "mar."]]
-    expanded = any_model.parse(line, input="tokens", expand_tokens=True)
-    assert column(expanded) == [["voy", "al", "a", "el", "mar."]]
+    for parser in (model, elmolex.load(tmp_path / plan.models["fast"][0])):
+        assert column(parser.parse(line, input="tokens")) == [["voy", "al", "mar."]]
+        expanded = parser.parse(line, input="tokens", expand_tokens=True)
+        assert column(expanded) == [["voy", "al", "a", "el", "mar."]]
 
 
 def test_short_documents_are_segmented_together(fast, monkeypatch):

@@ -73,7 +73,9 @@ def test_stored_scores_open_whole_and_make_tables(tmp_path, release):
     assert len(table) - 1 == len(paths := list(scores.glob("*/*.json"))) >= 4
     for path in paths:
         stored, score = json.loads(path.read_text()), read_score(path)
-        assert score.by_kind == {kind: stored[k] for kind, k in METRIC_KEYS.items() if stored[k]}
+        assert score.by_kind == {
+            kind: stored[k] for kind, k in METRIC_KEYS.items() if stored.get(k)
+        }
         assert score.data_checksums == stored["data_checksums"]
         assert score.is_pretrained == (score.system == "best")
         (row,) = (row for row in table if row.startswith(f"{score.treebank}\t{score.system}\t"))

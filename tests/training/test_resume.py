@@ -9,18 +9,20 @@ import sys
 import time
 from contextlib import chdir, suppress
 
+import psutil
 import pytest
 import torch
 
 from elmolex.errors import ElmolexError
 from elmolex.planning.plan import Plan
 from elmolex.stages.base import unfinished_folder
+from elmolex.stages.description import Description
 from elmolex.stages.networks import TrainNetwork
 from elmolex.training.checkpoint import Checkpoint
 from elmolex.training.loop import train
 from elmolex.training.settings import TrainingSettings
 from tests.network import builders
-from tests.support import SPANISH, quick_config, write
+from tests.support import SPANISH, assert_ended, quick_config, write
 
 PLATEAU = {"patience": 1, "max_decays": 3, "averaging": 0.9, "learning_rate": 0.3}
 
@@ -152,18 +154,30 @@ def test_a_job_survives_signals(tmp_path):
         checkpoint = unfinished_folder(output) / "checkpoint.safetensors"
 
         def start(path):
-            command = ["-m", "elmolex.cli.job", "parser", stage.model_dump_json(), path, "1"]
-            environment = os.environ | {"ELMOLEX_CHECKPOINT_SECONDS": "0"}
-            return subprocess.Popen(
-                [sys.executable, *command], env=environment, stderr=subprocess.PIPE, text=True
+            job = Description(
+                module=type(stage).__module__,
+                name=type(stage).__name__,
+                fields=stage.model_dump(mode="json"),
+                label="job",
+                digest="",
+                output=path,
+                log=tmp_path / "job.log",
+                receipt=tmp_path / "receipt.json",
             )
+            description = write(tmp_path / "job.json", job.model_dump_json())
+            command = [sys.executable, "-m", "elmolex.cli.job", description, "1", str(os.getpid())]
+            environment = os.environ | {"ELMOLEX_CHECKPOINT_SECONDS": "0"}
+            return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
 
         for epoch, number in enumerate((signal.SIGKILL, signal.SIGINT, signal.SIGTERM), 1):
             with start(output) as job:
-                next(line for line in job.stderr if line.startswith(f"epoch {epoch}/"))
+                next(line for line in job.stderr if line.startswith(f"[job] epoch {epoch}/"))
+                workers = psutil.Process(job.pid).children()
                 time.sleep(0.02 * epoch)
                 job.send_signal(number)
-            assert job.returncode == -number and checkpoint.exists() and not output.exists()
+            assert_ended(workers)
+            assert job.returncode in (-number, 128 + number)
+            assert checkpoint.exists() and not output.exists()
         assert "resuming in epoch" in start(output).communicate()[1]
         start(unbroken := tmp_path / "unbroken").communicate()
         assert not checkpoint.parent.exists()
