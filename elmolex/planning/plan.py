@@ -112,7 +112,7 @@ class Plan:
     def checks(self) -> set[Path]:
         return set(filter(self._is_check, self._checks_before))
 
-    def inputs(self, job: Path, checks_first: bool = True) -> list[Path]:
+    def inputs(self, job: Path) -> list[Path]:
         """The jobs that it waits for. No training starts until its system's files are found sound.
 
         A finished job waits for no check, so that checking a new file retrains nothing. An
@@ -120,7 +120,7 @@ class Plan:
         """
         stage = self.jobs.by_output[job]
         waits = isinstance(stage, TrainingStage | Summarise | Page) and not self._is_check(job)
-        pending = checks_first and waits and not job.exists()
+        pending = waits and not job.exists()
         checks = self._checks_before.get(job, ()) if pending else ()
         made = (path for path in self.jobs.inputs(job) if path in self.jobs.by_output)
         return list(dict.fromkeys([*made, *sorted(checks)]))

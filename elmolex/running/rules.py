@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
-from snakemake.settings.enums import RerunTrigger
 
 from elmolex.config.experiment import load_config
 from elmolex.corpus.files import written_whole
@@ -45,7 +44,7 @@ class PlannedWorkflow:
         whole = workflow.configfiles or config != workflow.config_settings.overwrite_config
         self.plan = Plan(load_config(config, from_file=bool(whole)))
         self.freshness = Freshness(self.plan)
-        self._has_forced = False
+        self._has_dag = False
         self._rule_names: set[str] = set()
         settings = workflow.output_settings
         self.hooks = RunHooks(self.plan, settings.verbose)
@@ -78,16 +77,31 @@ class PlannedWorkflow:
         raise WorkflowError(f"this run makes nothing in {self.plan.run / folder}")
 
     def inputs(self, job: Path) -> list[str]:
-        self._force_outdated_jobs()
-        # Under the trigger `input`, a job that stopped listing its checks would run again.
-        checks_first = RerunTrigger.INPUT not in self._workflow.rerun_triggers
-        return list(map(str, self.plan.inputs(job, checks_first)))
-
-    def _force_outdated_jobs(self) -> None:
-        """A Snakefile is read before there is a DAG, so this waits for the first input function."""
-        if self._workflow.is_main_process and not self._has_forced:
+        # A Snakefile is read before there is a DAG, so this waits for the first input function.
+        if self._workflow.is_main_process and not self._has_dag:
             self._workflow.dag.forcefiles.update(map(str, self.freshness.to_redo))
-        self._has_forced = True
+            self._exempt_from_input_trigger()
+        self._has_dag = True
+        return list(map(str, self.plan.inputs(job)))
+
+    def _exempt_from_input_trigger(self) -> None:
+        """A finished job no longer lists the checks that it waited for, which is no change.
+
+        A user's own rules keep the trigger.
+        """
+        persistence = self._workflow.persistence
+        changed = persistence._input_changed
+        persistence._input_changed = lambda job, file=None: (
+            not self._planned(job) and changed(job, file)
+        )
+
+    @cached_property
+    def _by_log(self) -> dict[str, Path]:
+        return {str(self.plan.jobs.log(job)): job for job in self.plan.jobs.by_output}
+
+    def _planned(self, job: Any) -> Path | None:
+        """The plan's name for a job of Snakemake's, unless that is the user's own."""
+        return self._by_log.get(job.log[0]) if job.log else None
 
     def description_file(self, job: Path, inputs: Mapping[str, Any]) -> str:
         """The file that tells a job what to do, as a command line would overflow.
@@ -107,13 +121,12 @@ class PlannedWorkflow:
         return str(path)
 
     def start(self) -> None:
-        by_log = {str(self.plan.jobs.log(job)): job for job in self.plan.jobs.by_output}
-        ours = [
-            one for one in self._workflow.dag.needrun_jobs() if one.log and one.log[0] in by_log
-        ]
-        self.hooks.start({by_log[one.log[0]] for one in ours})
+        ours = {
+            job: one for one in self._workflow.dag.needrun_jobs() if (job := self._planned(one))
+        }
+        self.hooks.start(set(ours))
         if self._quiet:
-            self._rule_names.update(one.name for one in ours)
+            self._rule_names.update(one.name for one in ours.values())
             self._rule_names.update(rule.name for rule in self._workflow.rules if rule.norun)
             self._quiet.running = True
 

@@ -71,6 +71,21 @@ def test_a_users_rule_asks_a_module_for_the_documented_files(tmp_path):
     assert "KeyError" not in output
 
 
+def test_a_users_snakefile_trains_nothing_again(tmp_path):
+    config = {"experiment": "mine", "treebanks": ["xx"], "systems": ["udpipe"]}
+    brief = {
+        "tokenizer": {"model": "generic"},
+        "tagger": {"iterations": 1},
+        "parser": {"iterations": 1},
+    }
+    data = {"xx": {split: str(path) for split, path in SPANISH.items()}}
+    write(tmp_path / "config.yaml", yaml.safe_dump(config | {"data": data, "udpipe": brief}))
+    model = f"{RUN}/models/udpipe/xx"
+    assert snakemake(tmp_path, model)[0] == 0
+    write(tmp_path / "Snakefile", OWN_SNAKEFILE)
+    assert "Nothing to be done" in plain_snakemake(tmp_path, model)[1]
+
+
 def test_results_go_by_the_contents_of_files_and_name_other_code(tmp_path):
     files = {split: shutil.copyfile(path, tmp_path / path.name) for split, path in SPANISH.items()}
     write_config(tmp_path, files=files)
