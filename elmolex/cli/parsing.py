@@ -92,6 +92,10 @@ def parse(
     expand_tokens: Annotated[
         bool, Option("--expand-tokens", help="With --input tokens: split multiword tokens.")
     ] = False,
+    style: Annotated[
+        str | None,
+        Option(help="For a model of several treebanks: whose conventions.  [default: the first's]"),
+    ] = None,
     offsets: Annotated[bool, Option("--offsets", help="Add TokenRange to MISC.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add ArcConfidence to MISC.")] = False,
     encoding: Encoding = "utf-8",
@@ -114,6 +118,7 @@ def parse(
             join_hyphens=join_hyphens,
             token_separator=token_separator,
             expand_tokens=expand_tokens,
+            style=style,
         )
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]

@@ -95,6 +95,7 @@ best:
     tokenizer: {epochs: 20}
   epoch_folds: null
   hold_out: false
+  related_words: 60000
   transfer:
     multilingual: {}
   segmenter:

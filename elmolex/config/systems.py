@@ -75,6 +75,10 @@ class System(Strict):
     lm_init: bool = False
     transfer: TransferSettings = TransferSettings()
     max_vectors: PositiveInt = 300_000
+    related_words: NonNegativeInt = 0
+    """The most that the parser takes from the run's other treebanks of the same language."""
+    round_weights: bool = False
+    """Store the networks' matrices in 8 bits."""
 
     @field_validator("segmenter")
     @classmethod
@@ -140,6 +144,8 @@ class System(Strict):
                 "hold_out: false needs epoch_folds: null, and a parser that predicts its own "
                 "tags and has training.schedule: linear"
             )
+        if self.related_words and not self.joint:
+            raise ValueError("related_words needs a parser that predicts its own tags")
         if self.parser is None:
             return self
         features, model = self.parser.features, self.language_model

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row
+from elmolex.corpus.styles import OWN_STYLE
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference import folder
@@ -143,7 +144,9 @@ class Annotator:
         keep_tags: bool = False,
         confidence: bool = False,
         keep_heads: bool = False,
+        style: str | None = None,
     ) -> None:
+        style = self._stored_style(style)
         if keep_heads and "parser" not in self.steps:
             raise ElmolexError("only a neural parser can keep heads, and this model has none")
         if confidence and "parser" not in self.steps:
@@ -151,7 +154,7 @@ class Annotator:
         given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
         with self._spelling.applied(word_lists) if self._spelling else nullcontext():
             for step in self.steps:
-                self._run(step, word_lists, confidence, Keep(keep_tags, keep_heads))
+                self._run(step, word_lists, confidence, Keep(keep_tags, keep_heads), style)
                 # A later step may read the tags.
                 for word, original in given:
                     _restore_tags(word, original)
@@ -159,13 +162,27 @@ class Annotator:
             for words in word_lists:
                 for word in words:
                     word.head = word.deprel = "_"
-        if self.manifest.xpos_tags is not None:
+        if self.manifest.xpos_tags is not None and style == OWN_STYLE:
             _blank_other_xpos(word_lists, set(self.manifest.xpos_tags))
         for word, original in given:
             _restore_tags(word, original)
 
+    def _stored_style(self, name: str | None) -> str:
+        if name is None or name == self.manifest.treebank:
+            return OWN_STYLE
+        embedding = self._network(folder.PARSER).styles if "parser" in self.steps else None
+        known = [self.manifest.treebank, *(embedding.vocabulary.items if embedding else ())]
+        if name not in known:
+            raise ElmolexError(f"this model has no style '{name}', only {', '.join(known)}")
+        return name
+
     def _run(
-        self, step: folder.Step, word_lists: Sequence[list[Row]], confidence: bool, keep: Keep
+        self,
+        step: folder.Step,
+        word_lists: Sequence[list[Row]],
+        confidence: bool,
+        keep: Keep,
+        style: str,
     ) -> None:
         if step == "udpipe_tagger":
             for words in word_lists:
@@ -176,7 +193,7 @@ class Annotator:
         elif step == "tagger":
             self._apply(step, word_lists)
         elif step == "parser":
-            self._apply(step, word_lists, confidence, keep)
+            self._apply(step, word_lists, confidence, keep, style)
 
     @contextmanager
     def parser_for(
@@ -192,10 +209,11 @@ class Annotator:
         word_lists: Sequence[Sequence[Row]],
         confidence: bool = False,
         keep: Keep = KEEP_NOTHING,
+        style: str = OWN_STYLE,
     ) -> None:
         from elmolex.network.batch import Example
 
-        examples = [Example(words, self._lexicon) for words in word_lists]
+        examples = [Example(words, self._lexicon, style=style) for words in word_lists]
         self._network(name).annotate(examples, confidence, keep)
 
 

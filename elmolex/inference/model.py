@@ -57,6 +57,7 @@ class Model:
         join_hyphens: bool = False,
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,
+        style: str | None = None,
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
         options = Options(
@@ -69,6 +70,7 @@ class Model:
             join_hyphens,
             token_separator,
             expand_tokens,
+            style,
         )
         (document,) = self._parse([_Text(text, "text")], input, options)
         return document
@@ -87,6 +89,7 @@ class Model:
         join_hyphens: bool = False,
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,
+        style: str | None = None,
     ) -> Iterator[Document]:
         """Yield a document for each text or `(text, id)` pair, in order, reading them as needed."""
         if isinstance(texts, str):
@@ -102,6 +105,7 @@ class Model:
             join_hyphens,
             token_separator,
             expand_tokens,
+            style,
         )
         return self._parse(named, input, options)
 

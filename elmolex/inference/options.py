@@ -20,6 +20,7 @@ class Options:
     join_hyphens: bool = False
     token_separator: TokenSeparator = "whitespace"
     expand_tokens: bool = False
+    style: str | None = None
 
     def __post_init__(self) -> None:
         if self.token_separator not in (valid := get_args(TokenSeparator)):

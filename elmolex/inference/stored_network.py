@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from safetensors.torch import load_file, save
+import torch
+from safetensors.torch import save
 
 from elmolex.corpus.vectors import Vectors
 from elmolex.inference.folder import DESCRIPTION
 from elmolex.inference.transformer import Transformer
+from elmolex.inference.weights import WEIGHTS, read_weights
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.strict import Strict
-
-_WEIGHTS = "weights.safetensors"
 
 
 class _Description(Strict):
@@ -24,7 +24,7 @@ class _Description(Strict):
 def save_network(network: Network, folder: Path) -> None:
     folder.mkdir()
     (folder / DESCRIPTION).write_text(_describe(network).model_dump_json(), encoding="utf-8")
-    (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
+    (folder / WEIGHTS).write_bytes(save(network.state_dict()))
 
 
 def load_network(
@@ -32,7 +32,8 @@ def load_network(
 ) -> Network:
     description = _Description.model_validate_json((folder / DESCRIPTION).read_bytes())
     network = _build(description, vectors, transformer)
-    network.load_state_dict(load_file(folder / _WEIGHTS))
+    weights = read_weights(folder)
+    network.load_state_dict({name: torch.from_numpy(one) for name, one in weights.items()})
     return network.eval()
 
 

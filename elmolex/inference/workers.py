@@ -49,7 +49,9 @@ def annotate_blocks(
 
 def _annotate(annotator: Annotator, word_lists: list[list[Row]], options: Options) -> None:
     with predictions_marked(word_lists, options):
-        annotator.annotate(word_lists, options.keep_tags, options.confidence, options.keep_heads)
+        annotator.annotate(
+            word_lists, options.keep_tags, options.confidence, options.keep_heads, options.style
+        )
 
 
 def _in_workers(

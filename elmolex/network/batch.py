@@ -11,6 +11,7 @@ from torch import Tensor
 
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row
+from elmolex.corpus.styles import OWN_STYLE
 
 PADDED_WORDS = 3000
 
@@ -22,6 +23,9 @@ class Example(NamedTuple):
     lexicon: Lexicon
     skimmed: bool = False
     """Read without the transformer."""
+    style: str = OWN_STYLE
+    is_gold: bool = True
+    """Otherwise a teacher has labelled it."""
 
 
 class Forms:

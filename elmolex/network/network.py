@@ -34,6 +34,7 @@ from elmolex.network.settings import (
     NetworkSettings,
     TagHeadSettings,
 )
+from elmolex.network.styles import StyleEmbedding
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.segmentation.learned import Scores
 
@@ -65,6 +66,7 @@ class Network(nn.Module):
         )
         widths = {"last": self.encoder.size, "first": self.encoder.size + spelling}
         self.heads = _build_heads(settings.heads, widths, vocabularies)
+        self.styles = StyleEmbedding.if_needed(vocabularies, input_size)
         self.feature_modules = nn.ModuleDict(self.features)
         self.head_modules = nn.ModuleDict(self.heads)
 
@@ -110,7 +112,8 @@ class Network(nn.Module):
             parts = [torch.stack(group).sum(0) for group in by_size.values()]
         padded = batch.pad(torch.cat(parts, dim=1))
         rate = self.settings.features.unit_dropout
-        return self.encoder(shared_dropout(padded, rate, self.training), batch)
+        padded = shared_dropout(padded, rate, self.training)
+        return self.encoder(padded + self.styles(batch) if self.styles else padded, batch)
 
     def _dropped(self, vectors: Tensor) -> Tensor:
         """Drop a word's whole vector, so that the network learns to do without each feature."""

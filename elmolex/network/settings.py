@@ -181,6 +181,10 @@ class HeadSettings(Strict):
     """
     dropout: Dropout = 0.33
 
+    @property
+    def joint(self) -> bool:
+        return bool(self.tags and self.tree)
+
 
 class NetworkSettings(Strict):
     features: FeatureSettings

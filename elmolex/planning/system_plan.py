@@ -1,5 +1,7 @@
 """The jobs that train one system, for any treebank."""
 
+from collections.abc import Iterator
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,6 +66,7 @@ class SystemPlan:
             **self._segmentation(treebank),
             udpipe_tagger=parts and parts.tagger,
             udpipe_parser=parts and parts.parser,
+            round_weights=system.round_weights,
             xpos_from=self.corpus(treebank) if adds_xpos else None,
             **self._networks(self._lender(treebank) or treebank),
         )
@@ -83,7 +86,19 @@ class SystemPlan:
         if self.system.joint and (start := treebank.start_manifest):
             return start.xpos_tags if start.language == treebank.language else ()
         tagged_by_named_model = treebank.files.udpipe_model and not self.system.joint
-        return () if treebank.route == Route.TRANSFER and not tagged_by_named_model else None
+        borrows = treebank.route == Route.TRANSFER and not tagged_by_named_model
+        return () if borrows or self._related(treebank) else None
+
+    def _related(self, treebank: Treebank) -> list[Treebank]:
+        wanted = self.system.related_words and treebank.route != Route.TRANSFER
+        return self._treebanks.related_to(treebank) if wanted else []
+
+    def _related_corpora(self, treebank: Treebank, lexicon: Path | None) -> Iterator[Corpus]:
+        related = self._related(treebank)
+        for other in related:
+            share = self.system.related_words / len(related) / max(1, other.train_words)
+            limit = ceil(share * other.train_sentences) if share < 1 else None
+            yield Corpus(folder=self.corpus(other), lexicon=lexicon, limit=limit, style=other.code)
 
     @property
     def _parser_recipe(self) -> Recipe | None:
@@ -92,8 +107,9 @@ class SystemPlan:
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
         transfers = self._parser_recipe and treebank.route == Route.TRANSFER
         inherited = treebank.inherited_sentences if self.system.joint else 0
-        lender = self._lender(treebank)
+        lender, related = self._lender(treebank), self._related(treebank)
         return {
+            **({"related": [other.code for other in related]} if related else {}),
             **({"model_of": lender.code} if lender else {}),
             "seed": self._seed,
             "route": treebank.route.value,
@@ -307,6 +323,7 @@ class SystemPlan:
 
     def _parser(self, treebank: Treebank, recipe: Recipe) -> Path:
         fields = self._training(recipe, (treebank, self._parser_corpus(treebank)))
+        fields["corpora"] += (*self._related_corpora(treebank, fields["corpora"][0].lexicon),)
         fields["continue_from"] = self._start_parser(treebank, recipe)
         model = None if fields["continue_from"] else self.system.language_model
         if model and recipe.features.elmo:

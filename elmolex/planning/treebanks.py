@@ -167,6 +167,12 @@ class Treebanks:
         same = self._large_among(listed) or self._large_in(target.language)
         return max(same, key=lambda treebank: treebank.train_words, default=None)
 
+    def related_to(self, target: Treebank) -> list[Treebank]:
+        """The run's other treebanks in its language, but for any that shares a file with it."""
+        language, own = target.language, set(target.annotated_files)
+        same = self._large_among(code for code in self.named if self._may_lend(code, language))
+        return [other for other in same if own.isdisjoint(other.files.train)]
+
     def _large_in(self, language: str) -> list[Treebank]:
         if language not in self._large_by_language:
             codes = sorted({*self._release.in_language(language), *self._own})

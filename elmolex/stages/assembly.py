@@ -7,6 +7,7 @@ from typing import Any
 from elmolex.corpus.conllu import read_conllu
 from elmolex.evaluation.score_file import Curve
 from elmolex.inference import folder
+from elmolex.inference.weights import WEIGHTS, round_weights
 from elmolex.network.settings import TransformerSettings
 from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
@@ -32,6 +33,7 @@ class AssembleModel(Stage):
     """The copy of a start model, whose segmenter or refiner this model keeps."""
     xpos_from: Path | None = None
     """The corpus whose training set adds to the manifest's `xpos_tags`."""
+    round_weights: bool = False
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
 
@@ -72,6 +74,8 @@ class AssembleModel(Stage):
                 made_by["refinement"] = found["refinement"].model_dump()
             if (segmenter := self.boundaries / folder.SEGMENTER).exists():
                 shutil.copytree(segmenter, output / folder.SEGMENTER)
+        for weights in output.glob(f"*/{WEIGHTS}") if self.round_weights else ():
+            round_weights(weights.parent)
         manifest = self.manifest.model_copy(update=found)
         steps = folder.pipeline(
             manifest,

@@ -10,7 +10,7 @@ from elmolex.corpus.blocks import assign_blocks, split_block, without_copies
 from elmolex.corpus.checks import mend_feats
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import written_whole
-from elmolex.corpus.partial import hold_out, is_annotated, read_dev, read_training, scorable
+from elmolex.corpus.partial import hold_out, is_annotated, scorable
 from elmolex.corpus.rawtext import rebuild_text
 from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
@@ -19,7 +19,7 @@ from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
 from elmolex.inference.folder import read_manifest
 from elmolex.inference.trained_on import MOST_SHARE_SEEN, trained_on
 from elmolex.stages.base import DEV, TEST, TRAIN, Stage, TrainingStage
-from elmolex.stages.data import read_files
+from elmolex.stages.data import read_corpus
 from elmolex.stages.prediction import Predict
 from elmolex.stages.timing import Timing
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
@@ -45,9 +45,7 @@ class CheckFolds(TrainingStage):
 
     def run(self, output: Path, threads: int) -> None:
         with _unlogged():
-            own = read_files(self.own, self.encoding, read_training)
-            others = read_files(self.others, self.encoding, read_training)
-            dev = read_files(self.dev, self.encoding, read_dev)
+            own, others, dev = read_corpus(self.own, self.others, self.dev, self.encoding)
             mend_feats(own + others)
         if self.start_manifest:
             _refuse_if_seen(self.start_manifest.parent, list(filter(is_annotated, own)))

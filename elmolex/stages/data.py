@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from elmolex.corpus.blocks import without_copies
@@ -17,6 +17,7 @@ from elmolex.corpus.partial import check_trainable, hold_out, read_dev, read_tra
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.sniffing import is_annotated, read_head
+from elmolex.corpus.styles import OWN_STYLE, mark_style, styles_of_files
 from elmolex.corpus.vectors import read_vec
 from elmolex.corpus.withheld import with_text
 from elmolex.errors import ElmolexError
@@ -61,9 +62,8 @@ class CheckTreebank(TrainingStage):
         return credits_for((*self.train, *self.others, *self.dev))
 
     def run(self, output: Path, threads: int) -> None:
-        own = read_files(self.train, self.encoding, read_training)
-        others = read_files(self.others, self.encoding, read_training)
-        train, dev = own + others, read_files(self.dev, self.encoding, read_dev)
+        own, others, dev = read_corpus(self.train, self.others, self.dev, self.encoding)
+        train = own + others
         if train:
             check_trainable(train)
         mend_feats(train)
@@ -86,13 +86,23 @@ class CheckTreebank(TrainingStage):
                 write_conllu(output / name, sentences)
 
 
-def read_files(
-    paths: tuple[Path, ...], encoding: str, read: Callable[[Path, str], list[Sentence]]
-) -> list[Sentence]:
-    files = [with_text(read(path, encoding)) for path in paths]
-    for sentences in files:
-        restore_spacing(sentences)
-    return [sentence for sentences in files for sentence in sentences]
+def read_corpus(
+    own: Sequence[Path], others: Sequence[Path], dev: Sequence[Path], encoding: str
+) -> tuple[list[Sentence], list[Sentence], list[Sentence]]:
+    """The sentences of each group of files, with their spacing and their treebank's style."""
+    styles = styles_of_files(own, others, dev)
+
+    def read(
+        paths: Sequence[Path], reader: Callable[[Path, str], list[Sentence]]
+    ) -> list[Sentence]:
+        found = []
+        for path in paths:
+            restore_spacing(sentences := with_text(reader(path, encoding)))
+            mark_style(sentences, styles.get(path, OWN_STYLE))
+            found += sentences
+        return found
+
+    return read(own, read_training), read(others, read_training), read(dev, read_dev)
 
 
 class CheckTestSet(TrainingStage):

@@ -21,6 +21,7 @@ from elmolex.corpus.files import sha256
 from elmolex.corpus.folds import sample, split_fold
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row, Sentence
+from elmolex.corpus.styles import OWN_STYLE, mark_style, style_of
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import LEXICON, VECTORS
@@ -64,6 +65,8 @@ class Corpus(Strict):
     """At most so many training sentences."""
     whole: bool = False
     """Train on the held-out tenth too."""
+    style: str = OWN_STYLE
+    """For a related treebank, whose dev set selects nothing."""
 
 
 class Fold(Strict):
@@ -123,7 +126,7 @@ class TrainNetwork(TrainingStage):
         report = partial(History.save, folder=kept)
         train(network, examples, dev, self._schedule(), self.seed, checkpoint, report).save(output)
         network.cpu()
-        if self.recipe.heads.tags and self.recipe.heads.tree:
+        if self.recipe.heads.joint:
             record_training(network.vocabularies, (example.words for example in examples))
         if not self.fold:
             save_network(network, output / NETWORK)
@@ -150,6 +153,9 @@ class TrainNetwork(TrainingStage):
             own, held_out = (_read_compactly(corpus.folder / name) for name in (TRAIN, DEV))
             if corpus.whole:
                 own, held_out = own + held_out, []
+            if corpus.style:
+                mark_style(own, corpus.style)
+                held_out = []
             dev_limit = corpus.limit and dev_share(corpus.limit)
             train += [(sentence, lexicon) for sentence in sample(own, corpus.limit, self.seed)]
             dev += [(sentence, lexicon) for sentence in sample(held_out, dev_limit, self.seed)]
@@ -163,7 +169,12 @@ class TrainNetwork(TrainingStage):
     def _examples(self, pairs: Pairs) -> "list[Example]":
         from elmolex.network.batch import Example
 
-        return [Example(sentence.words, lexicon) for sentence, lexicon in pairs]
+        # Where other networks or UDPipe give the tags, those would mix the conventions anyway.
+        styled = self.recipe.heads.joint
+        return [
+            Example(sentence.words, lexicon, style=style_of(sentence) if styled else OWN_STYLE)
+            for sentence, lexicon in pairs
+        ]
 
     def _build(self, examples: "list[Example]", transformer: Transformer | None) -> "Network":
         from elmolex.inference.stored_network import load_network

@@ -1,5 +1,6 @@
 """Lemmas: from the training set, from the lexicon, or by the edit rule that scores best."""
 
+from collections import Counter
 from functools import partial
 
 from torch import Tensor
@@ -13,7 +14,8 @@ from elmolex.network.heads.tags import TagHead
 from elmolex.network.settings import TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies
 
-_DICTIONARY = "head.dictionary"
+_DICTIONARY, _BY_STYLE = "head.dictionary", "head.dictionary_by_style"
+_TAUGHT = "head.taught_lemmas"
 _RULES_TRIED = 8
 # What is added to a rule's log-probability if its lemma is known.
 _IN_LEXICON, _IN_TRAINING = 4.0, 2.0
@@ -28,6 +30,10 @@ class LemmaHead(TagHead):
         super().__init__(input_size, "lemma", settings, dropout, vocabularies)
         self.metric = "lemma rules"
         known: set[str] = set()
+        taught = (w for one in vocabularies.examples if not one.is_gold for w in one.words)
+        if any(map(has_lemma, taught)):
+            vocabularies.stored[_TAUGHT] = []
+        self.learnt_from_teacher = _TAUGHT in vocabularies.stored
         if vocabularies.examples:
             vocabularies.stored[_DICTIONARY] = _real(vocabularies.stored.get(_DICTIONARY, []))
             known = {entry.partition("\t")[0] for entry in vocabularies.stored[_DICTIONARY]}
@@ -35,6 +41,7 @@ class LemmaHead(TagHead):
         rarest_first = [entry.split("\t") for entry in reversed(seen.items)]
         self.dictionary = {(form, upos): lemma for form, upos, lemma in rarest_first}
         self.lemmas = {(upos, lemma) for _, upos, lemma in rarest_first}
+        self.by_style = _departures(vocabularies, self.dictionary, known)
 
     def has_gold(self, word: Row) -> bool:
         """The edit that corrects a typo is no rule of the language."""
@@ -48,11 +55,14 @@ class LemmaHead(TagHead):
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
         """The words must already have their UPOS. A network that has seen no lemma writes `_`."""
-        if not self.lemmas:
+        if not (self.lemmas or self.learnt_from_teacher):
             return {"lemma": ["_"] * len(batch.words)}
         known = self.dictionary.get
         # An entry has the UPOS `_` if its word had none in training.
         lemmas = [known((w.form, w.upos)) or known((w.form, "_"), "") for w in batch.words]
+        if self.by_style:
+            keys = ((one.style, w.form, w.upos) for one in batch.examples for w in one.words)
+            lemmas = list(map(self.by_style.get, keys, lemmas))
         if unseen := [place for place, lemma in enumerate(lemmas) if not lemma]:
             lexicons = [example.lexicon for example in batch.examples for _ in example.words]
             scores = self._scores(states[batch.tensor(unseen)]).float()
@@ -85,12 +95,34 @@ def _is_typo(word: Row) -> bool:
 
 def _entries(example: Example, known: set[str]) -> list[str]:
     """A typo's lemma is left out if its form is a `known` word, or only the start of a word."""
+    if not example.is_gold:
+        return []
     broken = {word.head for word in example.words if word.deprel == "goeswith"}
     return [
         f"{word.form}\t{word.upos}\t{word.lemma}"
         for word in example.words
         if has_lemma(word) and not (_is_typo(word) and (word.form in known or word.id in broken))
     ]
+
+
+def _departures(
+    vocabularies: Vocabularies, dictionary: dict[tuple[str, str], str], known: set[str]
+) -> dict[tuple[str, ...], str]:
+    """The lemmas in which a treebank departs from the dictionary, by style, form and UPOS."""
+    found = {
+        tuple(key): lemma
+        for *key, lemma in (entry.split("\t") for entry in vocabularies.stored.get(_BY_STYLE, ()))
+    }
+    if found or any(example.style for example in vocabularies.examples):
+        counts = Counter(
+            (e.style, one) for e in vocabularies.examples for one in _entries(e, known)
+        )
+        for (style, entry), _ in reversed(counts.most_common()):
+            form, upos, lemma = entry.split("\t")
+            found[style, form, upos] = lemma
+        found = {key: one for key, one in found.items() if dictionary.get((key[1], key[2])) != one}
+        vocabularies.stored[_BY_STYLE] = ["\t".join((*key, one)) for key, one in found.items()]
+    return found
 
 
 def _real(entries: list[str]) -> list[str]:
