@@ -22,7 +22,7 @@ if not ONLY_TABLES:
     include: "workflow/rules/common.smk"
 
     rule all:
-        """Train and score every system on every treebank."""
+        """Train and score every system on every treebank, and parse every corpus."""
         input:
             plan.outputs,
 
@@ -30,6 +30,7 @@ if not ONLY_TABLES:
     include: "workflow/rules/training.smk"
     include: "workflow/rules/data.smk"
     include: "workflow/rules/predictions.smk"
+    include: "workflow/rules/corpora.smk"
     include: "workflow/rules/external.smk"
     include: "workflow/rules/scoring.smk"
     include: "workflow/rules/tira.smk"

@@ -11,11 +11,11 @@ from elmolex.errors import ElmolexError
 
 
 def train(
-    train: Annotated[
-        list[Path],
-        Option(help="A treebank in CoNLL-U. Repeat it for several; the first is scored."),
-    ],
     out: Annotated[Path, Option(help="The model folder to write.")],
+    train: Annotated[
+        list[Path] | None,
+        Option(help="A treebank in CoNLL-U. Repeat it for several; the first is scored."),
+    ] = None,
     dev: Annotated[list[Path] | None, Option(help="A dev set; repeat it for several.")] = None,
     folds: Annotated[
         int | None, Option(min=2, max=100, help="Also cross-validate, in so many folds.")
@@ -29,13 +29,19 @@ def train(
     system: Annotated[
         str | None,
         Option(
-            help="fast, best, paper, udpipe, or a YAML file that adapts one."
+            help="fast, best, large, paper, udpipe, or a YAML file that adapts one."
             "  [default: fast, or that of --from]"
         ),
     ] = None,
     lexicon: Annotated[Path | None, Option(help="UDLexicons, UniMorph, or a table.")] = None,
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
-    raw_text: Annotated[Path | None, Option(help="More text for the language model.")] = None,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Also learn from this model's parse of --raw-text."),
+    ] = None,
+    raw_text: Annotated[
+        Path | None, Option(help="Text for the teacher, or for paper's language model.")
+    ] = None,
     udpipe_model: Annotated[Path | None, Option(help="Use this UDPipe model; train none.")] = None,
     language: Annotated[
         str | None, Option(help="[default: a UD code that starts --train's name]")
@@ -59,7 +65,7 @@ def train(
     from elmolex.running.train_options import single_treebank_config
 
     files: dict[str, object] = {
-        "train": train,
+        "train": train or [],
         "dev": dev,
         "cross_validate": folds,
         "learning_curve": learning_curve,
@@ -73,16 +79,28 @@ def train(
     }
     cores = threads or all_cores()
     with reported():
+        if not (train or teacher):
+            raise ElmolexError("give a treebank with --train, or else --teacher and --raw-text")
+        if not train and (folds or dev):
+            raise ElmolexError("--folds and --dev need --train")
         if learning_curve and not folds:
             raise ElmolexError("--learning-curve needs --folds")
         files["start_from"] = find_model(start_from) if start_from else None
-        config = single_treebank_config(files, system, assignments or (), seed, cores, device)
+        config = single_treebank_config(
+            files,
+            system,
+            assignments or (),
+            seed,
+            cores,
+            device,
+            find_model(teacher) if teacher else None,
+        )
         summary = train_model(config, out, cores, overwrite, verbose)
         if table := summary.without_folds().to_text():
-            own = train[0].name if train[1:] else "the treebank"
+            own = train[0].name if train and train[1:] else "the treebank"
             scored = "the dev set" if dev else f"a held-out tenth of {own}"
             print(f"\nF1 from the raw text of {scored}:\n\n{table}\n")
-        elif not folds:
+        elif train and not folds:
             print("No scores: the model may have learnt from every sentence.")
             others = " or --folds 5, or hold out a tenth with --set hold_out=true"
             print(f"To get some, give --dev{'' if udpipe_model else others}.")

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from elmolex.config.systems import merged
 from elmolex.locations import PROJECT
@@ -94,7 +101,7 @@ class TreebankConfig(Strict):
     lexicon: Location | None = None
     vectors: Location | None = None
     raw_text: Location | None = None
-    """More text for the language model."""
+    """More text for the language model, or for a teacher to label."""
     start_from: Location | None = None
     """A model folder whose network goes on training."""
     udpipe_model: Location | None = None
@@ -113,6 +120,31 @@ class TreebankConfig(Strict):
         for key, value in self:
             values = value if isinstance(value, tuple) else [value]
             yield from ((key, path) for path in values if isinstance(path, Path))
+
+
+class TextConfig(Strict):
+    text: Annotated[Locations, Field(min_length=1)]
+    """Files and folders of text, or of tables with a column of texts."""
+    input: Literal["text", "lines"] | None = None
+    encoding: str = "utf-8"
+    text_column: str | None = None
+    id_column: str | None = None
+    shard_mb: PositiveFloat = 4
+    """The text that one job parses."""
+
+
+class CorpusConfig(TextConfig):
+    model: str | None = None
+    """A folder or a name, as `elmolex parse` takes it."""
+    system: Name | None = None
+    treebank: Name | None = None
+    """With `system`, in place of `model`: one that this run trains."""
+
+    @model_validator(mode="after")
+    def _has_one_model(self) -> Self:
+        if bool(self.model) == bool(self.system) or bool(self.system) != bool(self.treebank):
+            raise ValueError("name either a model, or a system and a treebank")
+        return self
 
 
 class TiraConfig(Strict):
@@ -141,7 +173,7 @@ class Config(Strict):
     base: Literal["conll18"] | None = None
     """A shipped config that gives every value which this one leaves out."""
     experiment: Name = "experiment"
-    treebanks: Annotated[Names, Field(min_length=1)]
+    treebanks: Names = ()
     systems: Annotated[Names, Field(min_length=1)] = ("udpipe", "paper")
     baseline: Name | None = None
     """The system against which the table `gains` tests the others."""
@@ -171,11 +203,19 @@ class Config(Strict):
     vectors_dir: Location | None = None
     udpipe_dir: Location | None = None
     data: dict[Name, TreebankConfig] = {}
+    corpora: dict[Name, CorpusConfig] = {}
+    """Text to parse."""
     tira: TiraConfig = TiraConfig()
     udpipe: UDPipeSettings = UDPipeSettings()
     """UDPipe's options, for every system."""
     settings: dict[Name, dict[str, Any]] = {}
     """Overrides by preset, and systems of your own."""
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if not (self.treebanks or self.corpora):
+            raise ValueError("treebanks: name at least one, or some corpora to parse")
+        return self
 
 
 def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
@@ -183,6 +223,12 @@ def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
 
     Snakemake's own `configfile:` would merge the sample's tiny sizes into every experiment.
     """
+    if (
+        not from_file
+        and not given.keys() & {"treebanks", "ud_root", "ud_release", "data"}
+        and "corpora" in given
+    ):
+        return validated(Config, dict(given), "config")
     if not from_file:
         real_data = given.keys() & {"ud_root", "ud_release", "data"}
         # Nothing is downloaded unasked, and `best` would download its transformer.

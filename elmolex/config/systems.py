@@ -12,6 +12,7 @@ from elmolex.errors import ElmolexError, unknown_name
 from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.segmentation.settings import UDPipeSettings, Word2VecSettings
 from elmolex.strict import Strict, validated
+from elmolex.training.distillation import DistillationSettings
 from elmolex.training.settings import TrainingSettings
 
 Folds = Annotated[int, Field(ge=2, le=10)]
@@ -77,6 +78,9 @@ class System(Strict):
     max_vectors: PositiveInt = 300_000
     related_words: NonNegativeInt = 0
     """The most that the parser takes from the run's other treebanks of the same language."""
+    teacher: Annotated[str, Field(min_length=1)] | None = None
+    """Another system, or a model, which labels a treebank's `raw_text` for this one to learn."""
+    distillation: DistillationSettings = DistillationSettings()
     round_weights: bool = False
     """Store the networks' matrices in 8 bits."""
 
@@ -144,6 +148,8 @@ class System(Strict):
                 "hold_out: false needs epoch_folds: null, and a parser that predicts its own "
                 "tags and has training.schedule: linear"
             )
+        if self.teacher and (self.reads_transformer or not unselected or self.language_model):
+            raise ValueError("only a system like fast can have a teacher")
         if self.related_words and not self.joint:
             raise ValueError("related_words needs a parser that predicts its own tags")
         if self.parser is None:

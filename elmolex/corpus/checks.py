@@ -92,8 +92,9 @@ def head_faults(sentence: Sentence) -> Iterator[ElmolexError]:
 def root_faults(sentence: Sentence) -> Iterator[ElmolexError]:
     """Where the relations that are given contradict the place of the root."""
     words = sentence.words
+    heads = {"0", *(word.id for word in words)}
     for word in words:
-        if word.head != "_" != word.deprel and (word.head == "0") != is_root(word.deprel):
+        if word.head in heads and word.deprel != "_" and (word.head == "0") != is_root(word.deprel):
             cause = f"'{word.deprel}' with HEAD {word.head}: root goes with HEAD 0, and only there"
             yield sentence.error(cause, word)
     unattached = [word for word in words if word.head in ("_", "0")]

@@ -59,10 +59,12 @@ def to_table(sentence: Sentence, extra_columns: Sequence[str], table: TableForma
 def _delimited(rows: Iterable[Sequence[Cell]], table: TableFormat) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="," if table == "csv" else "\t", lineterminator="\n")
-    writer.writerows([_as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    writer.writerows(
+        [as_spreadsheet_text(c) if isinstance(c, str) else c for c in row] for row in rows
+    )
     return text.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def as_spreadsheet_text(cell: str) -> str:
     """A spreadsheet would run what starts like a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell

@@ -29,7 +29,7 @@ METRIC_KEYS = {
 }
 """Each kind of prediction, with the key of its scores."""
 MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
-_NETWORKS = {"tagger", "parser", "transfer_parser"}
+NETWORK_RULES = {"tagger", "parser", "transfer_parser", "student_parser"}
 Metrics = dict[str, float]
 
 
@@ -89,6 +89,8 @@ class ScoreFile(BaseModel):
     data_checksums: dict[str, str] = {}
     settings: dict[str, Any] = {}
     sources: list[str] = []
+    related: list[str] = []
+    teacher: dict[str, Any] | None = None
     baseline: Name | None = None
     release: str | None = None
     precision: str | None = None
@@ -178,7 +180,9 @@ class ScoreFile(BaseModel):
     @property
     def has_network(self) -> bool:
         """Not every stored file has its networks' curves."""
-        return bool(self.learning_curves or _NETWORKS & self.training_cpu_seconds_by_rule.keys())
+        return bool(
+            self.learning_curves or NETWORK_RULES & self.training_cpu_seconds_by_rule.keys()
+        )
 
     @property
     def takes_seed(self) -> bool:

@@ -54,6 +54,13 @@ class Manifest(Strict):
     files: dict[str, str] = {}
     """The SHA-256 of every other file."""
 
+    @property
+    def pretrained(self) -> list[str]:
+        """The encoders that it reads, or that it has learnt from through a teacher."""
+        pinned = self.transformer
+        own = [pinned.folder.name if pinned.folder else pinned.model] if pinned else []
+        return list(dict.fromkeys([*own, *self.provenance.get("pretrained", ())]))
+
     def holds(self, part: str) -> bool:
         return any(name.partition("/")[0] == part for name in self.files)
 

@@ -27,12 +27,15 @@ class Identifier:
         self._given_ids: dict[str, int] = {}
         self._document: str | None = None
         self._in_document = self._unnamed_in_document = 0
+        # A shard may start in the middle of a document.
+        self._has_start = False
 
     def __call__(self, source: Source, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         if source.line == 1:
             # A file's name need not be UTF-8.
             self._document = source.id and source.id.encode(errors="replace").decode()
             self._in_document = self._unnamed_in_document = 0
+            self._has_start = True
         joined = self._joined or source.is_record
         marks_document = joined or source.kind != "conllu"
         for sentence, following in pairwise(chain(sentences, [None])):
@@ -40,7 +43,7 @@ class Identifier:
             self._in_document += 1
             if any(map(_NEW_DOCUMENT.match, sentence.comments)):
                 self._document = sentence.comment("newdoc id") or self._document
-            elif marks_document and self._in_document == 1:
+            elif marks_document and self._has_start and self._in_document == 1:
                 sentence.comments.insert(0, _new_document(source.id))
             if marks_document and following is None:
                 # UD forbids SpaceAfter=No before the start of another document.

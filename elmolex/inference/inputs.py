@@ -85,14 +85,15 @@ class Inputs:
     columns: Columns | None = None
     encoding: str = "utf-8"
     skip_unreadable: bool = False
-    skipped: list[Path] = field(default_factory=list)
+    text_only: bool = False
+    skipped: dict[Path, ElmolexError] = field(default_factory=dict)
     bytes_read: int = 0
 
     def bursts(self) -> Iterator[Iterable[Source]]:
         """The documents, in groups that are answered without waiting for the next group."""
         alone = [file.path for file in self.files] == [STANDARD_INPUT]
         if not (ready := standard_input_readiness() if alone else None):
-            yield self._sources()
+            yield self.sources()
             return
         (file,) = self.files
         head, chunks = read_head(self._counted(file))
@@ -102,11 +103,11 @@ class Inputs:
         else:
             yield from ([part] for part in in_parts(self._document(file, head, chunks), ready))
 
-    def _sources(self) -> Iterator[Source]:
+    def sources(self) -> Iterator[Source]:
         for file in self.files:
             if self.skip_unreadable and (fault := self._fault(file)):
                 log.warning("skipped %s", fault)
-                self.skipped.append(file.path)
+                self.skipped[file.path] = fault
                 continue
             head, chunks = read_head(self._counted(file))
             if self._is_table(file, head):
@@ -148,7 +149,10 @@ class Inputs:
         return named and bool(self.columns or not self.kind) and not is_annotated(head)
 
     def _kind(self, file: InputFile, head: str) -> InputKind:
-        return self.kind or ("conllu" if is_conllu(file.path) or is_annotated(head) else "text")
+        annotated = is_conllu(file.path) or is_annotated(head)
+        if annotated and self.text_only:
+            raise ElmolexError(f"{file.path}: is CoNLL-U or the like, where raw text is needed")
+        return self.kind or ("conllu" if annotated else "text")
 
     def _document(self, file: InputFile, head: str, chunks: Iterable[str]) -> Source:
         kind, name = self._kind(file, head), display_name(file.path)

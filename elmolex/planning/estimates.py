@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.config.experiment import Config
+from elmolex.inference.folder import PARSER, TAGGER, read_manifest
 from elmolex.planning.jobs import Jobs
 from elmolex.stages import (
     assembly,
@@ -23,12 +24,19 @@ from elmolex.stages import (
     udpipe,
 )
 from elmolex.stages.base import Stage
+from elmolex.stages.distillation import (
+    SEGMENTER_WORDS,
+    CollectLabels,
+    StudentParser,
+    StudentSegmenter,
+)
 from elmolex.stages.networks import TrainNetwork
 from elmolex.stages.segmenter import Segmenter
+from elmolex.stages.sharded_parsing import JoinShards, ParseShard, SplitText
+from elmolex.training.distillation import MOST_WORDS_IN_MEMORY
 from elmolex.treebanks.treebank import WORDS_IN_A_SENTENCE
 
 _START_SECONDS = 5
-_TRANSFORMER_SECONDS_A_WORD, _TRANSFORMER_MB = 0.0035, 1000
 _EPOCHS_TO_CONVERGE = 200
 _TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
 _SNAKEMAKE_MB = 500
@@ -44,6 +52,8 @@ class Cost(NamedTuple):
 
 _UNKNOWN_TRAINING, _UNKNOWN_PARSING = Cost(3600, 4000), Cost(120, 4000)
 """For an external system."""
+_TRANSFORMER, _LARGE_TRANSFORMER = Cost(0.0035, 1000), Cost(0.012, 2500)
+"""The seconds are for one word."""
 
 
 class Estimates:
@@ -81,9 +91,9 @@ class Estimates:
         held_out = max(15_000, words / 8)
         match stage:
             case Segmenter():
-                return _segmenter(stage, words)
+                return _segmenter(stage, words, self._transformer(stage.transformer))
             case TrainNetwork():
-                return _network(stage, words, held_out)
+                return _network(stage, words, held_out, self._transformer(stage.transformer))
             case udpipe.UDPipeTokenizer():
                 epochs = int(stage.options.get("epochs", 100))
                 width = int(stage.options.get("dimension", 24)) / 24
@@ -95,9 +105,21 @@ class Estimates:
                 passes = int(stage.options.get("iterations", 10))
                 return Cost(passes * words * 2e-3, 200 + words * 4e-3)
             case transformer.CheckTransformer():
-                return Cost(5, 400 + _TRANSFORMER_MB)
+                return Cost(
+                    5,
+                    400
+                    + (
+                        _LARGE_TRANSFORMER if _is_large(stage.settings.model) else _TRANSFORMER
+                    ).megabytes,
+                )
             case prediction.Predict():
                 return self._parsing(stage.model, held_out)
+            case ParseShard():
+                return self._parsing(stage.manifest.parent, words)
+            case SplitText() | JoinShards():
+                return Cost(words * 1e-6, 300)
+            case CollectLabels():
+                return Cost(words * 5e-5, 500)
             case external.ExternalTrain():
                 return _UNKNOWN_TRAINING
             case external.ExternalParse():
@@ -118,17 +140,38 @@ class Estimates:
         return Cost(words * 3e-5, 300 + words * 1e-3)
 
     def _parsing(self, model: Path, words: float) -> Cost:
-        parts = self._jobs.by_output[model]
-        assert isinstance(parts, assembly.AssembleModel)
-        if parts.transformer:
-            return Cost(words * 2 * _TRANSFORMER_SECONDS_A_WORD, 1000 + _TRANSFORMER_MB)
-        return Cost(words * (1e-3 if parts.tagger else 3e-4), 1500 if parts.parser else 500)
+        if isinstance(parts := self._jobs.by_output.get(model), assembly.AssembleModel):
+            found = parts.transformer, parts.tagger, parts.parser
+            has_transformer, has_tagger, has_parser = map(bool, found)
+            is_large = _is_large(parts.manifest.settings["transformer"]["model"])
+        else:
+            manifest = read_manifest(model)
+            has_tagger, has_parser = manifest.holds(TAGGER), manifest.holds(PARSER)
+            has_transformer = bool(manifest.transformer)
+            is_large = bool(manifest.transformer and _is_large(manifest.transformer.model))
+        if has_transformer:
+            seconds, megabytes = _LARGE_TRANSFORMER if is_large else _TRANSFORMER
+            return Cost(words * 2 * seconds, 1000 + megabytes)
+        return Cost(words * (1e-3 if has_tagger else 3e-4), 1500 if has_parser else 500)
+
+    def _transformer(self, job: Path | None) -> Cost:
+        """For one word."""
+        check = self._jobs.by_output.get(job) if job else None
+        if isinstance(check, data.CheckStartModel):
+            settings = read_manifest(check.manifest.parent).transformer
+        else:
+            settings = check.settings if isinstance(check, transformer.CheckTransformer) else None
+        return _LARGE_TRANSFORMER if settings and _is_large(settings.model) else _TRANSFORMER
 
     def words(self, job: Path) -> float:
         """Those in the training data that a job reads or writes."""
         match stage := self._jobs.by_output[job]:
             case TrainNetwork():
                 words = sum(self._limited(one.folder, one.limit) for one in stage.corpora)
+                if isinstance(stage, StudentSegmenter):
+                    words += min(self.words(stage.labelled), max(words, SEGMENTER_WORDS - words))
+                if isinstance(stage, StudentParser):
+                    words += self.words(stage.labelled.folder)
                 words += self.words(stage.extra_text) if stage.extra_text else 0
                 return words * (1 - 1 / stage.fold.count if stage.fold else 1)
             case udpipe.SegmentRawText():
@@ -157,6 +200,7 @@ class Estimates:
 
 _RUN_A_NETWORK = (
     TrainNetwork,
+    ParseShard,
     prediction.Predict,
     tira.TiraRun,
     external.ExternalTrain,
@@ -164,26 +208,33 @@ _RUN_A_NETWORK = (
 )
 
 
-def _segmenter(stage: Segmenter, words: float) -> Cost:
+def _is_large(model: str) -> bool:
+    """Planning does not load a transformer, so its name has to tell."""
+    return "large" in Path(model).name
+
+
+def _segmenter(stage: Segmenter, words: float, encoder: Cost) -> Cost:
     recipe, epochs = stage.recipe, stage.epochs(round(words))
     size = recipe.encoder.layers * recipe.encoder.size**2
     seconds = epochs * max(words, recipe.training.min_batches * 400) * (6e-5 + 3.8e-9 * size)
     if feature := recipe.features.transformer:
         passes = 3 * epochs if feature.fine_tune else 1
-        seconds = seconds * (1 + feature.on_demand) + words * passes * _TRANSFORMER_SECONDS_A_WORD
-    megabytes = _TRANSFORMER_MB * (4 if feature.fine_tune else 1) if feature else 0
+        seconds = seconds * (1 + feature.on_demand) + words * passes * encoder.cpu_seconds
+    megabytes = encoder.megabytes * (4 if feature.fine_tune else 1) if feature else 0
     return Cost(seconds, 700 + words * 2e-3 + megabytes)
 
 
-def _network(stage: TrainNetwork, words: float, held_out: float) -> Cost:
+def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) -> Cost:
     recipe, words = stage.recipe, max(1, round(words))
     schedule, size = recipe.training, recipe.encoder.layers * recipe.encoder.size**2
     epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
     seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
     lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
     megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
+    if isinstance(stage, StudentParser):
+        megabytes -= max(0, words - 3 * MOST_WORDS_IN_MEMORY) * 1e-3
     if feature := recipe.features.transformer:
         passes = 3 * epochs if feature.fine_tune else 1
-        seconds += (words * passes + held_out) * _TRANSFORMER_SECONDS_A_WORD
-        megabytes += _TRANSFORMER_MB * (4 if feature.fine_tune else 1)
+        seconds += (words * passes + held_out) * encoder.cpu_seconds
+        megabytes += encoder.megabytes * (4 if feature.fine_tune else 1)
     return Cost(seconds, megabytes)

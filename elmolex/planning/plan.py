@@ -6,24 +6,29 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from elmolex.config.experiment import RUNS, Config
+from elmolex.config.experiment import RUNS, Config, CorpusConfig, TextConfig
 from elmolex.config.external import ExternalSystem, resolve_external
 from elmolex.config.systems import System, presets, resolve_system
 from elmolex.errors import ElmolexError, unknown_name
+from elmolex.inference.folder import MANIFEST
 from elmolex.planning.corpora import Corpora, scored_files
 from elmolex.planning.estimates import Estimates
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.results_plan import ExternalPlan, Pairing, ResultsPlan
+from elmolex.planning.sharding import named_model, plan_shards
+from elmolex.planning.student_plan import StudentPlan
 from elmolex.planning.system_plan import SystemPlan
 from elmolex.planning.transformer_plan import TransformerPlan
 from elmolex.planning.treebanks import Treebanks
 from elmolex.planning.unused import unused_settings
 from elmolex.stages import data
+from elmolex.stages.assembly import AssembleModel
 from elmolex.stages.base import TrainingStage
 from elmolex.stages.cross_validation import CheckFolds
 from elmolex.stages.overlap import CheckOverlap
 from elmolex.stages.reports import Page, Summarise
 from elmolex.stages.scores import Record
+from elmolex.stages.sharded_parsing import JoinShards, SplitText
 from elmolex.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.stages.transformer import CheckTransformer
 from elmolex.stages.udpipe import CheckUDPipeModel
@@ -41,6 +46,7 @@ CHECKS = (
     data.CompileVectors,
     CheckUDPipeModel,
     CheckTransformer,
+    SplitText,
 )
 """The stages that read the user's files."""
 
@@ -77,13 +83,14 @@ class Plan:
                 Pairing(treebank, one) for one in (treebank, *treebanks.test_sets(treebank))
             ]
             self._add_treebank(pairings, systems)
-            if not all(isinstance(system, TransformerPlan) for system in own):
+            if not all(isinstance(system, TransformerPlan | StudentPlan) for system in own):
                 treebanks.warn_of_other_sources(treebank)
         self.folds, self.out_of_fold = self._results.folds, self._results.out_of_fold
         self.absent = tuple(treebanks.absent)
         scored = {target.treebank.code: target.treebank for target in self.targets}
         self.data = [path for one in scored.values() for path in self._corpora.splits(one)]
         self.overlaps = list(self._add_overlap_checks(scored))
+        self.parsed = [self._add_corpus(name, one) for name, one in config.corpora.items()]
         self._add_reports()
         self.tira_scores = self._add_tira(treebanks, own) if own else []
         self.warnings = list(unused_settings(config, self.jobs, self.needed, treebanks, own))
@@ -99,8 +106,8 @@ class Plan:
         """What a run makes if it is given no target."""
         models = (model for models in self.models.values() for model in models)
         return [
-            self.summary,
-            self.page,
+            *((self.summary, self.page) if self.config.treebanks else ()),
+            *self.parsed,
             *models,
             *self.data,
             *self.overlaps,
@@ -146,8 +153,44 @@ class Plan:
                     label = name if seed == config.seed else f"{name}@seed{seed}"
                     yield ExternalPlan(name, system, seed, label, seed == seeds[0])
             else:
-                planner = TransformerPlan if system.reads_transformer else SystemPlan
-                yield from (planner(name, system, s, treebanks, self.jobs, config) for s in seeds)
+                yield from (self._system_plan(name, seed, treebanks) for seed in seeds)
+
+    def _system_plan(
+        self, name: str, seed: int, treebanks: Treebanks, students: tuple[str, ...] = ()
+    ) -> SystemPlan:
+        config = self.config
+        if name in students or resolve_external(name, config.settings):
+            cause = "is an external system" if name not in students else "would teach itself"
+            raise ElmolexError(f"settings.{students[-1]}.teacher: {name} {cause}")
+        system = resolve_system(name, config.settings, config.udpipe)
+        arguments = name, system, seed, treebanks, self.jobs, config
+        if not system.teacher:
+            return (TransformerPlan if system.reads_transformer else SystemPlan)(*arguments)
+        if system.teacher not in {*presets(), *config.settings}:
+            return StudentPlan(*arguments, system.teacher)
+        # One teacher labels the text for all of the student's seeds.
+        first = (config.seeds or (config.seed,))[0]
+        teacher = self._system_plan(system.teacher, first, treebanks, (*students, name))
+        if teacher.system.tags_only:
+            raise ElmolexError(f"settings.{name}.teacher: {teacher.name} has no parser")
+        return StudentPlan(*arguments, teacher)
+
+    def _add_corpus(self, name: str, corpus: CorpusConfig) -> Path:
+        if corpus.model:
+            manifest = named_model(corpus.model)
+        else:
+            model = self.run / f"models/{corpus.system}/{corpus.treebank}"
+            if not isinstance(self.jobs.by_output.get(model), AssembleModel):
+                raise ElmolexError(
+                    f"corpora.{name}: this run trains no model of {corpus.system} for "
+                    f"{corpus.treebank}; check `systems` and `treebanks`"
+                )
+            manifest = model / MANIFEST
+        source = TextConfig(**corpus.model_dump(include=set(TextConfig.model_fields)))
+        text, parsed = plan_shards(self.jobs, name, source, manifest, self.config.device, False)
+        joined = self.jobs.add(JoinShards(text=text, parsed=parsed), f"parsed/{name}.conllu")
+        self._checks_before |= dict.fromkeys((text, *parsed, joined), frozenset())
+        return joined
 
     def _add_treebank(
         self, pairings: list[Pairing], systems: list[SystemPlan | ExternalPlan]

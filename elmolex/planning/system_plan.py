@@ -107,8 +107,10 @@ class SystemPlan:
     def _provenance(self, treebank: Treebank) -> dict[str, Any]:
         transfers = self._parser_recipe and treebank.route == Route.TRANSFER
         inherited = treebank.inherited_sentences if self.system.joint else 0
+        start = treebank.start_manifest if self.system.joint else None
         lender, related = self._lender(treebank), self._related(treebank)
         return {
+            **({"pretrained": start.pretrained} if start and start.pretrained else {}),
             **({"related": [other.code for other in related]} if related else {}),
             **({"model_of": lender.code} if lender else {}),
             "seed": self._seed,

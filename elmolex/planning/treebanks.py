@@ -30,6 +30,11 @@ class Treebanks:
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)), jobs.facts)}
         self._own = {code for code, given in config.data.items() if given.train or given.test}
+        self._own |= {
+            code
+            for code, given in config.data.items()
+            if given.raw_text and not self._release.has(code)
+        }
         self._merged = {code for code, given in config.data.items() if given.merge}
         self._large_by_language: dict[str, list[Treebank]] = {}
         self.absent: list[str] = []
@@ -37,7 +42,7 @@ class Treebanks:
         self.left_out: dict[str, str] = {}
         """Why each is, of those that the release lacks or that are of no use."""
         self.named = self.codes(config.treebanks)
-        if not self.named:
+        if config.treebanks and not self.named:
             causes = "".join(f"\n{name}: {cause}" for name, cause in self.left_out.items())
             raise ElmolexError(f"treebanks: {self._place} has no usable one of these{causes}")
         if self.absent:
@@ -106,7 +111,7 @@ class Treebanks:
 
     def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
         treebank = self._look_up(code, needed_by)
-        if not (treebank.files.train or code == MIXED):
+        if not (treebank.files.train or treebank.files.raw_text or code == MIXED):
             self._require(treebank, self._locator.main_split(code), needed_by)
         return treebank
 

@@ -81,6 +81,7 @@ def _of_system(system: System) -> Iterator[tuple[str, str]]:
             "language_model",
         ),
         "no network has features.transformer": (not system.reads_transformer, "transformer"),
+        "it has no teacher": (not system.teacher, "distillation"),
         "epoch_folds is null": (not system.epoch_folds, "fold_max_epochs"),
     }
     for name in ("language_model", "tagger", "parser", "segmenter"):

@@ -55,7 +55,7 @@ def _lacks_its_tagger(score: ScoreFile) -> bool:
 def _learnt_on_sources(score: ScoreFile) -> bool:
     """A `parser` job after the transfer adapts to the target, and the curve is then that job's."""
     adapted = "parser" in score.training_cpu_seconds_by_rule
-    return score.route == Route.TRANSFER and not (adapted or score.model_of)
+    return score.route == Route.TRANSFER and not (adapted or score.model_of or score.teacher)
 
 
 def _data(score: ScoreFile, network: str, curve: Curve, on_sources: bool) -> str:
@@ -71,7 +71,11 @@ def _data(score: ScoreFile, network: str, curve: Curve, on_sources: bool) -> str
         measured = f"held-out sentences of {score.model_of}, not on {score.treebank}"
     else:
         trained = f"The {network} learnt on {score.treebank}."
-        if score.route == Route.TRANSFER and network == "parser":
+        if score.related:
+            trained += f" It also read {', '.join(score.related)}."
+        if score.teacher:
+            trained += " It also read a teacher's labels, and most of its loss is on those."
+        elif score.route == Route.TRANSFER and network == "parser":
             trained += " Its earlier training on the source languages is not shown."
         measured = "its held-out sentences"
         if too_few and score.route == Route.FOLDS:

@@ -108,6 +108,10 @@ class RunHooks:
         if not (status := self._ended()):
             return
         plan = self._plan
+        for corpus in filter(Path.exists, plan.parsed):
+            print(f"Parsed: {corpus}")
+            if (listed := corpus.with_suffix(".tsv")).read_bytes().count(b"\n") > 1:
+                print(f"warning: some files could not be read; see {listed}", file=sys.stderr)
         if not plan.scores or len(status.scores) < len(plan.scores):
             return
         report = self._scores(status, plan.summary, plan.page)

@@ -90,7 +90,7 @@ def check_use(plan: Plan) -> None:
     (files,), (system,) = plan.config.data.values(), plan.config.systems
     if "external" in plan.config.settings.get(system, {}):
         raise ElmolexError("an external system makes no model for ELMoLex; use `elmolex run`")
-    used = {path for job in plan.needed for path in plan.jobs.inputs(job)}
+    used = {path for job in plan.needed for path in plan.jobs.outside_files(job)}
     for key, path in files.paths():
         if not used & {path, path / MANIFEST}:
             option = key.removeprefix("start_").replace("_", "-")

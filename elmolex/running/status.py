@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from elmolex.config.experiment import RUNS
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.evaluation.score_file import read_score
+from elmolex.evaluation.score_file import NETWORK_RULES, read_score
 from elmolex.evaluation.summary import Summary
 from elmolex.planning.freshness import outdated_warning
 from elmolex.processes import lock_holder
@@ -139,7 +139,7 @@ class Status:
         epoch = f"{int(progress.done)}/{progress.total}" if progress else ""
         if found.state == "done":
             jobs = (self._jobs[place].job for place in reversed(goal.jobs))
-            networks = (job for job in jobs if job.rule in ("parser", "transfer_parser", "tagger"))
+            networks = (job for job in jobs if job.rule in NETWORK_RULES)
             by_rank = sorted(networks, key=lambda job: job.rule == "tagger")
             stage, history = "", next(map(self._history, by_rank), None)
         best = history.best_dev if history else {}

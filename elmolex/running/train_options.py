@@ -15,6 +15,7 @@ from elmolex.inference.folder import read_manifest
 from elmolex.network.settings import TransformerSettings
 from elmolex.running.launch import read_yaml
 from elmolex.strict import validated
+from elmolex.treebanks.catalogue import MIXED
 
 _UNDETERMINED = "und"
 """ISO 639's code for a language that is not known."""
@@ -27,6 +28,7 @@ def single_treebank_config(
     seed: int,
     cores: int,
     device: str,
+    teacher: Path | None = None,
 ) -> Config:
     """`system` is a preset's name, or a YAML file that names a preset and overrides it."""
     overrides: dict[str, Any] = {}
@@ -43,7 +45,13 @@ def single_treebank_config(
         # This writes out a folder's path in full, for the workflow runs elsewhere.
         named = validated(TransformerSettings, overrides["transformer"], "transformer")
         overrides["transformer"] = named.model_dump(exclude_unset=True)
-    name = files["train"][0].name
+    name = files["train"][0].name if files["train"] else ""
+    if teacher:
+        overrides["teacher"], taught = str(teacher.absolute()), read_manifest(teacher)
+        if not (files["language"] or _language_in(name)) and taught.treebank != MIXED:
+            files = files | {"language": taught.language}
+    if "teacher" in overrides and not files["raw_text"]:
+        raise ElmolexError("--teacher needs --raw-text: the text that it is to label")
     if files["start_from"]:
         changed = overrides.get("parser")
         if isinstance(changed, dict) and changed.keys() - {"training"}:
@@ -53,7 +61,7 @@ def single_treebank_config(
     files = files | {"language": files["language"] or _language_in(name) or _UNDETERMINED}
     stem = re.split(r"-ud-|\.", name)[0]
     code = re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_")[:40]
-    code = code if code not in ("", "mixed") else "treebank"
+    code = code if code not in ("", MIXED) else "treebank"
     absolute = {key: _absolute(value) for key, value in files.items()}
     given = {
         "experiment": "train",

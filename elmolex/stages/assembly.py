@@ -1,5 +1,6 @@
 """From trained parts to a model folder."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from elmolex.network.settings import TransformerSettings
 from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.stages import provenance
-from elmolex.stages.base import NETWORK, REFINEMENT, TRAIN, TRANSFORMER, Stage
+from elmolex.stages.base import NETWORK, REFINEMENT, TEACHER, TRAIN, TRANSFORMER, Stage
 from elmolex.stages.model_card import write_card
 from elmolex.training.history import History
 
@@ -33,6 +34,8 @@ class AssembleModel(Stage):
     """The copy of a start model, whose segmenter or refiner this model keeps."""
     xpos_from: Path | None = None
     """The corpus whose training set adds to the manifest's `xpos_tags`."""
+    labelled: Path | None = None
+    """The teacher's labels that it has learnt from."""
     round_weights: bool = False
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
@@ -58,6 +61,9 @@ class AssembleModel(Stage):
                 shutil.copyfile(job / name, output / name)
         made_by = self.manifest.provenance | provenance.summarise(self.jobs)
         made_by["learning_curves"] = curves
+        if self.labelled:
+            made_by["teacher"] = teacher = json.loads((self.labelled / TEACHER).read_bytes())
+            made_by["pretrained"] = sorted({*made_by.get("pretrained", ()), *teacher["pretrained"]})
         found: dict[str, Any] = {"provenance": made_by}
         if self.xpos_from:
             tags = {word.xpos for s in read_conllu(self.xpos_from / TRAIN) for word in s.words}

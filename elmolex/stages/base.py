@@ -18,7 +18,7 @@ TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
 `TEST` lies in a folder of its own, which no training job reads: it is the test set or, with
 `evaluate_on: dev`, the dev set."""
 NETWORK = "network"
-TRANSFORMER, REFINEMENT = "transformer.json", "refinement.json"
+TRANSFORMER, REFINEMENT, TEACHER = "transformer.json", "refinement.json", "teacher.json"
 
 
 class Stage(Strict):

@@ -88,9 +88,18 @@ def _data(manifest: Manifest) -> Iterator[str]:
     ]
     yield _table(["treebank", "licence", "contributors"], rows)
     resources = list(manifest.provenance.get("outside_resources", ()))
-    if MANIFEST in resources:
-        resources.remove(MANIFEST)
+    models = [name for name in resources if name.endswith(MANIFEST)]
+    if teacher := manifest.provenance.get("teacher"):
+        yield (
+            f"It has learnt from {teacher['words']:,} model-labelled words of "
+            f"{_plain(', '.join(teacher['text']))}. Their teacher was the system "
+            f"{_plain(teacher['system'])}, trained for {_plain(teacher['treebank'])}."
+        )
+    if len(models) > bool(teacher):
         yield "It was trained further from another model, and holds what that one was made with."
+    resources = [
+        name for name in dict.fromkeys(resources + manifest.pretrained) if name not in models
+    ]
     if resources:
         yield f"It also uses these, each under its own licence: {_plain(', '.join(resources))}."
 

@@ -9,11 +9,13 @@ import logging
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from random import Random
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from elmolex.config.systems import Recipe
 from elmolex.corpus.conllu import read_conllu, write_conllu
@@ -74,6 +76,14 @@ class Fold(Strict):
     count: int
 
 
+class Lessons(NamedTuple):
+    examples: "list[Example]"
+    """Those from which the vocabularies are counted."""
+    schedule: TrainingSettings
+    draw: "Callable[[Random], list[Example]] | None" = None
+    """Each epoch's examples, if they are not always the same."""
+
+
 class TrainNetwork(TrainingStage):
     folds_include_dev: ClassVar[bool] = False
     corpora: tuple[Corpus, ...]
@@ -116,7 +126,8 @@ class TrainNetwork(TrainingStage):
         device = prepare_for_training(threads, self.seed, own_device(self.device))
         pairs = self._read()
         examples, dev = map(self._examples, pairs)
-        examples = annotated_for(self.recipe.heads, examples)
+        lessons = self._lessons(annotated_for(self.recipe.heads, examples) if examples else [])
+        examples = lessons.examples
         transformer = open_transformer(self.transformer, device) if self.transformer else None
         network = self._build(examples, transformer).to(device)
         selection = f"; {len(pairs[1])} more choose the epoch" if pairs[1] else ""
@@ -124,15 +135,21 @@ class TrainNetwork(TrainingStage):
         if network.transformer and not self.continue_from:
             network.transformer.calibrate(examples)
         report = partial(History.save, folder=kept)
-        train(network, examples, dev, self._schedule(), self.seed, checkpoint, report).save(output)
+        history = train(
+            network, examples, dev, lessons.schedule, self.seed, checkpoint, report, lessons.draw
+        )
+        history.save(output)
         network.cpu()
         if self.recipe.heads.joint:
-            record_training(network.vocabularies, (example.words for example in examples))
+            record_training(network.vocabularies, (one.words for one in examples if one.is_gold))
         if not self.fold:
             save_network(network, output / NETWORK)
         if self.recipe.heads.tags and not self.recipe.heads.tree:
             network.annotate(dev)
             write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
+
+    def _lessons(self, gold: "list[Example]") -> Lessons:
+        return Lessons(gold, self._schedule())
 
     def _schedule(self) -> TrainingSettings:
         schedule = self.recipe.training
@@ -148,8 +165,10 @@ class TrainNetwork(TrainingStage):
         """The sentences to train on and to select on, each with its language's lexicon."""
         train: Pairs = []
         dev: Pairs = []
+        lexicons: dict[Path | None, Lexicon] = {}
         for corpus in self.corpora:
-            lexicon = Lexicon.load(corpus.lexicon / LEXICON) if corpus.lexicon else Lexicon()
+            lexicon = lexicons.get(corpus.lexicon) or lexicon_of(corpus)
+            lexicons[corpus.lexicon] = lexicon
             own, held_out = (_read_compactly(corpus.folder / name) for name in (TRAIN, DEV))
             if corpus.whole:
                 own, held_out = own + held_out, []
@@ -229,12 +248,17 @@ def open_transformer(job: Path, device: "torch.device") -> Transformer:
     return Transformer(pinned, device, True, "auto" if device.type == "cpu" else "fp32")
 
 
-def _read_compactly(path: Path) -> list[Sentence]:
+def lexicon_of(corpus: Corpus) -> Lexicon:
+    return Lexicon.load(corpus.lexicon / LEXICON) if corpus.lexicon else Lexicon()
+
+
+def compacted(sentence: Sentence) -> Sentence:
     """With one copy of each string, a treebank takes a third of the memory."""
-    return [
-        replace(sentence, rows=[Row(*map(sys.intern, row.columns)) for row in sentence.rows])
-        for sentence in read_conllu(path)
-    ]
+    return replace(sentence, rows=[Row(*map(sys.intern, row.columns)) for row in sentence.rows])
+
+
+def _read_compactly(path: Path) -> list[Sentence]:
+    return list(map(compacted, read_conllu(path)))
 
 
 class LanguageModel(TrainNetwork):

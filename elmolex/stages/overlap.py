@@ -3,7 +3,8 @@
 import hashlib
 import logging
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ _DIGESTS = "sentences.npy"
 _FEWEST_WORDS_IN_TEXT = 5
 """In running text, a shorter sentence is too often a part of another."""
 _PLACES_NAMED = 3
+_SENTENCES_AT_ONCE, _SENTENCES_OF_CONTEXT = 1000, 50
 
 
 def save_digests(sentences: Iterable[Sentence], corpus: Path) -> None:
@@ -34,6 +36,36 @@ def _digests(sentences: Iterable[Sentence]) -> NDArray[np.uint64]:
 def _letters(text: str) -> str:
     """Another tokenization, case or composition of accents is the same sentence."""
     return unicodedata.normalize("NFD", "".join(text.split()).casefold())
+
+
+def without_sentences(
+    running: Iterable[Sentence], unwanted: Sequence[Sentence], left_out: list[str]
+) -> Iterator[Sentence]:
+    """Drop each sentence of running text that holds a part of an unwanted one, however it is split.
+
+    `left_out` gets their texts.
+    """
+    whole = {_letters(sentence.spelled_text()) for sentence in unwanted}
+    sought = {_letters(s.spelled_text()) for s in unwanted if len(s.words) >= _FEWEST_WORDS_IN_TEXT}
+    running = iter(running)
+    before, group = "", list(islice(running, _SENTENCES_AT_ONCE))
+    while group:
+        following = list(islice(running, _SENTENCES_AT_ONCE))
+        texts = [_letters(sentence.spelled_text()) for sentence in group]
+        after = "".join(_letters(one.spelled_text()) for one in following[:_SENTENCES_OF_CONTEXT])
+        window = "".join([before, *texts, after])
+        covered = np.zeros(len(window), bool)
+        for letters in sought:
+            start = -1
+            while (start := window.find(letters, start + 1)) >= 0:
+                covered[start : start + len(letters)] = True
+        spans = pairwise(accumulate(map(len, texts), initial=len(before)))
+        for sentence, letters, (start, end) in zip(group, texts, spans, strict=True):
+            if letters in whole or covered[start:end].any():
+                left_out.append(sentence.spelled_text())
+            else:
+                yield sentence
+        before, group = "".join(texts[-_SENTENCES_OF_CONTEXT:]), following
 
 
 class CheckOverlap(Stage):

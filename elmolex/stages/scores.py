@@ -42,13 +42,10 @@ class Score(Stage):
         read = provenance.summarise(self.jobs)
         if self.model:
             manifest = read_manifest(self.model)
-            trees, pinned = not manifest.tags_only, manifest.transformer
+            trees = not manifest.tags_only
             made = manifest.provenance | {"settings": manifest.settings}
             made.pop("treebanks", None)
-            # A model that was trained further has no job that names its transformer.
-            made["pretrained"] = (
-                [pinned.folder.name if pinned.folder else pinned.model] if pinned else []
-            )
+            made["pretrained"] = manifest.pretrained
             # No job that led to a borrowed or named model has read this treebank.
             for key in ("data_checksums", "outside_resources"):
                 made[key] |= read[key]
