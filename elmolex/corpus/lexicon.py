@@ -59,6 +59,10 @@ class Lexicon:
                 return matching
         return hits[0] if hits else ()
 
+    def analyses(self, form: str) -> tuple[Analysis, ...]:
+        """Of this very spelling."""
+        return self.analysis_sets[self.forms[form]] if form in self.forms else ()
+
     def tags(self, form: str) -> list[str]:
         return sorted({analysis.upos for analysis in self.lookup(form)})
 

@@ -14,6 +14,7 @@ from elmolex.corpus.styles import OWN_STYLE
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference import folder
+from elmolex.inference.lookup import look_up
 from elmolex.inference.transformer import Transformer, require_extra
 from elmolex.network.keep import KEEP_NOTHING, Keep
 from elmolex.network.settings import Precision
@@ -190,6 +191,8 @@ class Annotator:
         elif step == "udpipe_parser":
             for words in word_lists:
                 self._udpipe.parse(words, self.manifest.beam)
+        elif step == "lookup":
+            look_up((word for words in word_lists for word in words), self._lexicon)
         elif step == "tagger":
             self._apply(step, word_lists)
         elif step == "parser":

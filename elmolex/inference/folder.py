@@ -24,12 +24,13 @@ DESCRIPTION = "network.json"
 
 Step = Literal[
     "segmenter", "udpipe_tokenizer", "refiner", "split_waw",
-    "normaliser", "udpipe_tagger", "tagger", "udpipe_parser", "parser",
+    "normaliser", "udpipe_tagger", "tagger", "udpipe_parser", "parser", "lookup",
 ]  # fmt: skip
 """A part of a model's pipeline; docs/formats.md says what each does."""
 _FILE_OF_STEP = {
     **dict.fromkeys(("udpipe_tokenizer", "split_waw", "udpipe_tagger", "udpipe_parser"), UDPIPE),
     **{name: f"{name}/{DESCRIPTION}" for name in (SEGMENTER, TAGGER, PARSER)},
+    "lookup": LEXICON,
     "normaliser": f"{SEGMENTER}/{SPELLING}",
 }
 

@@ -234,12 +234,20 @@ class SystemPlan:
         stages = [self._jobs.by_output[path] for path in (tagger, parser) if path]
         trained = [stage for stage in stages if isinstance(stage, networks.TrainNetwork)]
         reads_lexicon = any(stage.recipe.features.lexicon for stage in trained)
+        looks_up = self._knows_only_other_languages(treebank) and bool(treebank.files.lexicon)
         return {
+            "looks_up": looks_up,
             "tagger": tagger,
             "parser": parser,
-            "lexicon": self._lexicon(treebank) if reads_lexicon else None,
+            "lexicon": self._lexicon(treebank) if reads_lexicon or looks_up else None,
             "vectors": next((stage.vectors for stage in trained if stage.vectors), None),
         }
+
+    def _knows_only_other_languages(self, treebank: Treebank) -> bool:
+        if not self.system.joint or treebank.route != Route.TRANSFER or treebank.trainable:
+            return False
+        languages = {source.language for source in self._sources(treebank)}
+        return bool(languages) and treebank.language not in languages
 
     def _has_lexicon(self, treebank: Treebank) -> bool:
         return bool(treebank.files.lexicon or self._start_model(treebank, LEXICON))

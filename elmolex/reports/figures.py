@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from elmolex.reports.published import BEST, ELMOLEX, in_2018
+from elmolex.reports.published import BEST, ELMOLEX, STANZA, UDPIPE_2, in_2018, of_peers
 from elmolex.reports.recorded import Experiment, Result
 from elmolex.reports.studies import Study, gains
 from elmolex.reports.table import PUBLISHED
@@ -33,7 +33,7 @@ _STYLE: dict[Any, Any] = {
 _WIDTH, _MOST_PANELS = 8, 12
 _COLOURS = ("#000000", "#d55e00", "#0072b2", "#007a5a", "#aa4499", "#777777", "#b08000")
 _DASHES = ("-", "--", "-.", ":")
-_PUBLISHED_MARKERS = {ELMOLEX: "|", BEST: "x"}
+_PUBLISHED_MARKERS = {ELMOLEX: "|", BEST: "x", STANZA: "+", UDPIPE_2: "2"}
 _WITHOUT_DATES: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 
 
@@ -91,12 +91,12 @@ def _systems(experiment: Experiment) -> Figure:
     columns: dict[str, dict[str, float]] = {name: {} for name in (*looks, *_PUBLISHED_MARKERS)}
     for result in experiment.results:
         columns[result.first.system][result.first.name] = result.mean(metric)
-        for source, figures in in_2018(result.first).items():
+        for source, figures in (in_2018(result.first) | of_peers(result.first)).items():
             if source in columns and metric in figures:
                 columns[source][result.first.name] = figures[metric]
     frame = pd.DataFrame(columns, experiment.test_sets, dtype=float).dropna(axis=1, how="all")
     frame = frame.loc[frame.max(axis=1).sort_values(ascending=False, kind="stable").index]
-    note = f" ({PUBLISHED} published)" * (BEST in frame)
+    note = f" ({PUBLISHED} published)" * any(name in frame for name in _PUBLISHED_MARKERS)
     title = f"{experiment.name}: systems by treebank{note}"
     figure, (axes,) = _panels(title, 1, 0.8 + 0.2 * len(frame))
     labels = {result.first.system: result.first.label for result in experiment.results}

@@ -12,6 +12,9 @@ from elmolex.reports.table import PUBLISHED
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
 
 BASELINE, ELMOLEX, BEST = (f"{name} {PUBLISHED}" for name in ("baseline", "ELMoLex", "best 2018"))
+UDPIPE_2, STANZA = (f"{name} {PUBLISHED}" for name in ("UDPipe 2", "Stanza"))
+PEER_METRICS = ("Words", "Sentences", "LAS")
+_PEERS_RELEASE = "r2.15"
 
 
 @cache
@@ -41,6 +44,16 @@ def in_2018(score: ScoreFile) -> dict[str, Metrics]:
     labels = {"baseline": BASELINE, "ELMoLex": ELMOLEX, "best": BEST}
     return {
         label: dict(zip(RANKED_METRICS, figures[key], strict=True)) for key, label in labels.items()
+    }
+
+
+def of_peers(score: ScoreFile) -> dict[str, Metrics]:
+    """What UDPipe 2 reached on this score's test set, and Stanza on an earlier release of it."""
+    if score.release != _PEERS_RELEASE or score.kind != "test" or "LAS" not in score.headline:
+        return {}
+    return {
+        f"{name} {PUBLISHED}": dict(zip(PEER_METRICS, figures, strict=True))
+        for name, figures in _read("peers").get(score.name, {}).items()
     }
 
 

@@ -11,6 +11,7 @@ from elmolex.reports import overview
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
+from elmolex.reports.peers import tables_against_peers
 from elmolex.reports.recorded import Experiment, read_recorded
 from elmolex.reports.studies import Study, study_of, study_tables
 from elmolex.reports.table import Table, latex_document
@@ -54,6 +55,7 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     tables: list[Table] = []
     if not study:
         tables += [overview.shared_table(experiment), *overview.tables_against_2018(experiment)]
+        tables += tables_against_peers(experiment)
     elif (from_text := experiment.view(gold_words=False)).results:
         tables += study_tables(study, from_text)
     if gains:

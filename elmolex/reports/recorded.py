@@ -117,7 +117,9 @@ class Experiment:
             if external := scores[0].external:
                 start = "gold words and sentences" if external.input == "words" else "raw text"
                 found.append(f" {system} is an external system that starts from {start}.")
-            if any(score.is_pretrained for score in scores):
+            if any(score.is_pretrained and score.teacher for score in scores):
+                found.append(f" {system} has learnt from a teacher that reads a pretrained model.")
+            elif any(score.is_pretrained for score in scores):
                 found.append(f" {system} reads a pretrained model.")
         return "".join(found)
 

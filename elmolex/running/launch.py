@@ -19,7 +19,10 @@ LOCAL_CONFIG = Path("config.yaml")
 _LEAST_FREE_BYTES = 1 << 18
 _SHIPPED = {
     "elmolex-slurm": "workflow/profiles/slurm",
-    **{f"config/{name}.yaml": f"config/{name}.yaml" for name in ("conll18", "toy", *STUDIES)},
+    **{
+        f"config/{name}.yaml": f"config/{name}.yaml"
+        for name in ("conll18", "ud215", "english", "distillation", "toy", *STUDIES)
+    },
 }
 
 

@@ -16,6 +16,7 @@ from elmolex.segmentation.edits import KEEP, apply_edits, bare, pieces
 from elmolex.segmentation.units import CACHED_FORMS, GLUED, Edits, Unit, kind_of, lower
 from elmolex.strict import Strict
 
+LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
 _SEPARATOR = "\r"
 _VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
@@ -106,6 +107,12 @@ class Evidence(Strict):
     def _stems(self) -> set[str]:
         return {bare(word)[:-1] for word in self.words}
 
+    @cached_property
+    def _clippings(self) -> set[str]:
+        """The starts of long words, such as `prof` and `approx`."""
+        sizes = range(2, LONGEST_ABBREVIATION + 1)
+        return {form[:size] for form in self.known for size in sizes if len(form) > size + 2}
+
     def add_cues(self, units: Sequence[Unit]) -> None:
         """`units` is a paragraph."""
         keys, describe = [], self._described
@@ -157,8 +164,10 @@ class Evidence(Strict):
             total, plain = seen.total(), seen.get((), 0)
             cues.append(f"seen={min(plain, 2)}:{min(total - plain, 2)}")
             cues.append(f"opens={int(4 * self.openers.get(key, 0) / (total + 1))}")
-        elif self._endings:
-            for at in range(max(2, len(key) - _LONGEST_PIECE), len(key)):
+        else:
+            if key in self._clippings:
+                cues.append(f"clipped:{min(len(key), 4)}:{bool(_VOWEL.match(bare(key[-1])))}")
+            for at in range(max(2, len(key) - _LONGEST_PIECE), len(key)) if self._endings else ():
                 if key[at:] in self._endings:
                     stem = self._acquaintance(key[:at])
                     cues.append(f"ending={min(len(key) - at, 4)}:{stem}")

@@ -9,7 +9,7 @@ from random import Random
 from elmolex.corpus.sentence import Sentence
 from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.edits import rewritten_words
-from elmolex.segmentation.evidence import Evidence
+from elmolex.segmentation.evidence import LONGEST_ABBREVIATION, Evidence
 from elmolex.segmentation.gold import Paragraph, gold_paragraphs
 from elmolex.segmentation.learned import Knowledge
 from elmolex.segmentation.spelling import Spelling
@@ -22,6 +22,8 @@ _SHUFFLED = 0.5
 _RESPACED, _CAPITALISED, _SHORT_LAST_WORD = 0.1, 0.02, 0.05
 _NEVER_LAST = ("SCONJ", "CCONJ", "DET")
 _ABBREVIATION_BEFORE = {"name": 0.06, "number": 0.06, "word": 0.002}
+_LONG_ABBREVIATION = 0.3
+_VOWELS = "aeiouаеиоуяαεηιο"
 _CLOSING = frozenset(".,;:!?")
 
 
@@ -87,16 +89,19 @@ class TrainingText:
         is_word = kind_of(unit.form) == "letters" and unit.boundary == "token" and not unit.edits
         if not is_word or generator.random() > _SHORT_LAST_WORD:
             return unit
-        form = generator.choice(self._stock)[: generator.choice((3, 4, 4, 5))]
+        form = generator.choice(self._stock)[1 : 1 + generator.choice((3, 4, 4, 5))]
         return replace(unit, form=form.capitalize() if generator.random() < 0.4 else form)
 
     def _abbreviation(self, unit: Unit, before: Unit | None, generator: Random) -> list[Unit]:
         """A made-up one: the start of a word, or its first letter and some of its consonants."""
         word, size = generator.choice(self._stock), generator.choice((1, 2, 2, 2, 3, 3))
-        consonants = [letter for letter in word[1:] if letter not in "aeiouаеиоуяαεηιο"]
+        consonants = [letter for letter in word[1:] if letter not in _VOWELS]
         form = (
             word[:size] if generator.random() < 0.6 else word[0] + "".join(consonants[: size - 1])
         )
+        if generator.random() < _LONG_ABBREVIATION and len(word) > 6:
+            size = generator.randint(4, min(LONGEST_ABBREVIATION, len(word) - 3))
+            form = word[:size].rstrip(_VOWELS) or form
         if unit.form[0].isupper() or (unit.form[0].isdigit() and size % 2):
             form = form.capitalize()
         return [

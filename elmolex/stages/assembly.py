@@ -36,6 +36,8 @@ class AssembleModel(Stage):
     """The corpus whose training set adds to the manifest's `xpos_tags`."""
     labelled: Path | None = None
     """The teacher's labels that it has learnt from."""
+    looks_up: bool = False
+    """Whether the lexicon has the last word on lemmas and features."""
     round_weights: bool = False
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
@@ -90,5 +92,7 @@ class AssembleModel(Stage):
             parser=bool(self.parser),
             joint=not self.udpipe_tagger,
         )
+        if self.looks_up:
+            steps += ("lookup",)
         folder.write_manifest(output, manifest.model_copy(update={"steps": steps}))
         write_card(output)

@@ -1,0 +1,57 @@
+"""The tables that set an experiment beside UDPipe 2's and Stanza's published scores."""
+
+from collections.abc import Iterator, Sequence
+from statistics import mean
+
+from elmolex.reports.published import PEER_METRICS, STANZA, UDPIPE_2, of_peers
+from elmolex.reports.recorded import Experiment, Result
+from elmolex.reports.table import Cell, Number, Table, number
+
+_NOT_SHARED = (
+    " UDPipe 2 is scored on the same release; it reads multilingual BERT, and for a language with "
+    "several treebanks it may have trained on all. Stanza's scores are on UD 2.12, whose data "
+    "differs, and it has pretrained word vectors."
+)
+
+
+def tables_against_peers(experiment: Experiment) -> Iterator[Table]:
+    header = [
+        label
+        for metric in PEER_METRICS
+        for label in (metric, f"{metric} − {UDPIPE_2}", f"{metric} − {STANZA}")
+    ]
+    for system in experiment.systems:
+        results = [one for one in experiment.of(system).values() if of_peers(one.first)]
+        if not results:
+            continue
+        rows: list[list[Cell]] = [[one.first.name, *_gaps([one])] for one in results]
+        rows.append([f"mean of {len(results)}", *_gaps(results)])
+        caption = (
+            f"{experiment.name}: {system} on the test sets of UD 2.15, from raw text, and its "
+            f"differences from UDPipe 2 and from Stanza.{_NOT_SHARED}{_stands_on(system, results)}"
+        )
+        yield Table(f"{system}-against-peers", caption, rows, ["treebank", *header], footer_rows=1)
+
+
+def _gaps(results: Sequence[Result]) -> Iterator[Cell]:
+    published = [of_peers(result.first) for result in results]
+    for metric in PEER_METRICS:
+        ours = mean(result.mean(metric) for result in results)
+        yield number(results[0].metric(metric)) if len(results) == 1 else Number(ours)
+        for peer in (UDPIPE_2, STANZA):
+            theirs = [figures[peer][metric] for figures in published if peer in figures]
+            yield Number(ours - mean(theirs), signed=True) if len(theirs) == len(results) else None
+
+
+def _stands_on(system: str, results: Sequence[Result]) -> str:
+    if results[0].first.external:
+        return f" {system} is an external system."
+    encoders = sorted({name for result in results for name in result.first.pretrained})
+    text = (
+        f" {system} stands on {', '.join(encoders)}."
+        if encoders
+        else f" {system} has no pretrained encoder."
+    )
+    if helped := [result.first.name for result in results if result.first.related]:
+        text += f" It also trained on related treebanks for {', '.join(helped)}."
+    return text
