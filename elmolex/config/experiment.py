@@ -147,6 +147,12 @@ class CorpusConfig(TextConfig):
         return self
 
 
+class NegationConfig(Strict):
+    corpus: Location | None = None
+    sherlock: Location | None = None
+    wapiti: Location | None = None
+
+
 class TiraConfig(Strict):
     test_sets: Names = ()
     """By default, the experiment's treebanks."""
@@ -205,6 +211,8 @@ class Config(Strict):
     data: dict[Name, TreebankConfig] = {}
     corpora: dict[Name, CorpusConfig] = {}
     """Text to parse."""
+    negation: NegationConfig | None = None
+    """Also score each English parser by negation resolution."""
     tira: TiraConfig = TiraConfig()
     udpipe: UDPipeSettings = UDPipeSettings()
     """UDPipe's options, for every system."""

@@ -107,7 +107,7 @@ best:
       dropout: 0.15
     encoder: {layers: 2, size: 96, residual: true, dropout: 0.2, recurrent_dropout: 0.1}
     heads:
-      boundaries: {size: 64, syntax: true}
+      boundaries: {size: 64}
       dropout: 0.15
     training: {<<: *segmenter_training, learning_rate: 0.006}
   parser:

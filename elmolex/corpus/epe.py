@@ -2,12 +2,18 @@
 
 import json
 from collections import defaultdict
+from typing import Any
 
 from elmolex.corpus.sentence import Sentence, split_items
 
 
 def to_epe(sentence: Sentence, number: int) -> str:
-    """One line for a parsed sentence with spans. A multiword token's words share its span."""
+    """One line for a parsed sentence with spans."""
+    return json.dumps({"id": number, "nodes": epe_nodes(sentence)}, ensure_ascii=False) + "\n"
+
+
+def epe_nodes(sentence: Sentence) -> list[dict[str, Any]]:
+    """A multiword token's words share its span."""
     assert sentence.spans is not None
     edges = defaultdict(list)
     for word in sentence.words:
@@ -24,4 +30,4 @@ def to_epe(sentence: Sentence, number: int) -> str:
             if word.id in edges:
                 node["edges"] = edges[word.id]
             nodes.append(node)
-    return json.dumps({"id": number, "nodes": nodes}, ensure_ascii=False) + "\n"
+    return nodes

@@ -12,6 +12,7 @@ from elmolex.corpus.files import read_json, written_whole
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.counts import SentenceCounts, f1
 from elmolex.evaluation.cross_validation import CrossValidation
+from elmolex.evaluation.negation import Negation
 from elmolex.strict import validated
 from elmolex.training.history import History
 
@@ -80,6 +81,7 @@ class ScoreFile(BaseModel):
     cross_validation: CrossValidation | None = None
     dev_metrics: Metrics | None = None
     dev_gold_segmentation_metrics: Metrics | None = None
+    negation: Negation | None = None
     words_per_cpu_second: float | None = None
     training_cpu_seconds: float | None = None
     training_cpu_seconds_by_rule: dict[str, float] = {}

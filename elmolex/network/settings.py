@@ -163,8 +163,6 @@ class NextWordSettings(Strict):
 
 class BoundarySettings(Strict):
     size: PositiveInt = 64
-    syntax: bool = False
-    """Parse the running text too, and end sentences where few arcs pass."""
 
 
 class HeadSettings(Strict):

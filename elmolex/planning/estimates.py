@@ -30,6 +30,7 @@ from elmolex.stages.distillation import (
     StudentParser,
     StudentSegmenter,
 )
+from elmolex.stages.negation import ScoreNegation
 from elmolex.stages.networks import TrainNetwork
 from elmolex.stages.segmenter import Segmenter
 from elmolex.stages.sharded_parsing import JoinShards, ParseShard, SplitText
@@ -38,6 +39,7 @@ from elmolex.treebanks.treebank import WORDS_IN_A_SENTENCE
 
 _START_SECONDS = 5
 _EPOCHS_TO_CONVERGE = 200
+_WORDS_OF_NEGATION_CORPUS = 85_000
 _TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
 _SNAKEMAKE_MB = 500
 """On a cluster, two Snakemake processes stand around each job."""
@@ -114,6 +116,9 @@ class Estimates:
                 )
             case prediction.Predict():
                 return self._parsing(stage.model, held_out)
+            case ScoreNegation():
+                parsing = self._parsing(stage.model, _WORDS_OF_NEGATION_CORPUS)
+                return parsing._replace(cpu_seconds=parsing.cpu_seconds + 120)
             case ParseShard():
                 return self._parsing(stage.manifest.parent, words)
             case SplitText() | JoinShards():
@@ -201,6 +206,7 @@ class Estimates:
 _RUN_A_NETWORK = (
     TrainNetwork,
     ParseShard,
+    ScoreNegation,
     prediction.Predict,
     tira.TiraRun,
     external.ExternalTrain,

@@ -11,6 +11,7 @@ from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
 from elmolex.planning.corpora import Corpora
 from elmolex.planning.cross_validation import PlannedFold, plan_folds
 from elmolex.planning.jobs import Jobs
+from elmolex.planning.negation import negation_stage
 from elmolex.planning.system_plan import SystemPlan
 from elmolex.stages import external
 from elmolex.stages.base import Stage, TrainingStage
@@ -199,7 +200,11 @@ class ResultsPlan:
         read = (*predictions, *gold)
         checked = (path for job in read for path in self._checks_read_by(job))
         folds = self.folds[model] if model and CV in stages else ()
+        negation = None
+        if isinstance(system, SystemPlan) and model and trees and trained is scored:
+            negation = self._negation(system, model, trained)
         score = Score(
+            negation=negation,
             predictions=tuple(predictions),
             gold=tuple(gold),
             model=model,
@@ -208,6 +213,14 @@ class ResultsPlan:
             record=known | (record or {}),
         )
         return self._jobs.add(score, f"scores/{place}.json")
+
+    def _negation(self, system: SystemPlan, model: Path, treebank: Treebank) -> Path | None:
+        config, supplied = self._config, system.system.supplied_tokenization
+        if config.negation is None or treebank.language != "en":
+            return None
+        device = config.device if system.system.parser else "cpu"
+        stage = negation_stage(config.negation, config.evaluate_on, model, supplied, device)
+        return self._jobs.shared(stage, f"{system.name}-{treebank.code}")
 
     def _checks_read_by(self, job: Path) -> list[Path]:
         stages = self._jobs.by_output

@@ -64,3 +64,9 @@ tags BLEX:
   eu_bdt: [72.50, 72.02]
   fr_sequoia: [79.13, 81.43]
   fr_spoken: [55.96, 56.60]
+
+# Table 4 of the UDPipe paper: F1 of scope match, scope tokens, event match and full negation.
+negation:
+  UDPipe, run 0: [79.13, 88.41, 63.95, 58.83]
+  UDPipe, run 1 (supplied tokens): [77.86, 88.16, 68.50, 61.62]
+  Stanford-Paris, run 6: [82.63, 89.11, 70.34, 66.16]

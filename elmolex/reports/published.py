@@ -57,6 +57,10 @@ def of_peers(score: ScoreFile) -> dict[str, Metrics]:
     }
 
 
+def negation_in_2017() -> dict[str, list[float]]:
+    return {f"{name} {PUBLISHED}": row for name, row in _read("studies")["negation"].items()}
+
+
 def in_study(study: str, split: str, measure: str, score: ScoreFile) -> float | None:
     """The paper's figure for this score's system and treebank."""
     if score.split != split or not _is_on_release(score):

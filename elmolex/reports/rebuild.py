@@ -11,6 +11,7 @@ from elmolex.reports import overview
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
+from elmolex.reports.negation import negation_table
 from elmolex.reports.peers import tables_against_peers
 from elmolex.reports.recorded import Experiment, read_recorded
 from elmolex.reports.studies import Study, study_of, study_tables
@@ -64,4 +65,4 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
         tables.append(gains_table(gains))
     if gains or not study:
         tables += paper_tables(experiment, gains)
-    return [*tables, overview.scores_table(experiment)]
+    return [*tables, negation_table(experiment), overview.scores_table(experiment)]

@@ -11,7 +11,8 @@ from elmolex.segmentation.units import GLUED, Unit, kind_of, lower
 
 TOKEN, SENTENCE, EDITED = range(3)
 """The columns of the odds."""
-_SENTENCE_ODDS = 0.0
+_SENTENCE_ODDS = -0.35
+"""F1 is highest where a break is made at a chance of a little under a half."""
 
 
 def decide_boundaries(

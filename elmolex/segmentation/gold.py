@@ -12,16 +12,16 @@ Paragraph = list[list[Unit]]
 
 def gold_paragraphs(sentences: Sequence[Sentence], spelling: Spelling) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
-    for number, sentence in enumerate(sentences):
-        if units := _gold_units(sentence, number, spelling):
+    for sentence in sentences:
+        if units := _gold_units(sentence, spelling):
             if sentence.starts_paragraph or not paragraphs:
                 paragraphs.append([])
             paragraphs[-1].append(units)
     return paragraphs
 
 
-def _gold_units(sentence: Sentence, number: int, spelling: Spelling) -> list[Unit]:
-    """The last unit of each token has the tag, relation and head of the token's top word."""
+def _gold_units(sentence: Sentence, spelling: Spelling) -> list[Unit]:
+    """The last unit of each token has the tag of the token's top word."""
     tokens = [token for token in sentence.tokens() if _text(token, spelling)]
     if not tokens:
         return []
@@ -30,10 +30,8 @@ def _gold_units(sentence: Sentence, number: int, spelling: Spelling) -> list[Uni
     spaces[-1] = tokens[-1].row.space_after
     characters = _characters(tokens, spelling)
     units: list[Unit] = []
-    unit_of_word: dict[str, str] = {}
-    tops = []
     for form, spaced in zip(spelling.view(texts, lambda: spaces), spaces, strict=True):
-        unit = Unit(f"{number}.{len(units)}", form, misc="_" if spaced else GLUED, text=form)
+        unit = Unit("_", form, misc="_" if spaced else GLUED, text=form)
         own = [next(characters) for _ in texts[len(units)]]
         edits = [edit + TOKEN_END if ended else edit for edit, ended in own[:-1]] + [own[-1][0]]
         # A unit's normal form can differ from its tokens', as where a token starts with an accent.
@@ -42,12 +40,8 @@ def _gold_units(sentence: Sentence, number: int, spelling: Spelling) -> list[Uni
         unit.boundary = "token" if own[-1][1] else "none"
         if words := [word for _, ended in own if ended for word in ended.words]:
             ids = {word.id for word in words}
-            unit_of_word |= dict.fromkeys(ids, unit.id)
-            tops.append((unit, next((w for w in words if w.head not in ids), words[0])))
+            unit.upos = next((w for w in words if w.head not in ids), words[0]).upos
         units.append(unit)
-    for unit, top in tops:
-        unit.upos, unit.deprel = top.upos, top.deprel.partition(":")[0]
-        unit.head = unit.id if top.head == "0" else unit_of_word.get(top.head, "_")
     units[-1].boundary = "sentence"
     return units
 

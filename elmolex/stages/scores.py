@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from elmolex.corpus.files import written_whole
+from elmolex.corpus.files import read_json, written_whole
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.counts import stored_counts
 from elmolex.evaluation.cross_validation import CrossValidation, FoldScores
 from elmolex.evaluation.score_file import CV, METRIC_KEYS, ScoreFile, read_score, write_score
 from elmolex.inference.folder import read_manifest
 from elmolex.progress import MILESTONE
-from elmolex.stages import provenance
+from elmolex.stages import negation, provenance
 from elmolex.stages.base import Stage
 from elmolex.stages.code import package_fingerprint
 from elmolex.stages.cross_validation import FOLD_SCORES
@@ -34,6 +34,7 @@ class Score(Stage):
     """Those that checked the scored data, and that trained an external system."""
     folds: tuple[Path, ...] = ()
     """The jobs that scored the folds of a cross-validation."""
+    negation: Path | None = None
     record: dict[str, Any]
     """The keys that are known before the run."""
 
@@ -59,6 +60,8 @@ class Score(Stage):
             "commit": provenance.commit(),
             "code": package_fingerprint(),
         }
+        if self.negation:
+            record["negation"] = read_json(self.negation / negation.SCORES)
         write_score(output, record | self._cross_validation() | made)
         if self.model:
             add_scores(self.model, read_score(output))

@@ -8,6 +8,8 @@ rule score:
         gold=job.input("gold"),
         model=job.input("model"),
         jobs=job.input("jobs"),
+        folds=job.input("folds"),
+        negation=job.input("negation"),
     output:
         report(
             RUN + "/scores/{system}/{treebank}.json",

@@ -20,9 +20,7 @@ from elmolex.segmentation.units import Unit, lower
 
 _LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -5.0, -1.0
 _UNITS_AT_ONCE = 256
-_TAG_SHARE, _ARC_SHARE = 0.3, 0.3
-_UNKNOWN = -1
-_REACH = 64
+_TAG_SHARE = 0.3
 
 
 class SegmentHead(Head):
@@ -37,21 +35,15 @@ class SegmentHead(Head):
         self.edits = EditScorer(width, settings.size, vocabularies)
         self.tags = vocabularies.column("head.upos", "upos")
         self.tagger = nn.Linear(width, len(self.tags))
-        self.syntax = _Syntax(width, settings.size, vocabularies) if settings.syntax else None
 
-    def _odds(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        """`[units, 3]`, each from the states on both sides of the unit's end; and the arcs."""
+    def _odds(self, states: Tensor, batch: Batch) -> Tensor:
+        """`[units, 3]`, each from the states on both sides of the unit's end."""
         following = batch.flatten(pad(batch.pad(states), (0, 0, -1, 1)))
-        hidden = self.dense(torch.cat([states, following], dim=1))
-        odds = self.output(hidden).float()
-        if self.syntax is None:
-            return odds, None
-        arcs = self.syntax.arcs(states, batch)
-        return odds + pad(self.syntax.break_odds(arcs, hidden, batch), (SENTENCE, 1)), arcs
+        return self.output(self.dense(torch.cat([states, following], dim=1))).float()
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         units = cast(list[Unit], batch.words)
-        odds, arcs = self._odds(states, batch)
+        odds = self._odds(states, batch)
         rows = [(u.boundary != "none", u.boundary == "sentence", bool(u.edits)) for u in units]
         gold = batch.tensor(rows).float()
         weights = torch.ones_like(gold)
@@ -62,8 +54,6 @@ class SegmentHead(Head):
         # Tagging teaches the encoder more of each word than boundaries alone would.
         tags = batch.tensor(self.tags.numbers(unit.upos for unit in units))
         loss = loss + _TAG_SHARE * cross_entropy(self.tagger(states), tags, reduction="sum")
-        if self.syntax and arcs is not None:
-            loss = loss + _ARC_SHARE * self.syntax.loss(arcs, states, batch)
         if edited := int(gold[:, EDITED].sum()):
             # The edited units, and as many of the others that look most like them.
             ranked = (odds[:, EDITED].detach() + 1000 * gold[:, EDITED]).argsort(descending=True)
@@ -75,7 +65,7 @@ class SegmentHead(Head):
 
     def scores(self, states: Tensor, batch: Batch) -> list[Scores]:
         units = cast(list[Unit], batch.words)
-        odds = self._odds(states, batch)[0].cpu().numpy()
+        odds = self._odds(states, batch).cpu().numpy()
         starts = list(accumulate(batch.lengths, initial=0))
         scores = [Scores(part, {}) for part in np.split(odds, starts[1:-1])]
         places = np.flatnonzero(odds[:, EDITED] > _LEAST_EDITED_ODDS).tolist()
@@ -98,49 +88,3 @@ def _may_have_edits(unit: Unit, odds: float) -> bool:
     return len(unit.form) <= LONGEST_EDITED and (
         odds > _LEAST_ODDS_OF_KNOWN or not seen or any(seen)
     )
-
-
-class _Syntax(nn.Module):
-    """Finds each unit's head in its window. A sentence ends where few arcs pass."""
-
-    def __init__(self, width: int, size: int, vocabularies: Vocabularies) -> None:
-        super().__init__()
-        self.roles = nn.Sequential(nn.Linear(width, 2 * size), nn.GELU())
-        self.match = nn.Linear(size, size)
-        self.distances = nn.Embedding.from_pretrained(torch.zeros(2 * _REACH + 1, 1), False)
-        self.relations = vocabularies.column("head.deprel", "deprel")
-        self.labeller = nn.Linear(width, len(self.relations))
-        self.weights = nn.Linear(size, 2)
-
-    def arcs(self, states: Tensor, batch: Batch) -> Tensor:
-        """`[windows, dependents, heads]`, as log-probabilities. A root is its own head."""
-        dependents, heads = batch.pad(self.roles(states)).chunk(2, dim=2)
-        steps = torch.arange(heads.shape[1], device=heads.device)
-        distances = (steps - steps[:, None]).clamp(-_REACH, _REACH) + _REACH
-        scores = (self.match(dependents) @ heads.mT).float() / 4 + 4 * self.distances(distances)[
-            ..., 0
-        ]
-        return scores.masked_fill(~batch.mask[:, None], -torch.inf).log_softmax(2)
-
-    def break_odds(self, arcs: Tensor, hidden: Tensor, batch: Batch) -> Tensor:
-        """`[units, 1]`, from the expected numbers of arcs over each unit's end, either way."""
-        chances = arcs.exp() * batch.mask[..., None]
-        upto = chances.cumsum(2)
-        rightward = (upto[..., -1:] - upto).triu().sum(1)
-        leftward = upto.tril(-1).sum(1)
-        crossing = batch.flatten(torch.stack([rightward, leftward], dim=2)).clamp(min=0)
-        return -((crossing + 0.1).log() * (1 + self.weights(hidden))).sum(1, keepdim=True) / 2
-
-    def loss(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
-        heads = []
-        for example in batch.examples:
-            places = {unit.id: place for place, unit in enumerate(example.words)}
-            for place, unit in enumerate(example.words):
-                # The units of a token lead on to its last, which has the token's head.
-                inner = cast(Unit, unit).boundary == "none" and place + 1 < len(example.words)
-                known = places.get(unit.head, _UNKNOWN) if unit.head != "_" else _UNKNOWN
-                heads.append(place + 1 if inner else known)
-        relations = batch.tensor(self.relations.numbers(unit.deprel for unit in batch.words))
-        return nn.functional.nll_loss(
-            batch.flatten(arcs), batch.tensor(heads), ignore_index=_UNKNOWN, reduction="sum"
-        ) + cross_entropy(self.labeller(states), relations, reduction="sum")

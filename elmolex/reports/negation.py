@@ -1,0 +1,26 @@
+"""Table 4 of the UDPipe paper: negation resolution on each system's parses."""
+
+from elmolex.evaluation.negation import MEASURES
+from elmolex.reports.published import negation_in_2017
+from elmolex.reports.recorded import Experiment
+from elmolex.reports.table import Cell, Number, Table, number
+
+
+def negation_table(experiment: Experiment) -> Table:
+    rows: list[list[Cell]] = []
+    for result in experiment.results:
+        if negation := result.first.negation:
+            figures = [getattr(negation, measure) for measure in MEASURES]
+            scores = map(Number, (*figures, *negation.full_interval))
+            rows.append(
+                [result.first.system, result.first.treebank, number(result.metric("LAS")), *scores]
+            )
+    for name, figures in negation_in_2017().items() if rows else ():
+        rows.append([name, None, None, *map(Number, figures), None, None])
+    header = ["system", "trained on", "LAS", *(name.replace("_", " ") for name in MEASURES)]
+    caption = (
+        f"{experiment.name}: F1 of negation resolution by Sherlock, with the cues given, for the "
+        "first seed. The 95% interval is that of full negation. The published runs read the "
+        "stories' own text, and ours a text rebuilt from the corpus's tokens."
+    )
+    return Table("negation", caption + experiment.caveats, rows, [*header, "from", "to"])

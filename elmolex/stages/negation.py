@@ -1,0 +1,97 @@
+"""Judging an English parser by Sherlock's negation resolution, as EPE 2017 did."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from elmolex.corpus.negation import NegationText, project, read_negation
+from elmolex.corpus.sentence import Sentence
+from elmolex.errors import ElmolexError
+from elmolex.evaluation.negation import Negation
+from elmolex.inference.annotator import Annotator, Compute
+from elmolex.inference.documents import annotate_documents
+from elmolex.inference.options import Options
+from elmolex.inference.sources import Source
+from elmolex.stages.base import TrainingStage
+from elmolex.stages.gpus import own_device
+
+SCORES = "negation.json"
+SHERLOCK_FILES = (
+    "sherlock.py",
+    "patterns/scope.pattern",
+    "patterns/event.pattern",
+    "evaluation/eval.cd-sco.pl",
+)
+_LINES_SHOWN = 5
+
+
+class ScoreNegation(TrainingStage):
+    """Parse the negation corpus, and train and score Sherlock on the parses."""
+
+    rule = "score_negation"
+    model: Path
+    train: Path
+    test: tuple[Path, ...]
+    sherlock: tuple[Path, ...]
+    """Those of `SHERLOCK_FILES`."""
+    wapiti: Path
+    supplied_tokenization: bool = False
+    device: str = "cpu"
+
+    def run(self, output: Path, threads: int) -> None:
+        device = "cpu" if self.device == "cpu" else own_device(self.device)
+        annotator = Annotator(self.model, Compute(device, threads))
+        corpora = {"train": read_negation([self.train]), "test": read_negation(self.test)}
+        for name, corpus in corpora.items():
+            graphs, lost = project(corpus, self._parse(annotator, corpus))
+            (output / f"{name}.txt").write_bytes(corpus.text.encode())
+            (output / f"{name}.epe").write_text("".join(f"{json.dumps(g)}\n" for g in graphs))
+        (output / "report.txt").write_text(report := self._sherlock(output), encoding="utf-8")
+        (output / SCORES).write_text(Negation.of(report, lost).model_dump_json(), encoding="utf-8")
+
+    def _parse(self, annotator: Annotator, corpus: NegationText) -> list[Sentence]:
+        if self.supplied_tokenization:
+            annotator.annotate([sentence.words for sentence in corpus.sentences])
+            return corpus.sentences
+        source = Source([corpus.text], "text", "the negation corpus")
+        return list(filter(None, annotate_documents(annotator, [source], Options())))
+
+    def _sherlock(self, folder: Path) -> str:
+        script, scopes, events, scorer = (path.absolute() for path in self.sherlock)
+        options = {
+            "training": "train.epe",
+            "testing": "test.epe",
+            "pos": "xpos",
+            "lemma": "lemma",
+            "pattern_scope": scopes,
+            "pattern_event": events,
+            "wapiti": self.wapiti.absolute(),
+            "target": "sherlock",
+            "output": "predicted.sem",
+        }
+        arguments = [f"--{name}={value}" for name, value in options.items()]
+        _call("Sherlock", [sys.executable, "-B", str(script), *arguments], folder)
+        # Perl has refused `defined(@{...})` since 5.22. An array alone is true if it has items.
+        code = re.sub(rb"defined\((@\{[^{}]*\})\)", rb"\1", scorer.read_bytes())
+        files = ["-g", "sherlock/gold.*sem", "-s", "predicted.sem"]
+        return _call("the negation scorer", ["perl", "-", *files], folder, code)
+
+
+def _call(name: str, command: Sequence[str], folder: Path, given: bytes = b"") -> str:
+    environment = os.environ | {"PYTHONUTF8": "1"}
+    try:
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=given, capture_output=True
+        )
+    except OSError as error:
+        raise ElmolexError(f"{name} needs {command[0]}: {error.strerror}") from None
+    if done.returncode:
+        # Sherlock sends its errors to its own log.
+        own = b"".join(log.read_bytes() for log in folder.glob("sherlock/log"))
+        lines = (done.stderr + own).decode(errors="replace").splitlines()[-_LINES_SHOWN:]
+        raise ElmolexError("\n    ".join([f"{name} ended with status {done.returncode}:", *lines]))
+    return done.stdout.decode(errors="replace")
