@@ -7,3 +7,4 @@ PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.
 """The folder with the Snakefile, config/, sample/ and examples/."""
 SNAKEFILE = str(PROJECT / "Snakefile")
 """For `module` or `include` in a user's own Snakefile."""
+SHIPPED_MODELS = _PACKAGE / "models"

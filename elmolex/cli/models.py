@@ -63,14 +63,16 @@ def models(
     ] = None,
 ) -> None:
     """List the cached models, or remove some."""
-    from elmolex.inference.finding import models_folder
+    from elmolex.inference.finding import models_folder, shipped_models
     from elmolex.running import cached_models
 
     with reported():
         if remove:
             for folder in cached_models.remove(remove):
                 print(f"Removed {folder}")
-        elif table := cached_models.listing():
+            return
+        if table := cached_models.listing():
             print(f"{table}\n\nThey are in {models_folder()}")
         else:
             print("No model is cached. To train one, run: elmolex get LANGUAGE")
+        print(f"Shipped with ELMoLex: {', '.join(shipped_models())}")

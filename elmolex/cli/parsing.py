@@ -31,7 +31,8 @@ log = logging.getLogger(__name__)
 
 def parse(
     model: Annotated[
-        str, Argument(help="A model folder, a cached model's name, or a Hugging Face repository.")
+        str,
+        Argument(help="en, a model folder, a cached model's name, or a Hugging Face repository."),
     ],
     files: Annotated[
         list[Path] | None,

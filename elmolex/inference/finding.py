@@ -1,4 +1,4 @@
-"""From what a user calls a model to its folder: a path, a cached model or a hub repository."""
+"""From what a user calls a model to its folder: a path, a name or a hub repository."""
 
 import logging
 import os
@@ -10,6 +10,7 @@ from elmolex.corpus.ud_names import code_for, language_of
 from elmolex.errors import ElmolexError
 from elmolex.inference import hub
 from elmolex.inference.folder import MANIFEST
+from elmolex.locations import SHIPPED_MODELS
 
 log = logging.getLogger(__name__)
 
@@ -27,15 +28,17 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     if hub.is_repository(name) and not Path(path.parts[0]).exists():
         return hub.download(name, f"{missing}.\nIt was tried on the Hugging Face hub too")
     code, cached = code_for(name), cached_models()
-    if found := cached.get(name) or cached.get(code or name):
+    # One that the user has trained with `get` comes before the shipped one.
+    named = shipped_models() | cached
+    if found := named.get(name) or named.get(code or name):
         if path.exists():
-            log.warning("%s here is not a model, so the cached model %s is used", name, found.name)
+            log.warning("%s here is not a model, so %s is used", name, found)
         return found
     if not code:
         listed = f". The cached models are {', '.join(cached)}" if cached else ""
         raise ElmolexError(missing if os.sep in name else missing + listed)
     message = f"{missing}, and no model is cached under that name."
-    if related := [other for other in cached if language_of(other) == language_of(code)]:
+    if related := [other for other in named if language_of(other) == language_of(code)]:
         message += f" Its language has {', '.join(related)}."
     raise ElmolexError(f"{message} To train one, run:\n  elmolex get {shlex.quote(name)}")
 
@@ -46,4 +49,12 @@ def models_folder() -> Path:
 
 def cached_models() -> dict[str, Path]:
     """The finished ones, by name."""
-    return {path.parent.name: path.parent for path in sorted(models_folder().glob(f"*/{MANIFEST}"))}
+    return _models_in(models_folder())
+
+
+def shipped_models() -> dict[str, Path]:
+    return _models_in(SHIPPED_MODELS)
+
+
+def _models_in(folder: Path) -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted(folder.glob(f"*/{MANIFEST}"))}

@@ -133,7 +133,7 @@ def load(
     threads: int | None = None,
     precision: Precision = "auto",
 ) -> Model:
-    """Load a model folder, or by a `str` a cached model or a Hugging Face repository.
+    """Load a model folder, or by a `str` "en", a cached model or a Hugging Face repository.
 
     `threads` sets torch's thread count for the whole process.
     """

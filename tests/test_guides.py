@@ -1,0 +1,124 @@
+"""The examples of the README and of the three guides, run as they stand but for shorter training."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pandas
+import pytest
+
+from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.locations import PROJECT
+from tests.support import PORTUGUESE, write
+
+SHORT = "--set segmenter.training.max_epochs=1 --set parser.training.max_epochs=1"
+ELMOLEX = f"""#!/bin/bash
+case "$*" in
+  train*--folds*) more="{SHORT} --folds 2" ;;
+  train*) more="{SHORT}" ;;
+  review*) more="--set parser.training.max_epochs=1 --folds 2" ;;
+  run*ud_root*) more="--dry-run" ;;
+  run*) more="--configfile config.yaml {PROJECT}/config/toy.yaml --config experiment=against-spacy
+    systems=[fast,spacy] treebanks=[pt_sample] seeds=[1]" ;;
+esac
+set -f
+exec {sys.executable} -m elmolex "$@" $more
+"""
+SPACY_PYTHON = f"""#!/bin/bash
+[ "$2" = train ] && set -- "$@" --epochs 1
+exec {sys.executable} "$@"
+"""
+# These install, or fetch a treebank.
+NOT_RUN = re.compile(r"^(make |source |.*pip install|elmolex get|.*elmolex parse cy).*\n", re.M)
+
+
+def examples(page, language):
+    text = (PROJECT / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def program(path, text):
+    path.parent.mkdir(parents=True)
+    write(path, text).chmod(0o755)
+
+
+def shell(script):
+    command = ["bash", "-eo", "pipefail", "-c", NOT_RUN.sub("", script)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    program(tmp_path / "bin/elmolex", ELMOLEX)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_readme(capsys):
+    first, *rest = examples("README.md", "sh")
+    assert shell(first).stdout == examples("README.md", "conllu")[0] + "\n"
+    shutil.copyfile(PORTUGUESE, "mine.conllu")
+    write(Path("story.txt"), "Ela come peixe.")
+    (release := Path("ud-treebanks-v2.15")).mkdir()
+    for split in ("train", "test"):
+        shutil.copyfile(PORTUGUESE, release / f"cy_ccg-ud-{split}.conllu")
+    shell("".join(rest))
+    assert "".join(s.spelled_text() for s in read_conllu(Path("story.conllu"))).startswith("Ela")
+    exec(*examples("README.md", "python"), {})
+    assert "nsubj" in capsys.readouterr().out
+
+
+def test_parsing_text_leads_to_the_same_table_both_ways():
+    page, names = "docs/parsing-text.md", {}
+    Path("letters.csv").write_text(*examples(page, "csv"), encoding="utf-8")
+    shell("".join(examples(page, "sh")))
+    for code in examples(page, "python"):
+        if "spacy" not in code or find_spec("spacy"):
+            exec(code, names)
+    written = pandas.read_csv("words.csv")
+    for column in ("document", "lemma", "head", "deprel", "start"):
+        assert list(written[column]) == list(names["words"][column])
+    assert list(names["subjects"].lemma) == ["sister", "dog", "it", "child"]
+    assert set(pandas.read_csv("scans.tsv", sep="\t").document) == {"first.txt"}
+
+
+def test_building_a_treebank_keeps_what_was_annotated():
+    sentences = list(read_conllu(PORTUGUESE))
+    write_conllu(
+        Path("mine.conllu"), sentences[:60] + [s.without_annotation() for s in sentences[60:]]
+    )
+    write(Path("new-text.txt"), "Ela come peixe.")
+    shell("".join(examples("docs/building-a-treebank.md", "sh")))
+    draft = list(read_conllu(Path("draft.conllu")))
+    assert [one.to_conllu() for one in draft[:60]] == [one.to_conllu() for one in sentences[:60]]
+    assert draft[60:] and all(word.head != "_" for one in draft for word in one.words)
+    assert all(
+        Path(name).stat().st_size for name in ("review.html", "draft.html", "new-draft.conllu")
+    )
+
+
+@pytest.mark.skipif(not find_spec("spacy"), reason="needs spaCy")
+def test_comparing_parsers_ends_with_a_table_and_a_rule_of_ones_own():
+    page = "docs/comparing-parsers.md"
+    set_up, run, own_rule = examples(page, "sh")
+    shell(set_up)
+    os.chdir("study")
+    assert examples(page, "yaml")[0] in Path("config.yaml").read_text()
+    program(Path("spacy-env/bin/python"), SPACY_PYTHON)
+    shell(run)
+    assert "tab:against-spacy:las" in Path("results/tables/against-spacy/las.tex").read_text()
+    if shutil.which("pdflatex"):
+        write(Path("paper.tex"), *examples(page, "latex"))
+        shell("pdflatex -halt-on-error paper")
+    write(Path("Snakefile"), *examples(page, "python"))
+    assert "job(s) to run" not in shell(own_rule).stderr
+    assert {path.parent.name for path in Path("trees").glob("*/pt_sample.html")} == {
+        "fast",
+        "spacy",
+    }
