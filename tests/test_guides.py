@@ -1,4 +1,4 @@
-"""The examples of the README and of the three guides, run as they stand but for shorter training."""
+"""The examples of the README and the guides, run as they stand but for shorter training."""
 
 import os
 import re

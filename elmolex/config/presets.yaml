@@ -90,7 +90,7 @@ fast:
       weight_decay: 0.1
 
 # `fast` over a frozen transformer, which also finds boundaries and carries over to other languages.
-best:
+best: &best
   udpipe:
     tokenizer: {epochs: 20}
   epoch_folds: null
@@ -110,16 +110,16 @@ best:
       boundaries: {size: 64}
       dropout: 0.15
     training: {<<: *segmenter_training, learning_rate: 0.006}
-  parser:
-    features:
-      transformer: {size: 256}
+  parser: &best_parser
+    features: &best_features
+      transformer: {size: 128, dropout: 0.4}
       word: {size: 48, dropout: 0.4}
       characters: {kind: lstm, embedding_size: 32, size: 128}
       ngrams: {size: 48, dropout: 0.25}
       lexicon: {kind: analyses, size: 32}
       dropout: 0.15
       unit_dropout: 0.25
-    encoder: {layers: 2, size: 192, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
+    encoder: &best_encoder {layers: 3, size: 128, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
     heads:
       tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
       lemmas: true
@@ -131,12 +131,22 @@ best:
         whole_tree: true
         ud_rules: true
       dropout: 0.2
-    training:
+    training: &best_training
       schedule: linear
       max_epochs: null
       batch_words: 400
       min_batches: 4
-      learning_rate: 0.004
+      learning_rate: 0.007
       continued_learning_rate: 0.002
       betas: [0.9, 0.98]
       weight_decay: 0.1
+
+# `best` over a larger transformer, with a wider parser.
+large:
+  <<: *best
+  transformer: {model: FacebookAI/xlm-roberta-large}
+  parser:
+    <<: *best_parser
+    features: {<<: *best_features, transformer: {size: 256, dropout: 0.4}}
+    encoder: {<<: *best_encoder, size: 192}
+    training: {<<: *best_training, learning_rate: 0.005}
