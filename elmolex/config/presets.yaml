@@ -88,6 +88,7 @@ fast:
       learning_rate: 0.008
       betas: [0.9, 0.98]
       weight_decay: 0.1
+      bf16: true
 
 # `fast` over a frozen transformer, which also finds boundaries and carries over to other languages.
 best: &best
@@ -140,6 +141,7 @@ best: &best
       continued_learning_rate: 0.002
       betas: [0.9, 0.98]
       weight_decay: 0.1
+      bf16: true
 
 # `best` over a larger transformer, with a wider parser.
 large:

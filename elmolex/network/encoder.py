@@ -23,6 +23,7 @@ class Direction(nn.Module):
         self.lstm = nn.LSTM(input_size, settings.size, batch_first=True)
         self.recurrent_dropout = settings.recurrent_dropout
         self.bptt = bptt
+        self.trains_in_bf16 = False
         for name, weights in self.lstm.named_parameters():
             if name.startswith("bias"):
                 nn.init.zeros_(weights)
@@ -33,6 +34,13 @@ class Direction(nn.Module):
     def forward(self, padded: Tensor) -> Tensor:
         if not self.training:
             return self.lstm(padded)[0]
+        if not self.trains_in_bf16:
+            return self._with_dropout(padded)
+        # Only here does it pay: elsewhere each batch's new shapes would need new kernels.
+        with torch.autocast("cpu", torch.bfloat16):
+            return self._with_dropout(padded).float()
+
+    def _with_dropout(self, padded: Tensor) -> Tensor:
         # The fused kernel cannot drop the state between steps. Dropping the weights that read
         # those units does the same, with one mask for the whole batch.
         kept = nn.functional.dropout(padded.new_ones(self.lstm.hidden_size), self.recurrent_dropout)
@@ -66,6 +74,12 @@ class Encoder(nn.Module):
         upper_size = settings.size if self.separate else self.size
         sizes = [input_size] + [upper_size] * (settings.layers - 1)
         self.layers = nn.ModuleList(Layer(size, settings, bptt) for size in sizes)
+
+    def train_in_bf16(self) -> None:
+        """For a CPU. The weights stay in fp32."""
+        for module in self.modules():
+            if isinstance(module, Direction):
+                module.trains_in_bf16 = True
 
     def forward(self, padded: Tensor, batch: Batch) -> list[Tensor]:
         """Each layer's `[sentences, longest, size]`, the rightward half first."""

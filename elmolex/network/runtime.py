@@ -38,12 +38,15 @@ def mixed_type(device: torch.device) -> torch.dtype | None:
     return torch.bfloat16 if native else torch.float16
 
 
+def is_cpu_with_bf16(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     """The type that the LSTMs, which do most of the work, compute in when parsing."""
     if precision == "auto" and (on_gpu := mixed_type(device)):
         return on_gpu
-    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    reduced = native if precision == "auto" else precision == "bf16"
+    reduced = is_cpu_with_bf16(device) if precision == "auto" else precision == "bf16"
     return torch.bfloat16 if reduced else torch.float32
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from elmolex.network.network import Network
-from elmolex.network.runtime import mixed_type
+from elmolex.network.runtime import is_cpu_with_bf16, mixed_type
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.checkpoint import Snapshot
 from elmolex.training.settings import TrainingSettings
@@ -27,6 +27,8 @@ class Optimiser:
             groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
         )
         self._mixed_type = mixed_type(network.device)
+        if settings.bf16 and is_cpu_with_bf16(network.device):
+            network.encoder.train_in_bf16()
         # With bf16 too, as autocast may run cuDNN's LSTMs in fp16 all the same.
         self._scaler = torch.amp.GradScaler(network.device.type, enabled=self.skips_overflows)
         self.average = WeightAverage(weights, settings.averaging)

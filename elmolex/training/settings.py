@@ -39,6 +39,8 @@ class TrainingSettings(Strict):
     max_decays: PositiveInt = 9
     averaging: Fraction = 0.0
     """Select and keep a moving average of the weights, with this decay per batch."""
+    bf16: bool = False
+    """Run the encoder's LSTMs in bf16, if the CPU has instructions for it."""
 
     def batch_size_for(self, sentences: int) -> int:
         return self.batch_size or _BATCH_SIZES[bisect_right(_SIZE_CLASSES, sentences)]
