@@ -15,4 +15,4 @@ settings:
       training: {max_epochs: 8}
     parser:
       features: {ngrams: {vocabulary_size: 16000}}
-      training: {max_epochs: 18, batch_words: 600}
+      training: {max_epochs: 15, batch_words: 600, common_names: 0.2}

@@ -149,7 +149,10 @@ class TrainNetwork(TrainingStage):
             write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
 
     def _lessons(self, gold: "list[Example]") -> Lessons:
-        return Lessons(gold, self._schedule())
+        from elmolex.training.names import with_common_names
+
+        share = self.recipe.training.common_names
+        return Lessons(gold, self._schedule(), with_common_names(gold, share) if share else None)
 
     def _schedule(self) -> TrainingSettings:
         schedule = self.recipe.training

@@ -39,6 +39,8 @@ class TrainingSettings(Strict):
     max_decays: PositiveInt = 9
     averaging: Fraction = 0.0
     """Select and keep a moving average of the weights, with this decay per batch."""
+    common_names: Fraction = 0.0
+    """The share of the names that each epoch replaces with capitalised common words."""
     bf16: bool = False
     """Run the encoder's LSTMs in bf16, if the CPU has instructions for it."""
 
