@@ -114,6 +114,7 @@ class Annotator:
                 network.run_lstms_in(encoder_type(self.compute.precision, device))
             if transformer and network.transformer and network.transformer.settings.fine_tune:
                 transformer.reduce_precision(network.transformer.pretrained)
+            network.freeze()
             self._networks[name] = network
         return self._networks[name]
 

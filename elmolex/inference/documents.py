@@ -15,7 +15,7 @@ from elmolex.segmentation.passages import segment_documents
 
 __all__ = ["Options", "Source", "annotate_documents", "write_documents"]
 
-_WORDS_AT_ONCE = 10_000
+_WORDS_AT_ONCE = 20_000
 
 
 def annotate_documents(

@@ -1,6 +1,7 @@
 """Sentences grouped for one pass through a network."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from elmolex.corpus.sentence import Row
 from elmolex.corpus.styles import OWN_STYLE
 
 PADDED_WORDS = 3000
+CACHED_FORMS = 1 << 15
 
 
 class Example(NamedTuple):
@@ -28,10 +30,30 @@ class Example(NamedTuple):
     """Otherwise a teacher has labelled it."""
 
 
+Reader = Callable[[list[str], "Batch"], Tensor]
+"""Gives a vector to each of some forms, which come shortest first."""
+
+
+class FormMemory:
+    """The vectors of the forms met lately, for a network whose weights no longer change."""
+
+    def __init__(self) -> None:
+        self._vectors: dict[Reader, dict[str, np.ndarray]] = {}
+
+    def vectors(self, read: Reader, forms: list[str], batch: "Batch") -> Tensor:
+        # A full memory is replaced and not emptied, as another thread may be reading it.
+        if len(known := self._vectors.setdefault(read, {})) > CACHED_FORMS:
+            known = self._vectors[read] = {}
+        if new := [form for form in forms if form not in known]:
+            known.update(zip(new, read(new, batch).cpu().numpy(), strict=True))
+        return torch.from_numpy(np.array([known[form] for form in forms])).to(batch.device)
+
+
 class Forms:
     """The distinct forms of some sentences, shortest first, and the vectors made of them so far."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], memory: FormMemory | None = None) -> None:
+        self.memory = memory
         distinct = dict.fromkeys(word.form for example in examples for word in example.words)
         self.places = {form: place for place, form in enumerate(sorted(distinct, key=len))}
         self.vectors: dict[object, Tensor] = {}
@@ -64,11 +86,12 @@ class Batch:
             self.device, non_blocking=True
         )
 
-    def by_form(self, read: "Callable[[list[str], Batch], Tensor]") -> Tensor:
+    def by_form(self, read: Reader) -> Tensor:
         """Each word's vector, with every distinct form given to `read` only once."""
         forms = self._forms or Forms(self.examples)
         if read not in forms.vectors:
-            forms.vectors[read] = read(list(forms.places), self)
+            recall = partial(forms.memory.vectors, read) if forms.memory else read
+            forms.vectors[read] = recall(list(forms.places), self)
         places = self.tensor([forms.places[word.form] for word in self.words])
         return forms.vectors[read].index_select(0, places)
 

@@ -7,7 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from elmolex.corpus.vectors import Vectors
-from elmolex.network.batch import Batch, Example, Forms, group_by_padded_size
+from elmolex.network.batch import (
+    PADDED_WORDS,
+    Batch,
+    Example,
+    FormMemory,
+    Forms,
+    group_by_padded_size,
+)
 from elmolex.network.encoder import Encoder, shared_dropout
 from elmolex.network.features.base import Feature
 from elmolex.network.features.characters import CharacterFeature
@@ -39,6 +46,9 @@ from elmolex.network.vocabulary import Vocabularies
 from elmolex.segmentation.learned import Scores
 
 _SEEN_BY_TAG_HEADS = ("transformer", "characters", "ngrams", "lexicon")
+_SENTENCES_AT_ONCE = 64
+# A segmenter's windows are long, and its states are narrow.
+_PADDED_UNITS = 8000
 _BOUNDARY_HEAD = TagHeadSettings(size=64)
 
 
@@ -69,6 +79,7 @@ class Network(nn.Module):
         self.styles = StyleEmbedding.if_needed(vocabularies, input_size)
         self.feature_modules = nn.ModuleDict(self.features)
         self.head_modules = nn.ModuleDict(self.heads)
+        self._memory: FormMemory | None = None
 
     @property
     def language_model(self) -> "Network | None":
@@ -89,6 +100,13 @@ class Network(nn.Module):
         for module in self.modules():
             if isinstance(module, nn.LSTM):
                 module.to(precision)
+
+    def freeze(self) -> None:
+        """For parsing: the weights will not change again, so what follows from them is kept."""
+        self._memory = FormMemory()
+        for module in self.eval().modules():
+            if isinstance(module, TagHead):
+                module.fold_parts()
 
     def batch(self, examples: Sequence[Example]) -> Batch:
         return Batch(examples, self.device)
@@ -149,7 +167,7 @@ class Network(nn.Module):
         losses = [head.loss(states[head.reads], batch) for head in self.heads.values()]
         return torch.stack(losses).sum()
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def annotate(
         self, examples: Sequence[Example], confidence: bool = False, keep: Keep = KEEP_NOTHING
     ) -> None:
@@ -169,20 +187,24 @@ class Network(nn.Module):
                 scores[head] += head.dev_score(states[head.reads], batch) / counts[head]
         return sum(scores.values()), {head.metric: head.figure(m) for head, m in scores.items()}
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def score_boundaries(self, examples: Sequence[Example]) -> list[Scores]:
         """For a segmenter: the scores of each example's units."""
         head, found = self.heads["segments"], dict[int, Scores]()
         assert isinstance(head, SegmentHead)
-        for batch, states in self._encode_all(examples):
+        for batch, states in self._encode_all(examples, _PADDED_UNITS):
             scores = head.scores(states[head.reads], batch)
             found.update(zip(map(id, batch.examples), scores, strict=True))
         return [found[id(example)] for example in examples]
 
-    def _encode_all(self, examples: Sequence[Example]) -> Iterator[tuple[Batch, dict[str, Tensor]]]:
-        self.eval()
-        forms = Forms(examples)
-        for group in group_by_padded_size(sorted(examples, key=lambda e: len(e.words)), 64):
+    def _encode_all(
+        self, examples: Sequence[Example], padded_words: int = PADDED_WORDS
+    ) -> Iterator[tuple[Batch, dict[str, Tensor]]]:
+        if self.training:
+            self.eval()
+        forms = Forms(examples, self._memory)
+        by_length = sorted(examples, key=lambda example: len(example.words))
+        for group in group_by_padded_size(by_length, _SENTENCES_AT_ONCE, padded_words):
             batch = Batch(group, self.device, forms)
             yield batch, self._head_inputs(batch)
 

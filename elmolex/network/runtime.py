@@ -12,6 +12,7 @@ from elmolex.network.settings import Precision
 
 log = logging.getLogger(__name__)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_SPARE_BYTES_IN_TRAINING, _SPARE_BYTES_IN_PARSING = 1 << 30, 1 << 25
 _FIRST_GPU_WITH_BF16 = (8, 0)
 
 
@@ -19,14 +20,14 @@ def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.
     torch.manual_seed(seed)
     # Adam's moments for rarely seen words decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
-    _keep_freed_memory()
+    _keep_freed_memory(_SPARE_BYTES_IN_TRAINING)
     return choose_device(device, threads)
 
 
 def prepare_for_parsing(device: str, threads: int | None) -> torch.device:
-    # oneDNN keeps a kernel for each of 1,024 batch shapes, which seldom recur in parsing. Filling
-    # that cache adds 150 MB over a long input.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+    # oneDNN keeps a kernel for each of 1,024 batch shapes, 150 MB over a long input.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+    _keep_freed_memory(_SPARE_BYTES_IN_PARSING)
     return choose_device(device, threads)
 
 
@@ -57,11 +58,11 @@ def transformer_type(precision: Precision, device: torch.device, int8: bool) -> 
     return encoder_type(precision, device)
 
 
-def _keep_freed_memory() -> None:
+def _keep_freed_memory(most_bytes: int) -> None:
     """glibc hands each freed tensor back to the kernel; faulting it in again costs a tenth."""
     with contextlib.suppress(AttributeError, OSError, TypeError):
         for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 1 << 30)
+            ctypes.CDLL(None).mallopt(option, most_bytes)
 
 
 def choose_device(name: str, threads: int | None) -> torch.device:

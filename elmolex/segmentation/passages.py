@@ -11,7 +11,7 @@ Segmenter = Callable[[Sequence[str]], list[Segmented]]
 """The result for one text does not depend on the others."""
 Document = TypeVar("Document")
 
-_CHARACTERS_AT_ONCE = 50_000
+_CHARACTERS_AT_ONCE = 100_000
 _CHARACTERS_IN_A_WORD = 5
 
 

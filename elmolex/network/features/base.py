@@ -2,7 +2,6 @@ from torch import Tensor, nn
 
 from elmolex.network.batch import Batch
 
-CACHED_FORMS = 1 << 15
 _AFFIX_LENGTH = 16
 
 

@@ -7,8 +7,8 @@ from itertools import groupby, islice
 import torch
 from torch import Tensor, nn
 
-from elmolex.network.batch import Batch
-from elmolex.network.features.base import CACHED_FORMS, Feature, shortened
+from elmolex.network.batch import CACHED_FORMS, Batch
+from elmolex.network.features.base import Feature, shortened
 from elmolex.network.settings import CharacterSettings
 from elmolex.network.vocabulary import Vocabularies
 

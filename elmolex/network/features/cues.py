@@ -6,8 +6,8 @@ from typing import cast
 
 from torch import Tensor, nn
 
-from elmolex.network.batch import Batch, Example
-from elmolex.network.features.base import CACHED_FORMS, Feature
+from elmolex.network.batch import CACHED_FORMS, Batch, Example
+from elmolex.network.features.base import Feature
 from elmolex.network.settings import CueSettings
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.segmentation.units import Unit

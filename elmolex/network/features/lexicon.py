@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import UPOS_TAGS
-from elmolex.network.batch import Batch, Example
-from elmolex.network.features.base import CACHED_FORMS, Feature
+from elmolex.network.batch import CACHED_FORMS, Batch, Example
+from elmolex.network.features.base import Feature
 from elmolex.network.settings import LexiconSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies, Vocabulary
 

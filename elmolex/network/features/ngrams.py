@@ -6,8 +6,8 @@ from itertools import groupby
 
 from torch import Tensor, nn
 
-from elmolex.network.batch import Batch, Example
-from elmolex.network.features.base import CACHED_FORMS, Feature, shortened
+from elmolex.network.batch import CACHED_FORMS, Batch, Example
+from elmolex.network.features.base import Feature, shortened
 from elmolex.network.settings import NgramSettings
 from elmolex.network.vocabulary import Vocabularies
 

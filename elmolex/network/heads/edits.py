@@ -8,8 +8,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, pad
 
-from elmolex.network.batch import Batch, Example
-from elmolex.network.features.base import CACHED_FORMS
+from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.segmentation.edits import KEEP
 from elmolex.segmentation.evidence import Evidence

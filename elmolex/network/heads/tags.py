@@ -53,6 +53,13 @@ class TagHead(Head):
             return split_items(tag)
         return [f"{place} {letter}" for place, letter in enumerate(tag) if letter != "-"]
 
+    @torch.no_grad()
+    def fold_parts(self) -> None:
+        """Add them to their classes' weights, once and for all."""
+        if self.parts:
+            self.output.weight += self.parts()
+            self.parts = None
+
     def _scores(self, states: Tensor) -> Tensor:
         if len(self.classes) == 1:
             return states.new_zeros(len(states), 1)
