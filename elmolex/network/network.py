@@ -116,7 +116,7 @@ class Network(nn.Module):
         return self._encode(self._embed(batch), batch)
 
     def _embed(self, batch: Batch) -> dict[str, Tensor]:
-        return {name: feature(batch) for name, feature in self.features.items()}
+        return {name: feature.embed(batch) for name, feature in self.features.items()}
 
     def _encode(self, embedded: dict[str, Tensor], batch: Batch) -> list[Tensor]:
         parts = [
@@ -131,7 +131,9 @@ class Network(nn.Module):
         padded = batch.pad(torch.cat(parts, dim=1))
         rate = self.settings.features.unit_dropout
         padded = shared_dropout(padded, rate, self.training)
-        return self.encoder(padded + self.styles(batch) if self.styles else padded, batch)
+        if self.styles:
+            padded = padded + self.styles(self.styles.numbers(batch))
+        return self.encoder(padded, batch)
 
     def _dropped(self, vectors: Tensor) -> Tensor:
         """Drop a word's whole vector, so that the network learns to do without each feature."""

@@ -24,7 +24,9 @@ class StyleEmbedding(nn.Module):
             return None
         return cls(vocabularies.get(STYLES, lambda example: filter(None, [example.style])), size)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def numbers(self, batch: Batch) -> Tensor:
+        return batch.tensor(self.vocabulary.numbers(example.style for example in batch.examples))
+
+    def forward(self, styles: Tensor) -> Tensor:
         """`[sentences, 1, size]`"""
-        numbers = self.vocabulary.numbers(example.style for example in batch.examples)
-        return self.vectors.index_select(0, batch.tensor(numbers))[:, None]
+        return self.vectors.index_select(0, styles)[:, None]

@@ -46,6 +46,15 @@ def test_a_sentence_does_not_depend_on_its_batch(name):
     assert annotation(network, 1) == annotation(network, 25)
 
 
+@pytest.mark.parametrize("remembered", [5, 5000])
+def test_a_frozen_network_predicts_the_same_whatever_it_remembers(remembered, monkeypatch):
+    monkeypatch.setattr("elmolex.network.batch.CACHED_FORMS", remembered)
+    network = builders.joint()
+    expected = annotation(network, 25)
+    network.freeze()
+    assert annotation(network, 2) == annotation(network, 25) == expected
+
+
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_reloaded_network_predicts_the_same(name, tmp_path):
     network = NETWORKS[name]()
@@ -88,9 +97,9 @@ def test_elmo_is_the_scaled_mix_of_a_frozen_model():
     network = builders.parser().train()
     elmo, batch = network.features["elmo"], network.batch(examples())
     inner = elmo.language_model
-    layers = [inner.features["word"](batch), *map(batch.flatten, inner.encode(batch))]
+    layers = [inner.features["word"].embed(batch), *map(batch.flatten, inner.encode(batch))]
     mix = sum(w * layer for w, layer in zip(elmo.layer_weights.softmax(0), layers, strict=True))
-    torch.testing.assert_close(elmo(batch), elmo.scale * mix)
+    torch.testing.assert_close(elmo.embed(batch), elmo.scale * mix)
     network.loss(batch).backward()
     assert elmo.layer_weights.grad.any() and all(p.grad is None for p in inner.parameters())
 
@@ -101,7 +110,7 @@ def test_lexicon_attention_is_equation_7():
     torch.nn.init.normal_(feature.relevance.weight)
     hits = feature.vocabulary.numbers(LEXICON.features("casas", "NOUN"))
     expected = feature.relevance.weight[hits, 0].softmax(0) @ feature.embedding.weight[hits]
-    found, missing = feature(network.batch([sentence("casas", "zzz")]))
+    found, missing = feature.embed(network.batch([sentence("casas", "zzz")]))
     assert len(hits) > 1 and not missing.any()
     torch.testing.assert_close(found, expected)
 
@@ -122,7 +131,9 @@ def test_a_word_unseen_in_training_gets_its_pretrained_vector(width):
     table = np.random.default_rng(0).normal(size=(2, width)).astype(np.float16)
     network = build({"word": WORD}, TREE, Vectors({"la": 0, "nutria": 1}, table), randomise=False)
     feature = network.features["word"]
-    seen, unseen, *unknown = feature(network.batch([sentence("la", "Nutria", "zzz", "<unk>")]))
+    seen, unseen, *unknown = feature.embed(
+        network.batch([sentence("la", "Nutria", "zzz", "<unk>")])
+    )
     expected = feature.resize(torch.tensor(table).float())
     torch.testing.assert_close(torch.stack([seen, unseen]), expected)
     assert torch.equal(*unknown)

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from torch import Tensor, nn
 
 from elmolex.network.batch import Batch
@@ -6,13 +8,19 @@ _AFFIX_LENGTH = 16
 
 
 class Feature(nn.Module):
+    """`arrays` turns the words into tensors, and `forward` computes from those alone."""
+
     size: int
     droppable = True
     """Whether training teaches the network to do without it."""
 
-    def forward(self, batch: Batch) -> Tensor:
-        """`[words, size]`"""
+    def arrays(self, batch: Batch) -> Sequence[Tensor]:
+        """The arguments of `forward`."""
         raise NotImplementedError
+
+    def embed(self, batch: Batch) -> Tensor:
+        """`[words, size]`. A feature of the form alone can skip the forms that repeat."""
+        return self(*self.arrays(batch))
 
 
 def shortened(form: str) -> str:

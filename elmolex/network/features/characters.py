@@ -1,6 +1,7 @@
 """A word's spelling, read by a CNN or a BiLSTM. Each distinct form is read once."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, islice
 
@@ -32,16 +33,19 @@ class CharacterFeature(Feature):
     def _spell(self, form: str) -> list[int]:
         return [_BOUNDARY, *(n + 1 for n in self.vocabulary.numbers(shortened(form))), _BOUNDARY]
 
-    def forward(self, batch: Batch) -> Tensor:
+    def embed(self, batch: Batch) -> Tensor:
         return batch.by_form(self._read)
 
     def _read(self, forms: list[str], batch: Batch) -> Tensor:
-        read = []
+        return torch.cat([self(*arrays) for arrays in self._arrays_by_length(forms, batch)])
+
+    def _arrays_by_length(self, forms: list[str], batch: Batch) -> Iterator[tuple[Tensor, Tensor]]:
         for _, group in groupby(forms, lambda form: bisect_left(_LENGTH_CLASSES, len(form))):
             while spellings := list(map(self._spelling, islice(group, _FORMS_AT_ONCE))):  # noqa: B031
-                embedded = self.embedding(batch.ragged(spellings, _BOUNDARY))
-                read.append(self.reader(embedded, batch.tensor(list(map(len, spellings)))))
-        return torch.cat(read)
+                yield batch.ragged(spellings, _BOUNDARY), batch.tensor(list(map(len, spellings)))
+
+    def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
+        return self.reader(self.embedding(characters), lengths)
 
 
 class _Convolution(nn.Module):

@@ -29,12 +29,14 @@ class CueFeature(Feature):
     def _numbers_of(self, cues: str) -> list[int]:
         return self.vocabulary.known(cues.split())
 
-    def forward(self, batch: Batch) -> Tensor:
+    def arrays(self, batch: Batch) -> list[Tensor]:
         distinct: dict[str, int] = {}
         units = cast(list[Unit], batch.words)
         places = [distinct.setdefault(unit.cues, len(distinct)) for unit in units]
-        vectors = self.embedding(*batch.bags(list(map(self._numbers, distinct))))
-        return vectors.index_select(0, batch.tensor(places))
+        return [*batch.bags(list(map(self._numbers, distinct))), batch.tensor(places)]
+
+    def forward(self, cues: Tensor, offsets: Tensor, bag_of_unit: Tensor) -> Tensor:
+        return self.embedding(cues, offsets).index_select(0, bag_of_unit)
 
 
 def _cues(example: Example) -> Iterator[str]:

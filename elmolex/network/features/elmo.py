@@ -24,7 +24,10 @@ class ElmoFeature(Feature):
         self.training = mode
         return self
 
-    def forward(self, batch: Batch) -> Tensor:
-        words = self.language_model.features["word"](batch)
-        states = [batch.flatten(layer) for layer in self.language_model.encode(batch)]
-        return self.scale * (torch.stack([words, *states], dim=2) @ self.layer_weights.softmax(0))
+    def arrays(self, batch: Batch) -> list[Tensor]:
+        """The language model's word vectors, and the states of each of its layers."""
+        words = self.language_model.features["word"].embed(batch)
+        return [words, *map(batch.flatten, self.language_model.encode(batch))]
+
+    def forward(self, *layers: Tensor) -> Tensor:
+        return self.scale * (torch.stack(layers, dim=2) @ self.layer_weights.softmax(0))

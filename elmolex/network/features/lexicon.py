@@ -26,11 +26,13 @@ class LexiconAttention(Feature):
         self.embedding = nn.Embedding(len(self.vocabulary), self.size, UNKNOWN)
         self.relevance = nn.Embedding.from_pretrained(torch.zeros(len(self.vocabulary), 1), False)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def arrays(self, batch: Batch) -> list[Tensor]:
         hits = [
             self.vocabulary.numbers(h) for example in batch.examples for h in _features(example)
         ]
-        numbers = batch.ragged(hits, UNKNOWN)
+        return [batch.ragged(hits, UNKNOWN)]
+
+    def forward(self, numbers: Tensor) -> Tensor:
         relevance = self.relevance(numbers)
         excluded = (numbers == UNKNOWN)[..., None]
         weights = relevance.masked_fill(excluded, torch.finfo(relevance.dtype).min).softmax(1)
@@ -51,14 +53,17 @@ class LexiconTags(Feature):
         self.size = settings.size if embedded else len(UPOS_TAGS)
         self.table = nn.Parameter(torch.randn(len(UPOS_TAGS), self.size) / 2) if embedded else None
 
-    def forward(self, batch: Batch) -> Tensor:
+    def arrays(self, batch: Batch) -> list[Tensor]:
         allowed = [
             self.vocabulary.numbers(example.lexicon.tags(word.form))
             for example in batch.examples
             for word in example.words
         ]
-        blank = torch.zeros(len(allowed), len(self.vocabulary), device=batch.device)
-        n_hot = blank.scatter(1, batch.ragged(allowed, UNKNOWN), 1)[:, 1:]
+        return [batch.ragged(allowed, UNKNOWN)]
+
+    def forward(self, allowed: Tensor) -> Tensor:
+        blank = torch.zeros(len(allowed), len(self.vocabulary), device=allowed.device)
+        n_hot = blank.scatter(1, allowed, 1)[:, 1:]
         if self.table is None:
             return n_hot
         return n_hot / n_hot.sum(1, keepdim=True).clamp(min=1) @ self.table
@@ -78,9 +83,12 @@ class LexiconAnalyses(Feature):
     def _numbers_of(self, lexicon: Lexicon, form: str) -> list[int]:
         return self.vocabulary.known(lexicon.possibilities(form))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def arrays(self, batch: Batch) -> tuple[Tensor, Tensor]:
         rows = [self._numbers(e.lexicon, word.form) for e in batch.examples for word in e.words]
-        return self.embedding(*batch.bags(rows))
+        return batch.bags(rows)
+
+    def forward(self, analyses: Tensor, offsets: Tensor) -> Tensor:
+        return self.embedding(analyses, offsets)
 
 
 def _possibilities(example: Example) -> Iterator[str]:

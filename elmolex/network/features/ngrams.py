@@ -46,15 +46,21 @@ class NgramFeature(Feature):
     def _numbers_of(self, form: str) -> list[int]:
         return self.vocabulary.known(self._items_of(form))
 
-    def _read(self, forms: list[str], batch: Batch) -> Tensor:
-        return self.embedding(*batch.bags(list(map(self._numbers, forms))))
+    def arrays(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        return batch.bags([self._numbers(word.form) for word in batch.words])
 
-    def forward(self, batch: Batch) -> Tensor:
+    def embed(self, batch: Batch) -> Tensor:
+        """In training, each occurrence of a form drops other n-grams."""
+        return super().embed(batch) if self.training else batch.by_form(self._read)
+
+    def _read(self, forms: list[str], batch: Batch) -> Tensor:
+        return self(*batch.bags(list(map(self._numbers, forms))))
+
+    def forward(self, ngrams: Tensor, offsets: Tensor) -> Tensor:
         if not self.training:
-            return batch.by_form(self._read)
-        numbers, offsets = batch.bags([self._numbers(word.form) for word in batch.words])
-        ones = self.embedding.weight.new_ones(len(numbers))
-        return self.embedding(numbers, offsets, nn.functional.dropout(ones, self.settings.dropout))
+            return self.embedding(ngrams, offsets)
+        ones = self.embedding.weight.new_ones(len(ngrams))
+        return self.embedding(ngrams, offsets, nn.functional.dropout(ones, self.settings.dropout))
 
 
 def _shape(form: str) -> str:

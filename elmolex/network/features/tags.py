@@ -21,9 +21,12 @@ class TagFeature(Feature):
                 # A fine tag starts as no correction to its UPOS, so a rare one adds no noise.
                 nn.init.zeros_(embedding.weight)
 
-    def forward(self, batch: Batch) -> Tensor:
-        embedded = []
-        for column, vocabulary in self.vocabularies.items():
-            numbers = vocabulary.numbers(getattr(word, column) for word in batch.words)
-            embedded.append(self.embeddings[column](batch.tensor(numbers)))
-        return torch.stack(embedded).sum(0)
+    def arrays(self, batch: Batch) -> list[Tensor]:
+        return [
+            batch.tensor(vocabulary.numbers(getattr(word, column) for word in batch.words))
+            for column, vocabulary in self.vocabularies.items()
+        ]
+
+    def forward(self, *columns: Tensor) -> Tensor:
+        pairs = zip(self.embeddings.values(), columns, strict=True)
+        return torch.stack([embedding(tags) for embedding, tags in pairs]).sum(0)

@@ -69,21 +69,23 @@ class TransformerFeature(Feature):
             text += form + " " * (not self.settings.spacing or word.space_after)
         return Passage(text.rstrip(" "), tuple(spans))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def embed(self, batch: Batch) -> Tensor:
         read = [example for example in batch.examples if not example.skimmed]
         if len(read) == len(batch.examples):
-            return self._embed(batch)
+            return super().embed(batch)
         vectors = self.mean.new_zeros(len(batch.words), self.size)
         if not read:
             return vectors
         wanted = batch.tensor([not example.skimmed for example in batch.examples])
         places = wanted[batch.sentence_of_word].nonzero()[:, 0]
-        return vectors.index_copy(0, places, self._embed(Batch(read, batch.device)))
+        return vectors.index_copy(0, places, super().embed(Batch(read, batch.device)))
 
-    def _embed(self, batch: Batch) -> Tensor:
-        standard = (self._vectors(batch.examples) - self.mean) / self.spread
+    def arrays(self, batch: Batch) -> list[Tensor]:
+        spaced = [batch.tensor([word.space_after for word in batch.words])] if self.gap else []
+        return [self._vectors(batch.examples), *spaced]
+
+    def forward(self, states: Tensor, spaced: Tensor | None = None) -> Tensor:
+        standard = (states - self.mean) / self.spread
         dropped = nn.functional.dropout(standard, self.settings.dropout, self.training)
         vectors = self.projection(dropped).float()
-        if self.gap:
-            return vectors + self.gap(batch.tensor([word.space_after for word in batch.words]))
-        return vectors
+        return vectors + self.gap(spaced) if self.gap else vectors

@@ -1,5 +1,7 @@
 """Learned vectors for frequent words; pretrained ones, unchanged, for the rest (section 2.5)."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
@@ -26,23 +28,32 @@ class WordFeature(Feature):
         self.resize = nn.Identity() if width == self.size else nn.Linear(width, self.size)
         with torch.no_grad():
             table = self.embedding.weight.normal_(std=_INITIAL_SPREAD)
-            table.copy_(self._pretrained(table, dict(enumerate(self.vocabulary.items, 1))))
+            if vectors:
+                table.index_copy_(0, *_pretrained(vectors, enumerate(self.vocabulary.items, 1)))
 
-    def forward(self, batch: Batch) -> Tensor:
-        numbers = self.vocabulary.numbers(word.form.lower() for word in batch.words)
+    def arrays(self, batch: Batch) -> list[Tensor]:
+        numbers = self.vocabulary.numbers([word.form.lower() for word in batch.words])
         if self.training and self.dropout:
             dropped = torch.rand(len(numbers)) < self.dropout
             numbers = torch.tensor(numbers).masked_fill(dropped, UNKNOWN).tolist()
-        unknown = {i: batch.words[i].form for i, n in enumerate(numbers) if n == UNKNOWN}
-        return self.resize(self._pretrained(self.embedding(batch.tensor(numbers)), unknown))
-
-    def _pretrained(self, table: Tensor, forms: dict[int, str]) -> Tensor:
-        """`table`, with the given rows replaced by their forms' vectors where those exist."""
         if not self.vectors:
-            return table
-        found = {
-            i: row for i, form in forms.items() if (row := self.vectors.find(form)) is not None
-        }
-        places = torch.tensor(list(found), dtype=torch.long, device=table.device)
-        values = torch.from_numpy(self.vectors.table[list(found.values())])
-        return table.index_copy(0, places, values.to(table))
+            return [batch.tensor(numbers)]
+        unknown = ((i, batch.words[i].form) for i, n in enumerate(numbers) if n == UNKNOWN)
+        places, vectors = _pretrained(self.vectors, unknown)
+        return [batch.tensor(numbers), places.to(batch.device), vectors.to(batch.device)]
+
+    def forward(
+        self, words: Tensor, places: Tensor | None = None, pretrained: Tensor | None = None
+    ) -> Tensor:
+        """The words at `places` have no vector of their own, and take the `pretrained` ones."""
+        embedded = self.embedding(words)
+        if places is not None and pretrained is not None:
+            embedded = embedded.index_copy(0, places, pretrained)
+        return self.resize(embedded)
+
+
+def _pretrained(vectors: Vectors, forms: Iterable[tuple[int, str]]) -> tuple[Tensor, Tensor]:
+    """The places of those forms that have a vector, and their vectors."""
+    found = {place: row for place, form in forms if (row := vectors.find(form)) is not None}
+    places = torch.tensor(list(found), dtype=torch.long)
+    return places, torch.from_numpy(vectors.table[list(found.values())]).float()

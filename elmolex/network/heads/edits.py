@@ -36,21 +36,24 @@ class EditScorer(nn.Module):
     def _numbers_of(self, evidence: Evidence, key: str) -> list[list[int]]:
         return list(map(self.cues.known, evidence.letter_cues(key)))
 
-    def forward(self, units: Sequence[Unit], states: Tensor, batch: Batch) -> Tensor:
+    def scores(self, units: Sequence[Unit], states: Tensor, batch: Batch) -> Tensor:
         """`[characters, edits]`, for the characters of one unit after another."""
         rows = [row for u in units for row in self._numbers(u.evidence, lower(u.form))]
-        numbers, offsets = batch.bags(rows)
-        kept = dropout(self.embedding.weight.new_ones(len(numbers)), _CUE_DROPOUT, self.training)
-        letters = self.embedding(numbers, offsets, kept)
-        lengths = np.array([len(unit.form) for unit in units])
-        unit_of = batch.tensor(np.repeat(np.arange(len(units)), lengths))
+        return self(*batch.bags(rows), np.array([len(unit.form) for unit in units]), states, batch)
+
+    def forward(
+        self, cues: Tensor, offsets: Tensor, lengths: np.ndarray, states: Tensor, batch: Batch
+    ) -> Tensor:
+        kept = dropout(self.embedding.weight.new_ones(len(cues)), _CUE_DROPOUT, self.training)
+        letters = self.embedding(cues, offsets, kept)
+        unit_of = batch.tensor(np.repeat(np.arange(len(lengths)), lengths))
         letters = letters + self.context(states).index_select(0, unit_of)
         for layer, dilation in zip(self.layers, _DILATIONS, strict=True):
             windows = batch.tensor(_neighbours(lengths, dilation))
             read = pad(letters, (0, 0, 0, 1)).index_select(0, windows).view(len(letters), -1)
             if layer is self.layers[-1]:
                 # A change at one end of a word can follow from a clitic at the other.
-                sums = letters.new_zeros(len(units), letters.shape[1]).index_add(
+                sums = letters.new_zeros(len(lengths), letters.shape[1]).index_add(
                     0, unit_of, letters
                 )
                 whole = self.summary(sums / batch.tensor(lengths)[:, None]).index_select(0, unit_of)
@@ -62,7 +65,7 @@ class EditScorer(nn.Module):
     def loss(self, units: Sequence[Unit], states: Tensor, batch: Batch) -> Tensor:
         edits = (edit for unit in units for edit in unit.edits or (KEEP,) * len(unit.form))
         gold = batch.tensor(self.edits.numbers(edits)) - 1
-        return cross_entropy(self(units, states, batch), gold, reduction="sum")
+        return cross_entropy(self.scores(units, states, batch), gold, reduction="sum")
 
 
 def _neighbours(lengths: np.ndarray, distance: int) -> np.ndarray:

@@ -65,7 +65,7 @@ class LemmaHead(TagHead):
             lemmas = list(map(self.by_style.get, keys, lemmas))
         if unseen := [place for place, lemma in enumerate(lemmas) if not lemma]:
             lexicons = [example.lexicon for example in batch.examples for _ in example.words]
-            scores = self._scores(states[batch.tensor(unseen)]).float()
+            scores = self(states[batch.tensor(unseen)]).float()
             values, rules = scores.topk(min(_RULES_TRIED, scores.shape[1]))
             for place, *ranked in zip(unseen, rules.tolist(), values.tolist(), strict=True):
                 lemmas[place] = self._guess(batch.words[place], lexicons[place], *ranked)

@@ -74,7 +74,7 @@ class SegmentHead(Head):
         for first in range(0, len(places) if len(edits) > 1 else 0, _UNITS_AT_ONCE):
             group = places[first : first + _UNITS_AT_ONCE]
             chosen = [units[place] for place in group]
-            rows = self.edits(chosen, states[batch.tensor(group)], batch).log_softmax(1)
+            rows = self.edits.scores(chosen, states[batch.tensor(group)], batch).log_softmax(1)
             ends = list(accumulate(len(unit.form) for unit in chosen))
             for place, own in zip(group, np.split(rows.cpu().numpy(), ends[:-1]), strict=True):
                 letters = LetterScores(float(odds[place, EDITED]), own, edits)

@@ -60,36 +60,36 @@ class TagHead(Head):
             self.output.weight += self.parts()
             self.parts = None
 
-    def _scores(self, states: Tensor) -> Tensor:
+    def forward(self, states: Tensor) -> Tensor:
         if len(self.classes) == 1:
             return states.new_zeros(len(states), 1)
         weight = self.output.weight + self.parts() if self.parts else self.output.weight
         return linear(self.dense(states), weight, self.output.bias)
 
-    def _gold(self, batch: Batch) -> Tensor:
+    def _targets(self, batch: Batch) -> Tensor:
         # No class is called "".
         classes = (self._class_of(word) if self.has_gold(word) else "" for word in batch.words)
         return batch.tensor(self.vocabulary.numbers(classes)) - 1
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         return cross_entropy(
-            self._scores(states),
-            self._gold(batch),
+            self(states),
+            self._targets(batch),
             ignore_index=_UNKNOWN_CLASS,
             reduction="sum",
             label_smoothing=self.smoothing,
         )
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        best = best_classes(self._scores(states))
+        best = best_classes(self(states))
         return {self.column: [self.classes[index] for index in best]}
 
     def log_probabilities(self, states: Tensor) -> list[dict[str, float]]:
-        rows = self._scores(states).float().log_softmax(1).tolist()
+        rows = self(states).float().log_softmax(1).tolist()
         return [dict(zip(self.classes, row, strict=True)) for row in rows]
 
     def dev_score(self, states: Tensor, batch: Batch) -> float:
-        return float((self._scores(states).argmax(1) == self._gold(batch)).sum())
+        return float((self(states).argmax(1) == self._targets(batch)).sum())
 
 
 class _Parts(nn.Module):

@@ -71,14 +71,15 @@ class TreeHead(Head):
     def has_gold(self, word: Row) -> bool:
         return word.head != "_" or word.deprel != "_"
 
+    def _targets(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        heads = [_NOT_GIVEN if word.head == "_" else int(word.head) for word in batch.words]
+        labels = self.vocabulary.numbers(word.deprel for word in batch.words)
+        return batch.tensor(heads), batch.tensor(labels) - 1
+
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        given = [_NOT_GIVEN if word.head == "_" else int(word.head) for word in batch.words]
-        labels = batch.tensor(self.vocabulary.numbers(word.deprel for word in batch.words)) - 1
-        heads, scores, partial = (
-            batch.tensor(given),
-            self.scores(states, batch),
-            _NOT_GIVEN in given,
-        )
+        heads, labels = self._targets(batch)
+        scores = self.scores(states, batch)
+        partial = any(word.head == "_" for word in batch.words)
         free = heads == _NOT_GIVEN
         # A relation without a head is learnt on the word's likeliest arc.
         labelled = heads.where(~free, scores.arcs[:, 1:].argmax(1) + 1) if partial else heads
