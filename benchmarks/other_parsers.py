@@ -1,6 +1,6 @@
 """Raw text to annotation with another parser, called as its own manual says: no ELMoLex code runs.
 
-Usage: other_parsers.py udpipe|spacy|stanza|encoder MODEL TEXT OUTPUT
+Usage: other_parsers.py udpipe|spacy|stanza MODEL TEXT OUTPUT
 """
 
 import sys
@@ -36,23 +36,8 @@ def with_stanza(language: str, paragraphs: list[str]) -> Iterator[str]:
     return (f"{document:C}\n\n" for document in pipeline.stream(paragraphs))
 
 
-def with_encoder(model: str, sentences: list[str]) -> Iterator[str]:
-    """No parser: a forward pass of a whole transformer, in fp32, on batches of like length."""
-    import torch
-    from transformers import AutoModel, AutoTokenizer
-
-    tokenizer = AutoTokenizer.from_pretrained(model)
-    encoder = AutoModel.from_pretrained(model, dtype=torch.float32)
-    sentences = sorted(sentences, key=len)
-    for start in range(0, len(sentences), 32):
-        batch = sentences[start : start + 32]
-        with torch.inference_mode():
-            inputs = tokenizer(batch, padding=True, truncation=True, return_tensors="pt")
-            yield f"{encoder(**inputs).last_hidden_state.shape}\n"
-
-
 def main(name: str, model: str, text: str, output: str) -> None:
-    parsers = with_udpipe, with_spacy, with_stanza, with_encoder
+    parsers = with_udpipe, with_spacy, with_stanza
     parse = {parser.__name__: parser for parser in parsers}[f"with_{name}"]
     paragraphs = Path(text).read_text(encoding="utf-8").strip().split("\n\n")
     try:

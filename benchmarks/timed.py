@@ -5,7 +5,7 @@ import select
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
@@ -44,13 +44,15 @@ def write_text(path: Path, treebanks: Sequence[Path], words: int, paragraph: int
     return min(words, sum(size for _, size in sentences))
 
 
-def measure(arguments: Sequence[object], cores: int) -> Usage:
+def measure(
+    arguments: Sequence[object], cores: int, environment: Mapping[str, str] | None = None
+) -> Usage:
     """Run Python on so many cores. Memory is the peak over all its processes, shared pages once."""
     allowed = sorted(os.sched_getaffinity(0))[-cores:]
     started, peak = time.monotonic(), 0
     with psutil.Popen(
         [sys.executable, *map(str, arguments)],
-        env=os.environ | {"OMP_NUM_THREADS": str(cores)},
+        env={**os.environ, "OMP_NUM_THREADS": str(cores), **(environment or {})},
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     ) as process:
         # Readable at the moment that the process ends.
