@@ -35,7 +35,7 @@ def annotated_for(heads: HeadSettings, examples: list[Example]) -> list[Example]
 def epoch_batches(
     examples: Sequence[Example], settings: TrainingSettings, generator: random.Random
 ) -> list[list[Example]]:
-    """Sentences of like length go together, which saves padding; noise varies the company."""
+    """Sentences of similar length share a batch. Noise in the lengths varies the batches."""
 
     def noisy_length(example: Example) -> float:
         return len(example.words) * generator.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE)

@@ -58,6 +58,17 @@ def test_the_tracked_tables_are_those_of_the_tracked_scores(tmp_path):
     assert [name for name in made if "tables/" in name and made[name] != tracked[name]] == []
 
 
+@pytest.mark.usefixtures("undrawn")
+def test_peers_stand_only_beside_scores_of_their_release(tmp_path):
+    for experiment, release in (("same", "r2.15"), ("other", "r2.16")):
+        for treebank, value in (("cy_ccg", 80), ("en_ewt", 90)):
+            record(tmp_path, experiment, "fast", treebank, value, release=release)
+    rebuild(tmp_path)
+    gaps = [float(row["LAS − UDPipe 2 †"]) for row in rows_of(tmp_path, "same/fast-against-peers")]
+    assert gaps == pytest.approx([80 - 81.57, 90 - 89.14, 85 - (81.57 + 89.14) / 2], abs=0.01)
+    assert not list(tmp_path.glob("tables/other/*peers*"))
+
+
 def test_a_rebuild_gives_the_same_bytes_and_removes_only_its_own_files(tmp_path, monkeypatch):
     record(tmp_path, "x", "fast", "hu_szeged", 70, words_per_cpu_second=9, training_cpu_seconds=9)
     gone = record(tmp_path, "x", "mine", "hu_szeged", 71)
