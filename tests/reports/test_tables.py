@@ -64,7 +64,10 @@ def test_peers_stand_only_beside_scores_of_their_release(tmp_path):
         for treebank, value in (("cy_ccg", 80), ("en_ewt", 90)):
             record(tmp_path, experiment, "fast", treebank, value, release=release)
     rebuild(tmp_path)
-    gaps = [float(row["LAS − UDPipe 2 †"]) for row in rows_of(tmp_path, "same/fast-against-peers")]
+    gaps = [
+        float(row["LAS - UDPipe 2 (published)"])
+        for row in rows_of(tmp_path, "same/fast-against-peers")
+    ]
     assert gaps == pytest.approx([80 - 81.57, 90 - 89.14, 85 - (81.57 + 89.14) / 2], abs=0.01)
     assert not list(tmp_path.glob("tables/other/*peers*"))
 
