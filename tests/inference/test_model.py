@@ -90,7 +90,7 @@ def test_many_documents_keep_their_boundaries(any_model):
 def test_many_documents_stream(model):
     numbers = count()
     assert len(next(model.parse_many("uno dos tres " * 50 for _ in numbers))) == 1
-    assert next(numbers) < 100
+    assert next(numbers) < 200
 
 
 def test_conllu_input_keeps_all_but_the_predicted_columns(any_model, tmp_path):

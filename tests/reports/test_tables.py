@@ -47,14 +47,21 @@ def undrawn(monkeypatch):
     monkeypatch.setattr(rebuilding, "draw_figures", lambda *_: {})
 
 
-def test_the_tracked_tables_are_those_of_the_tracked_scores(tmp_path):
-    shutil.copytree(PROJECT / "results/scores", tmp_path / "results/scores")
+def test_the_tables_need_no_data(tmp_path):
+    record(tmp_path / "results", "x", "fast", "hu_szeged", 70)
     write(tmp_path / "config.yaml", "treebanks: [gone]\nud_root: nowhere\n")
     result = elmolex_process("run", "tables", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
+    assert "| hu_szeged | fast |" in (tmp_path / "results/tables/x/scores.md").read_text()
+
+
+def test_the_tracked_tables_are_those_of_the_tracked_scores(tmp_path, monkeypatch):
+    shutil.copytree(PROJECT / "results/scores", tmp_path / "results/scores")
+    # A figure's bytes depend on the version of matplotlib, so only its name is compared.
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    rebuild(tmp_path / "results")
     made, tracked = contents(tmp_path / "results"), contents(PROJECT / "results")
     assert made.keys() == tracked.keys(), "run `snakemake tables`"
-    # A figure's bytes depend on the version of matplotlib.
     assert [name for name in made if "tables/" in name and made[name] != tracked[name]] == []
 
 
