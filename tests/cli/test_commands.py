@@ -79,7 +79,8 @@ def test_a_pipe_as_output_is_not_replaced(cli, model_folder, tmp_path):
 
 
 def test_endless_input_piped_into_head_ends_quietly(model_folder):
-    script = 'yes "Voy al mar." | "$0" -m elmolex parse "$1" --threads 1 | head -1; exit ${PIPESTATUS[1]}'
+    pipe = 'yes "Voy al mar." | "$0" -m elmolex parse "$1" --threads 1 | head -1'
+    script = pipe + "; exit ${PIPESTATUS[1]}"
     command = ["bash", "-c", script, sys.executable, model_folder]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (result.returncode, result.stdout, result.stderr) == (0, "# newdoc\n", "")
