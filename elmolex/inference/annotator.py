@@ -64,6 +64,13 @@ class Annotator:
         _ = self.manifest.holds(folder.UDPIPE) and self._udpipe
         return self
 
+    def keep_to_one_thread(self) -> None:
+        """Beside busy workers, the threads of a segmenter would only wait for each other."""
+        if self._networks:
+            import torch
+
+            torch.set_num_threads(1)
+
     @cached_property
     def _udpipe(self) -> UDPipe:
         return UDPipe(self.path / folder.UDPIPE)

@@ -29,7 +29,7 @@ from elmolex.inference.options import Options
 Block = list[Sentence | None]
 """Sentences that are batched together. `None` ends a document."""
 _Columns = list[list[tuple[str, ...]]]
-_BLOCKS_AHEAD = 8
+_BLOCKS_AHEAD = 4
 
 
 def annotate_blocks(
@@ -62,7 +62,7 @@ def _in_workers(
     neural = annotator.manifest.holds(PARSER)
     context.set_forkserver_preload([__name__, *["elmolex.inference.stored_network"] * neural])
     multiprocessing.forkserver.ensure_running()
-    blocks = chain(list(islice(blocks, _BLOCKS_AHEAD)), blocks)
+    annotator.keep_to_one_thread()
     model = annotator.path, replace(annotator.compute, threads=1)
     pending: deque[tuple[Block, Future[_Columns]]] = deque()
     pool = ProcessPoolExecutor(workers, context, _start_worker)
