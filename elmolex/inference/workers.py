@@ -6,23 +6,20 @@ Half of the work is Python's, which threads cannot share out.
 import atexit
 import gc
 import multiprocessing
-import multiprocessing.forkserver
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import replace
-from functools import cache
 from itertools import chain, islice
-from pathlib import Path
 
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError
-from elmolex.inference.annotator import Annotator, Compute
-from elmolex.inference.folder import PARSER
+from elmolex.inference import sharing
+from elmolex.inference.annotator import Annotator
 from elmolex.inference.marking import predictions_marked
 from elmolex.inference.options import Options
 
@@ -57,13 +54,10 @@ def _annotate(annotator: Annotator, word_lists: list[list[Row]], options: Option
 def _in_workers(
     annotator: Annotator, blocks: Iterable[Block], options: Options, workers: int
 ) -> Iterator[Block]:
-    # torch is imported once, by the process that forks the workers, while this one segments.
-    context = multiprocessing.get_context("forkserver")
-    neural = annotator.manifest.holds(PARSER)
-    context.set_forkserver_preload([__name__, *["elmolex.inference.stored_network"] * neural])
-    multiprocessing.forkserver.ensure_running()
+    model = sharing.reference_to(annotator.load())
     annotator.keep_to_one_thread()
-    model = annotator.path, replace(annotator.compute, threads=1)
+    # Forked workers share the loaded model. The system libraries of macOS do not survive a fork.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pending: deque[tuple[Block, Future[_Columns]]] = deque()
     pool = ProcessPoolExecutor(workers, context, _start_worker)
     try:
@@ -111,10 +105,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-_loaded = cache(Annotator)
-
-
-def _annotate_columns(model: tuple[Path, Compute], columns: _Columns, options: Options) -> _Columns:
+def _annotate_columns(model: sharing.Reference, columns: _Columns, options: Options) -> _Columns:
+    annotator = sharing.resolve(model)
+    annotator.keep_to_one_thread()
     word_lists = [[Row(*word) for word in words] for words in columns]
-    _annotate(_loaded(*model), word_lists, options)
+    _annotate(annotator, word_lists, options)
     return _columns(word_lists)

@@ -31,5 +31,12 @@ def test_no_worker_outlives_the_command(arguments, ending):
         process.kill() if ending == "kill" else process.stdout.close()
         # This returns only when every process that holds the pipe has ended.
         complaints = process.stderr.read()
-    assert len(workers) > 2
+    assert len(workers) >= 2
     assert ending == "kill" or (process.returncode, complaints) == (0, b"")
+
+
+def test_workers_leave_redirected_input_alone(cli, arguments):
+    *command, path = arguments
+    with path.open() as stream:
+        result = elmolex_process(*command, "--input", "conllu", "--threads", 2, stdin=stream)
+    assert result.stdout.splitlines() == cli(*arguments, "--threads", 1).stdout.splitlines()
