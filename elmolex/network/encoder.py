@@ -36,7 +36,7 @@ class Direction(nn.Module):
             return self.lstm(padded)[0]
         if not self.trains_in_bf16:
             return self._with_dropout(padded)
-        # Only here does it pay: elsewhere each batch's new shapes would need new kernels.
+        # Only in LSTMs does it pay: elsewhere each batch's new shapes would need new kernels.
         with torch.autocast("cpu", torch.bfloat16):
             return self._with_dropout(padded).float()
 

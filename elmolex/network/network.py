@@ -101,6 +101,11 @@ class Network(nn.Module):
             if isinstance(module, nn.LSTM):
                 module.to(precision)
 
+    def train_lstms_in_bf16(self) -> None:
+        self.encoder.train_in_bf16()
+        if isinstance(characters := self.features.get("characters"), CharacterFeature):
+            characters.train_in_bf16()
+
     def freeze(self) -> None:
         """For parsing: the weights will not change again, so what follows from them is kept."""
         self._memory = FormMemory()

@@ -28,7 +28,7 @@ class Optimiser:
         )
         self._mixed_type = mixed_type(network.device)
         if settings.bf16 and is_cpu_with_bf16(network.device):
-            network.encoder.train_in_bf16()
+            network.train_lstms_in_bf16()
         # With bf16 too, as autocast may run cuDNN's LSTMs in fp16 all the same.
         self._scaler = torch.amp.GradScaler(network.device.type, enabled=self.skips_overflows)
         self.average = WeightAverage(weights, settings.averaging)

@@ -42,7 +42,7 @@ class TrainingSettings(Strict):
     common_names: Fraction = 0.0
     """The share of the names that each epoch replaces with capitalised common words."""
     bf16: bool = False
-    """Run the encoder's LSTMs in bf16, if the CPU has instructions for it."""
+    """Run the LSTMs in bf16, if the CPU has instructions for it."""
 
     def batch_size_for(self, sentences: int) -> int:
         return self.batch_size or _BATCH_SIZES[bisect_right(_SIZE_CLASSES, sentences)]

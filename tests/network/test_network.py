@@ -9,6 +9,7 @@ from elmolex.corpus.vectors import Vectors
 from elmolex.inference.stored_network import load_network, save_network
 from elmolex.network.batch import Example, group_by_padded_size
 from elmolex.network.initialisation import start_from_language_model, start_from_model
+from elmolex.network.runtime import is_cpu_with_bf16
 from elmolex.network.vocabulary import Vocabularies
 from tests.network import builders
 from tests.network.builders import CNN, LEXICON, TAGS, TREE, WORD, build, examples
@@ -195,6 +196,15 @@ def test_bf16_lstms_stay_close_to_fp32():
     exact = states(network, examples())
     network.run_lstms_in(torch.bfloat16)
     assert 0 < (states(network, examples()) - exact).abs().mean() < 0.01
+
+
+@pytest.mark.skipif(not is_cpu_with_bf16(torch.device("cpu")), reason="needs a CPU with bf16")
+def test_training_in_bf16_gives_each_word_its_own_spelling():
+    network = builders.joint().train()
+    characters, batch = network.features["characters"], network.batch(examples())
+    exact = characters.embed(batch)
+    network.train_lstms_in_bf16()
+    assert 0 < (characters.embed(batch) - exact).abs().max() < 0.02
 
 
 @pytest.mark.parametrize("name", NETWORKS)

@@ -17,6 +17,8 @@ _BOUNDARY = 0
 # Forms are padded in groups, up to these lengths.
 _LENGTH_CLASSES = (4, 7, 10, 14)
 _FORMS_AT_ONCE = 256
+# In bf16 each new shape needs a new kernel, so training keeps to few of them.
+_LENGTH_CLASSES_IN_BF16, _FORMS_STEP_IN_BF16 = (5, 9), 16
 
 
 class CharacterFeature(Feature):
@@ -29,6 +31,15 @@ class CharacterFeature(Feature):
         self._spelling = lru_cache(CACHED_FORMS)(self._spell)
         self.embedding = nn.Embedding(len(self.vocabulary) + 1, settings.embedding_size)
         self.reader = _Convolution(settings) if settings.kind == "cnn" else _Recurrence(settings)
+        self._trains_in_bf16 = False
+
+    def train_in_bf16(self) -> None:
+        """For a CPU. The weights stay in fp32."""
+        self._trains_in_bf16 = isinstance(self.reader, _Recurrence)
+
+    @property
+    def _in_bf16(self) -> bool:
+        return self.training and self._trains_in_bf16
 
     def _spell(self, form: str) -> list[int]:
         return [_BOUNDARY, *(n + 1 for n in self.vocabulary.numbers(shortened(form))), _BOUNDARY]
@@ -40,12 +51,19 @@ class CharacterFeature(Feature):
         return torch.cat([self(*arrays) for arrays in self._arrays_by_length(forms, batch)])
 
     def _arrays_by_length(self, forms: list[str], batch: Batch) -> Iterator[tuple[Tensor, Tensor]]:
-        for _, group in groupby(forms, lambda form: bisect_left(_LENGTH_CLASSES, len(form))):
+        classes = _LENGTH_CLASSES_IN_BF16 if self._in_bf16 else _LENGTH_CLASSES
+        for _, group in groupby(forms, lambda form: bisect_left(classes, len(form))):
             while spellings := list(map(self._spelling, islice(group, _FORMS_AT_ONCE))):  # noqa: B031
                 yield batch.ragged(spellings, _BOUNDARY), batch.tensor(list(map(len, spellings)))
 
     def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
-        return self.reader(self.embedding(characters), lengths)
+        if not self._in_bf16:
+            return self.reader(self.embedding(characters), lengths)
+        spare = -len(lengths) % _FORMS_STEP_IN_BF16
+        embedded = self.embedding(nn.functional.pad(characters, (0, 0, 0, spare)))
+        with torch.autocast("cpu", torch.bfloat16):
+            vectors = self.reader(embedded, nn.functional.pad(lengths, (0, spare), value=1))
+        return vectors[: len(lengths)]
 
 
 class _Convolution(nn.Module):
