@@ -9,7 +9,8 @@ run: $(INSTALLED)
 	.venv/bin/snakemake --cores all
 
 test: $(INSTALLED)
-	.venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	.venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+		--no-loadscope-reorder
 
 lint: $(INSTALLED)
 	.venv/bin/ruff check .

@@ -23,6 +23,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The files that start many processes go first, so that no core waits for them at the end."""
+    slow = ("tests/workflow/", "tests/test_guides", "tests/test_real_data", "tests/training/")
+    items.sort(key=lambda item: not item.nodeid.startswith(slow))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["ELMOLEX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))

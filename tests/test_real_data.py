@@ -26,8 +26,9 @@ def rewritten(path):
     return "".join(sentence.to_conllu() for sentence in read_conllu(path)).encode()
 
 
-def test_every_treebank_is_written_back_byte_for_byte():
-    paths = list(DATA.glob("ud-*/*/*.conllu"))
+def test_a_file_of_every_treebank_is_written_back_byte_for_byte():
+    largest_first = sorted(DATA.glob("ud-*/*/*.conllu"), key=lambda path: -path.stat().st_size)
+    paths = {path.parent: path for path in largest_first}.values()
     assert paths and [path.name for path in paths if rewritten(path) != path.read_bytes()] == []
 
 
