@@ -112,6 +112,7 @@ best: &best
       dropout: 0.15
     training: {<<: *segmenter_training, learning_rate: 0.006}
   parser: &best_parser
+    companion: 0.35
     features: &best_features
       transformer: {size: 128, dropout: 0.4}
       word: {size: 48, dropout: 0.4}

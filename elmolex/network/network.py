@@ -1,7 +1,7 @@
 """Features, an encoder and heads. The tagger, the parser and the language model are all this."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -25,7 +25,7 @@ from elmolex.network.features.ngrams import NgramFeature
 from elmolex.network.features.tags import TagFeature
 from elmolex.network.features.transformer import TransformerFeature
 from elmolex.network.features.word import WordFeature
-from elmolex.network.heads.base import Head
+from elmolex.network.heads.base import Companion, Head
 from elmolex.network.heads.lemmas import LemmaHead
 from elmolex.network.heads.next_word import NextWordHead
 from elmolex.network.heads.segments import SegmentHead
@@ -74,12 +74,31 @@ class Network(nn.Module):
         spelling = sum(
             one.size for name, one in self.features.items() if name in _SEEN_BY_TAG_HEADS
         )
-        widths = {"last": self.encoder.size, "first": self.encoder.size + spelling}
-        self.heads = _build_heads(settings.heads, widths, vocabularies)
+        self._widths = {"last": self.encoder.size, "first": self.encoder.size + spelling}
+        self.heads = _build_heads(settings.heads, self._widths, vocabularies)
         self.styles = StyleEmbedding.if_needed(vocabularies, input_size)
         self.feature_modules = nn.ModuleDict(self.features)
         self.head_modules = nn.ModuleDict(self.heads)
+        self.companion = self._build_companion(vectors)
         self._memory: FormMemory | None = None
+
+    def _build_companion(self, vectors: Vectors | None) -> "Network | None":
+        """Beside a transformer, a network learns too little from spelling to do without it."""
+        if not (settings := self.settings.of_companion):
+            return None
+        companion = Network(settings, Vocabularies(self.vocabularies), vectors)
+        for name, head in companion.heads.items():
+            [share] = self.vocabularies.get(f"companion.{name}", [str(self.settings.companion)])
+            self.heads[name].companion = Companion(
+                head, companion._widths[head.reads], float(share)
+            )
+        return companion
+
+    def set_companion_shares(self, shares: Mapping[str, float]) -> None:
+        for name, head in self.heads.items():
+            assert head.companion
+            head.companion = head.companion._replace(share=shares[name])
+            self.vocabularies[f"companion.{name}"] = [str(shares[name])]
 
     @property
     def language_model(self) -> "Network | None":
@@ -102,9 +121,9 @@ class Network(nn.Module):
                 module.to(precision)
 
     def train_lstms_in_bf16(self) -> None:
-        self.encoder.train_in_bf16()
-        if isinstance(characters := self.features.get("characters"), CharacterFeature):
-            characters.train_in_bf16()
+        for module in self.modules():
+            if isinstance(module, Encoder | CharacterFeature):
+                module.train_in_bf16()
 
     def freeze(self) -> None:
         """For parsing: the weights will not change again, so what follows from them is kept."""
@@ -172,6 +191,8 @@ class Network(nn.Module):
         """Summed over the heads and the batch's words."""
         states = self._head_inputs(batch)
         losses = [head.loss(states[head.reads], batch) for head in self.heads.values()]
+        if self.companion:
+            losses.append(self.companion.loss(batch))
         return torch.stack(losses).sum()
 
     @torch.inference_mode()
@@ -213,7 +234,10 @@ class Network(nn.Module):
         by_length = sorted(examples, key=lambda example: len(example.words))
         for group in group_by_padded_size(by_length, _SENTENCES_AT_ONCE, padded_words):
             batch = Batch(group, self.device, forms)
-            yield batch, self._head_inputs(batch)
+            states = self._head_inputs(batch)
+            for name, other in self.companion._head_inputs(batch).items() if self.companion else ():
+                states[name] = torch.cat([states[name], other], dim=1)
+            yield batch, states
 
 
 def _build_features(

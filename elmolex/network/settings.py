@@ -116,9 +116,13 @@ class FeatureSettings(Strict):
     def _none_is_off(cls, given: object) -> object:
         return cls._switch(given) or False
 
+    @property
+    def suffice(self) -> bool:
+        return any(value for name, value in self if name in _ENOUGH_ALONE)
+
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:
-        if not any(value for name, value in self if name in _ENOUGH_ALONE):
+        if not self.suffice:
             raise ValueError(f"one of these must be on: {', '.join(_ENOUGH_ALONE)}")
         return self
 
@@ -188,3 +192,19 @@ class NetworkSettings(Strict):
     features: FeatureSettings
     encoder: EncoderSettings = EncoderSettings()
     heads: HeadSettings
+    companion: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The say in predictions of a second network, which learns without the transformer."""
+
+    @model_validator(mode="after")
+    def _companion_fits(self) -> Self:
+        if self.companion and (self.heads.boundaries or self.heads.next_word):
+            raise ValueError("only a tagger or a parser can have a companion")
+        return self
+
+    @property
+    def of_companion(self) -> "NetworkSettings | None":
+        """There is none without a transformer, or with nothing but pretrained features."""
+        features = self.features.model_copy(update={"transformer": None, "elmo": False})
+        if not (self.companion and self.features.transformer and features.suffice):
+            return None
+        return NetworkSettings(features=features, encoder=self.encoder, heads=self.heads)

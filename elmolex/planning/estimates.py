@@ -235,6 +235,7 @@ def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) 
     schedule, size = recipe.training, recipe.encoder.layers * recipe.encoder.size**2
     epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
     seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
+    seconds *= 2 if recipe.of_companion else 1
     lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
     megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
     if isinstance(stage, StudentParser):

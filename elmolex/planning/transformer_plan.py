@@ -109,7 +109,7 @@ class TransformerPlan(SystemPlan):
     def _on_mix(self, recipe: Recipe, treebank: Treebank) -> dict[str, Any]:
         """The spellings of the sources would only mislead in another language."""
         return {
-            "recipe": recipe.changed(features=dict.fromkeys(_SPELLING)),
+            "recipe": recipe.changed(features=dict.fromkeys(_SPELLING), companion=0),
             "corpora": (Corpus(folder=self._mix(treebank)),),
             "transformer": self._transformer(treebank),
             "seed": self._seed,

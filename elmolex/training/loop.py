@@ -15,6 +15,7 @@ from elmolex.network.network import Network
 from elmolex.progress import MILESTONE, report_progress
 from elmolex.training.batching import epoch_batches
 from elmolex.training.checkpoint import Checkpoint, Snapshot, Tensors
+from elmolex.training.companion import weigh_companion
 from elmolex.training.history import Epoch, History
 from elmolex.training.optimiser import Optimiser
 from elmolex.training.settings import TrainingSettings
@@ -52,7 +53,7 @@ def train(
         report(training.history)
         training.run_epoch(draw(), dev)
     network.load_state_dict(training.best_weights)
-    network.eval()
+    weigh_companion(network.eval(), dev)
     return training.history
 
 

@@ -1,3 +1,5 @@
+from typing import Any, NamedTuple
+
 from torch import Tensor, nn
 
 from elmolex.corpus.sentence import Row
@@ -7,8 +9,25 @@ Prediction = dict[str, list[str]]
 """A value per word for each CoNLL-U column."""
 
 
+class Companion(NamedTuple):
+    """The same head of a second network. The two learn apart, and predict together."""
+
+    head: Any
+    width: int
+    """Of its states, which follow the first network's in prediction."""
+    share: float
+
+    def split(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        return states[:, : -self.width], states[:, -self.width :]
+
+    def blend(self, own: Tensor, other: Tensor) -> Tensor:
+        # `lerp` would make NaN of scores that are both minus infinity.
+        return (own * (1 - self.share)).add_(other, alpha=self.share)
+
+
 class Head(nn.Module):
     metric: str
+    companion: Companion | None = None
     reads = "last"
     """Which states the head is given; see `TagHeadSettings.layer`."""
 

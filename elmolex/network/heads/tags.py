@@ -61,6 +61,12 @@ class TagHead(Head):
             self.parts = None
 
     def forward(self, states: Tensor) -> Tensor:
+        if not self.companion:
+            return self._own_scores(states)
+        own, other = self.companion.split(states)
+        return self.companion.blend(self._own_scores(own), self.companion.head(other))
+
+    def _own_scores(self, states: Tensor) -> Tensor:
         if len(self.classes) == 1:
             return states.new_zeros(len(states), 1)
         weight = self.output.weight + self.parts() if self.parts else self.output.weight
@@ -73,7 +79,7 @@ class TagHead(Head):
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         return cross_entropy(
-            self(states),
+            self._own_scores(states),
             self._targets(batch),
             ignore_index=_UNKNOWN_CLASS,
             reduction="sum",

@@ -1,7 +1,7 @@
 """Biaffine scores for arcs and labels (section 2.1)."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import torch
@@ -13,7 +13,7 @@ from elmolex.corpus.sentence import Row
 from elmolex.corpus.ud_rules import Rules, find_exceptions, is_root
 from elmolex.network.batch import Batch, Example
 from elmolex.network.decoding import RULED_OUT, best_trees
-from elmolex.network.heads.base import Head, Prediction, best_classes, dense
+from elmolex.network.heads.base import Companion, Head, Prediction, best_classes, dense
 from elmolex.network.settings import TreeHeadSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies
 
@@ -56,6 +56,13 @@ class TreeHead(Head):
         self.stand_in = _stand_in(vocabularies) if settings.ud_rules else None
 
     def scores(self, states: Tensor, batch: Batch) -> "TreeScores":
+        if not self.companion:
+            return self._own_scores(states, batch)
+        own, other = self.companion.split(states)
+        scores = self._own_scores(own, batch), self.companion.head.scores(other, batch)
+        return _blended(*scores, self.companion)
+
+    def _own_scores(self, states: Tensor, batch: Batch) -> "TreeScores":
         arc_dependents, label_dependents = self.dependent(states).split(self.sizes, dim=1)
         roots = self.root.expand(len(batch.lengths), 1, -1)
         governors = torch.cat([roots, batch.pad(self.governor(states))], dim=1)
@@ -78,7 +85,7 @@ class TreeHead(Head):
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         heads, labels = self._targets(batch)
-        scores = self.scores(states, batch)
+        scores = self._own_scores(states, batch)
         partial = any(word.head == "_" for word in batch.words)
         free = heads == _NOT_GIVEN
         # A relation without a head is learnt on the word's likeliest arc.
@@ -152,7 +159,7 @@ class TreeScores(NamedTuple):
     """`[words, 1 + longest]`: the root, then each word of the sentence, as the head."""
     dependents: Tensor
     governors: Tensor
-    label_scorer: nn.Module
+    label_scorer: Callable[[Tensor, Tensor, Tensor], Tensor]
     batch: Batch
 
     def labels(self, heads: Tensor, words: Tensor | slice = slice(None)) -> Tensor:
@@ -161,6 +168,20 @@ class TreeScores(NamedTuple):
         chosen = self.governors.flatten(0, 1).index_select(0, places)
         distances = _distance_classes(self.batch.position[words] + 1, heads)
         return self.label_scorer(self.dependents[words], chosen, distances)
+
+
+def _blended(own: TreeScores, other: TreeScores, companion: Companion) -> TreeScores:
+    def score_labels(dependents: Tensor, heads: Tensor, distances: Tensor) -> Tensor:
+        halves = zip((own, other), dependents.chunk(2, dim=1), heads.chunk(2, dim=1), strict=True)
+        return companion.blend(*(one.label_scorer(d, h, distances) for one, d, h in halves))
+
+    return TreeScores(
+        companion.blend(own.arcs, other.arcs),
+        torch.cat([own.dependents, other.dependents], dim=1),
+        torch.cat([own.governors, other.governors], dim=2),
+        score_labels,
+        own.batch,
+    )
 
 
 def _with_distances(arcs: Tensor, scores: Tensor, batch: Batch) -> Tensor:
