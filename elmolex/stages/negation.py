@@ -74,14 +74,19 @@ class ScoreNegation(TrainingStage):
             "output": "predicted.sem",
         }
         arguments = [f"--{name}={value}" for name, value in options.items()]
-        _call("Sherlock", [sys.executable, "-B", str(script), *arguments], folder)
-        # Perl has refused `defined(@{...})` since 5.22. An array alone is true if it has items.
-        code = re.sub(rb"defined\((@\{[^{}]*\})\)", rb"\1", scorer.read_bytes())
+        # Sherlock sends its errors to its own log.
+        _call(
+            "Sherlock", [sys.executable, "-B", str(script), *arguments], folder, log="sherlock/log"
+        )
+        # Perl has refused `defined(@{...})` since 5.22. It was true of a list with items.
+        code = re.sub(rb"defined\(@\{([^{}]*)\}\)", rb"@{\1 // []}", scorer.read_bytes())
         files = ["-g", "sherlock/gold.*sem", "-s", "predicted.sem"]
         return _call("the negation scorer", ["perl", "-", *files], folder, code)
 
 
-def _call(name: str, command: Sequence[str], folder: Path, given: bytes = b"") -> str:
+def _call(
+    name: str, command: Sequence[str], folder: Path, given: bytes = b"", log: str = ""
+) -> str:
     environment = os.environ | {"PYTHONUTF8": "1"}
     try:
         done = subprocess.run(
@@ -90,8 +95,7 @@ def _call(name: str, command: Sequence[str], folder: Path, given: bytes = b"") -
     except OSError as error:
         raise ElmolexError(f"{name} needs {command[0]}: {error.strerror}") from None
     if done.returncode:
-        # Sherlock sends its errors to its own log.
-        own = b"".join(log.read_bytes() for log in folder.glob("sherlock/log"))
+        own = (folder / log).read_bytes() if (folder / log).is_file() else b""
         lines = (done.stderr + own).decode(errors="replace").splitlines()[-_LINES_SHOWN:]
         raise ElmolexError("\n    ".join([f"{name} ended with status {done.returncode}:", *lines]))
     return done.stdout.decode(errors="replace")

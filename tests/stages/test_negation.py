@@ -36,9 +36,10 @@ assert (given["pos"], given["lemma"]) == ("xpos", "lemma") and os.access(given["
 nodes = [node for line in open(given["testing"]) for node in json.loads(line)["nodes"]]
 cues = sum("cue" in one for node in nodes for one in node.get("negation", ()))
 open(given["output"], "w").write(str(cues))
+os.mkdir("sherlock"), open("sherlock/log", "w").write("Done!")
 """
 SCORER = """
-my @lists; open(F, $ARGV[3]); my $cues = <F>;
+use strict; my @lists; open(F, $ARGV[3]); my $cues = <F>;
 if (!(defined(@{$lists[0]}))) {
   print "$_: $cues | $cues | 1 | 0 | 1 | 100.00 | 50.00 | 66.67\\n" for
     ("Scopes(cue match)", "Scope tokens(no cue match)", "Negated(no cue match)", "Full negation");
@@ -127,9 +128,16 @@ def test_the_scores_reach_the_score_file_and_the_table(tmp_path, outside):
     assert "66.67\t17.27" in table and "58.83" in table
 
 
-def test_sherlocks_failure_is_reported(tmp_path, outside):
-    write(outside["sherlock"] / "sherlock.py", "raise SystemExit('no model')")
-    with chdir(tmp_path), pytest.raises(ElmolexError, match="status 1:\n    no model"):
+@pytest.mark.parametrize(
+    ("program", "code"),
+    [
+        ("sherlock.py", "raise SystemExit('no model')"),
+        ("evaluation/eval.cd-sco.pl", "print STDERR 'no model'; exit 1"),
+    ],
+)
+def test_an_outside_programs_failure_is_reported(tmp_path, outside, program, code):
+    write(outside["sherlock"] / program, code)
+    with chdir(tmp_path), pytest.raises(ElmolexError, match="status 1:\n    no model$"):
         execute(plan := plan_for(outside), plan.scores)
 
 
