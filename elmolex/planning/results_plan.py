@@ -20,6 +20,7 @@ from elmolex.stages.data import CheckTokenization
 from elmolex.stages.prediction import EpeText, ExportEpe, Predict
 from elmolex.stages.reports import AnalyseErrors
 from elmolex.stages.scores import Score
+from elmolex.treebanks.routes import Route
 from elmolex.treebanks.treebank import Treebank
 
 log = logging.getLogger(__name__)
@@ -216,7 +217,9 @@ class ResultsPlan:
 
     def _negation(self, system: SystemPlan, model: Path, treebank: Treebank) -> Path | None:
         config, supplied = self._config, system.system.supplied_tokenization
-        if config.negation is None or treebank.language != "en":
+        # A borrowed model writes no XPOS, which Sherlock reads.
+        is_borrowed = treebank.route == Route.TRANSFER and not treebank.files.train
+        if config.negation is None or treebank.language != "en" or is_borrowed:
             return None
         device = config.device if system.system.parser else "cpu"
         stage = negation_stage(config.negation, config.evaluate_on, model, supplied, device)

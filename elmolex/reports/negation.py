@@ -8,8 +8,10 @@ from elmolex.reports.table import Cell, Number, Table, number
 
 def negation_table(experiment: Experiment) -> Table:
     rows: list[list[Cell]] = []
+    shown = []
     for result in experiment.results:
         if negation := result.first.negation:
+            shown.append(result.first)
             figures = [getattr(negation, measure) for measure in MEASURES]
             scores = map(Number, (*figures, *negation.full_interval))
             rows.append(
@@ -23,4 +25,5 @@ def negation_table(experiment: Experiment) -> Table:
         "first seed. The 95% interval is that of full negation. The published runs read the "
         "stories' own text, and ours a text rebuilt from the corpus's tokens."
     )
-    return Table("negation", caption + experiment.caveats, rows, [*header, "from", "to"])
+    caveats = Experiment(experiment.name, shown).caveats
+    return Table("negation", caption + caveats, rows, [*header, "from", "to"])

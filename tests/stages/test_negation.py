@@ -13,7 +13,7 @@ from elmolex.planning.plan import Plan
 from elmolex.reports.negation import negation_table
 from elmolex.reports.recorded import Experiment
 from tests.stages.test_honesty import execute
-from tests.support import conllu, quick_config, sentences_of, write
+from tests.support import SPANISH, conllu, quick_config, sentences_of, write
 
 ROWS = """
     `` _ _ _ _ _ _
@@ -126,6 +126,15 @@ def test_the_scores_reach_the_score_file_and_the_table(tmp_path, outside):
     assert score.negation.full_interval == pytest.approx((17.27, 95.04), abs=0.01)
     table = negation_table(Experiment("epe", [score])).to_tsv()
     assert "66.67\t17.27" in table and "58.83" in table
+
+
+def test_a_borrowed_model_is_not_scored_as_one_of_its_own(outside):
+    data = {"es_sample": {"language": "en"}, "en_parallel": {"test": SPANISH["test"]}}
+    plan = Plan(quick_config(treebanks=[*data], systems=["fast"], data=data, negation=outside))
+    scored = [
+        job.model.name for job in plan.jobs.by_output.values() if job.rule == "score_negation"
+    ]
+    assert len(plan.scores) == 2 and scored == ["es_sample"]
 
 
 @pytest.mark.parametrize(
