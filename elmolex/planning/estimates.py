@@ -118,7 +118,7 @@ class Estimates:
                 return self._parsing(stage.model, held_out)
             case ScoreNegation():
                 parsing = self._parsing(stage.model, _WORDS_OF_NEGATION_CORPUS)
-                return parsing._replace(cpu_seconds=parsing.cpu_seconds + 120)
+                return Cost(parsing.cpu_seconds + 120, parsing.megabytes + 700)
             case ParseShard():
                 return self._parsing(stage.manifest.parent, words)
             case SplitText() | JoinShards():
