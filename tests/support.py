@@ -43,6 +43,11 @@ _SMALL_SEGMENTER = {
     "training": {"max_epochs": 4, "learning_rate": 0.04, "batch_words": 300},
 }
 _SMALL_TRANSFORMER = {"features": {"transformer": {"size": 16}}}
+_SMALL_MULTILINGUAL = {
+    "words": 300,
+    "adaptation_epochs": 1,
+    "parser": {**_SMALL_TRANSFORMER, "encoder": {"size": 16}},
+}
 QUICK = {
     "udpipe": {
         "tokenizer": {"model": "generic"},
@@ -54,7 +59,7 @@ QUICK = {
         "best": {
             "parser": merged(_SMALL_JOINT, _SMALL_TRANSFORMER),
             "segmenter": merged(_SMALL_SEGMENTER, _SMALL_TRANSFORMER),
-            "transfer": {"multilingual": {"words": 300, "adaptation_epochs": 1}},
+            "transfer": {"multilingual": _SMALL_MULTILINGUAL},
         },
         "paper": {"epoch_folds": 2, "language_model": _BRIEF, "tagger": _BRIEF, "parser": _BRIEF},
     },

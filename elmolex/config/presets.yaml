@@ -98,7 +98,15 @@ best: &best
   hold_out: false
   related_words: 60000
   transfer:
-    multilingual: {}
+    multilingual:
+      words: 2500
+      misspelt: 0.5
+      adaptation_epochs: 60
+      # Dozens of languages need more room than one, and less dropout.
+      parser:
+        features: {transformer: {size: 256, dropout: 0.2}}
+        encoder: {layers: 2, size: 192}
+        training: {learning_rate: 0.004, continued_learning_rate: 0.005}
   segmenter:
     features:
       transformer: {size: 96, spacing: true, on_demand: true}

@@ -13,7 +13,7 @@ from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.segmentation.settings import UDPipeSettings, Word2VecSettings
 from elmolex.strict import Strict, validated
 from elmolex.training.distillation import DistillationSettings
-from elmolex.training.settings import TrainingSettings
+from elmolex.training.settings import Fraction, TrainingSettings
 
 Folds = Annotated[int, Field(ge=2, le=10)]
 
@@ -30,6 +30,10 @@ class Recipe(NetworkSettings):
 class MultilingualSettings(Strict):
     words: PositiveInt = 1100
     """From each treebank."""
+    misspelt: Fraction = 0.0
+    """The share of the sentences in which the parser reads misspelt words."""
+    parser: dict[str, Any] = {}
+    """Changes to the system's `parser`, for this model and for adapting it."""
     adaptation_epochs: PositiveInt = 30
     """On a target's own sentences."""
     start_below: NonNegativeInt = 500
@@ -123,6 +127,9 @@ class System(Strict):
             raise ValueError(
                 "transfer.multilingual needs a parser with features.transformer and heads.tags"
             )
+        if parser and self.transfer.multilingual:
+            changed = merged(parser.model_dump(), self.transfer.multilingual.parser)
+            validated(Recipe, changed, "transfer.multilingual.parser")
         if any(recipe and recipe.heads.boundaries for recipe in (model, self.tagger, parser)):
             raise ValueError("only the segmenter can have heads.boundaries")
         for recipe in filter(None, (self.tagger, parser, model)):

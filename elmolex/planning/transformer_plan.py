@@ -117,9 +117,13 @@ class TransformerPlan(SystemPlan):
         }
 
     def _multilingual_parser(self, treebank: Treebank, recipe: Recipe) -> Path:
-        epochs = self.system.transfer.max_epochs or recipe.training.max_epochs
+        transfer = self.system.transfer
+        assert transfer.multilingual
+        recipe = recipe.changed(**transfer.multilingual.parser)
+        epochs = transfer.max_epochs or recipe.training.max_epochs
         fields = self._on_mix(recipe.changed(training={"max_epochs": epochs}), treebank)
-        return self._jobs.shared(networks.TransferParser(**fields), MIXED)
+        stage = networks.TransferParser(**fields, misspelt=transfer.multilingual.misspelt)
+        return self._jobs.shared(stage, MIXED)
 
     def _start_parser(self, treebank: Treebank, recipe: Recipe) -> Path | None:
         if self._starts_multilingual(treebank):
@@ -133,7 +137,7 @@ class TransformerPlan(SystemPlan):
         multilingual = self._multilingual_parser(treebank, recipe)
         if not treebank.trainable:
             return multilingual
-        adapting = recipe.changed(
+        adapting = recipe.changed(**transfer.multilingual.parser).changed(
             features={"word": None},
             training={"max_epochs": transfer.multilingual.adaptation_epochs},
         )

@@ -1,6 +1,7 @@
 """From the network's odds to the ends of tokens and sentences, within a treebank's conventions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress, count, pairwise
 
 import numpy as np
 
@@ -13,6 +14,8 @@ TOKEN, SENTENCE, EDITED = range(3)
 """The columns of the odds."""
 _SENTENCE_ODDS = -0.35
 """F1 is highest where a break is made at a chance of a little under a half."""
+_RUN_ON, _USUAL_SENTENCE, _SHORTEST_SENTENCE = 150, 16, 3
+"""In tokens. Sentences of UD 2.2 have 16 on average, and under one in 10,000 has over 150."""
 
 
 def decide_boundaries(
@@ -49,7 +52,29 @@ def decide_boundaries(
         for place, ends in icu_word_ends(units, conventions.scripts).items():
             tokens[place] = ends
             sentences[place] = sentences[place] and units[place].misc != GLUED
+    if conventions.splits_run_ons:
+        for place in list(_breaks_in_run_ons(units, odds[:, SENTENCE], tokens, sentences)):
+            sentences[place] = True
     return tokens, sentences
+
+
+def _breaks_in_run_ons(
+    units: Sequence[Unit], odds: np.ndarray, tokens: list[bool], sentences: list[bool]
+) -> Iterator[int]:
+    """The likeliest places, however unlikely, and enough for sentences of the usual length."""
+    token_ends = list(compress(count(), tokens))
+    sentence_ends = [number for number, place in enumerate(token_ends) if sentences[place]]
+    for before, last in pairwise([-1, *sentence_ends]):
+        if last - before <= _RUN_ON:
+            continue
+        inner = range(before + _SHORTEST_SENTENCE, last - _SHORTEST_SENTENCE + 1)
+        spaced = [number for number in inner if units[token_ends[number]].misc != GLUED]
+        chosen: set[int] = set()
+        for number in sorted(spaced, key=lambda number: -odds[token_ends[number]]):
+            near = range(number - _SHORTEST_SENTENCE + 1, number + _SHORTEST_SENTENCE)
+            if len(chosen) + 1 < (last - before) // _USUAL_SENTENCE and chosen.isdisjoint(near):
+                chosen.add(number)
+        yield from (token_ends[number] for number in chosen)
 
 
 def _is_word_and_stop(word: Unit, stop: Unit, evidence: Evidence) -> bool:

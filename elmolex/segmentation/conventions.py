@@ -44,6 +44,8 @@ class Conventions(Strict):
     """Runs of letters with a hyphen between them, which a line end does not join."""
     new_words: float = 0.0
     """How often a word that its token does not spell is one that training had not seen."""
+    splits_run_ons: bool = False
+    """Whether a very long sentence means that the text marks its ends in an unknown way."""
 
     @classmethod
     def learn(cls, sentences: Sequence[Sequence[Unit]], new_words: float) -> Self:
@@ -93,7 +95,7 @@ class Conventions(Strict):
         """Another language's contractions and compounds would only mislead."""
         spaced = self.spaced_kinds & {("number", "number")}
         nothing = dict.fromkeys(("split_kinds", "scripts", "hyphenated"), frozenset[str]())
-        return self.model_copy(update={**nothing, "spaced_kinds": spaced})
+        return self.model_copy(update={**nothing, "spaced_kinds": spaced, "splits_run_ons": True})
 
     def may_join(self, left: Unit, right: Unit) -> bool:
         kinds = kind_of(left.form), kind_of(right.form)

@@ -20,6 +20,7 @@ _WINDOW = 64
 _SHUFFLED = 0.5
 # The chance of each variation, for a sentence or for a word where it can stand.
 _RESPACED, _CAPITALISED, _SHORT_LAST_WORD = 0.1, 0.02, 0.05
+_UNPUNCTUATED, _UNPUNCTUATED_RUN = 0.25, 10
 _NEVER_LAST = ("SCONJ", "CCONJ", "DET")
 _ABBREVIATION_BEFORE = {"name": 0.06, "number": 0.06, "word": 0.002}
 _LONG_ABBREVIATION = 0.3
@@ -29,6 +30,7 @@ _CLOSING = frozenset(".,;:!?")
 
 class TrainingText:
     def __init__(self, sentences: Sequence[Sentence], for_other_languages: bool = False) -> None:
+        self._for_other_languages = for_other_languages
         spelling = Spelling.learn(sentences)
         paragraphs = gold_paragraphs(sentences, spelling)
         everything = list(chain.from_iterable(paragraphs))
@@ -58,6 +60,8 @@ class TrainingText:
             if shuffle and generator.random() < _SHUFFLED:
                 paragraphs = _shuffled(paragraphs, generator)
             for paragraph in paragraphs:
+                if self._for_other_languages:
+                    paragraph = list(_partly_unpunctuated(paragraph, generator))
                 units = [unit for one in paragraph for unit in self._varied(one, generator)]
                 evidence.add_cues(units)
                 first = generator.randrange(_WINDOW) if len(units) > 2 * _WINDOW else 0
@@ -117,6 +121,26 @@ class TrainingText:
             if unit.edits and (words := rewritten_words(lower(unit.form), unit.edits))
         ]
         return sum(new) / max(1, len(new))
+
+
+def _partly_unpunctuated(paragraph: Paragraph, generator: Random) -> Iterator[list[Unit]]:
+    """The other language may be one that has neither full stops nor capitals, or be transcribed."""
+    for start in range(0, len(paragraph), _UNPUNCTUATED_RUN):
+        run = paragraph[start : start + _UNPUNCTUATED_RUN]
+        yield from map(_unpunctuated, run) if generator.random() < _UNPUNCTUATED else run
+
+
+def _unpunctuated(sentence: list[Unit]) -> list[Unit]:
+    units: list[Unit] = []
+    for unit in sentence:
+        if unit.upos != "PUNCT" or (units and units[-1].boundary == "none"):
+            units.append(replace(unit, form=lower(unit.form)))
+        elif units:
+            units[-1].misc = "_"
+    if not units:
+        return sentence
+    units[-1].boundary, units[-1].misc = "sentence", "_"
+    return units
 
 
 def _is_unspaced(sentence: Sequence[Unit]) -> bool:

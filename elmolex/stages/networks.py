@@ -287,3 +287,14 @@ class ParserFold(TrainNetwork):
 
 class TransferParser(TrainNetwork):
     rule = "transfer_parser"
+    misspelt: float = 0.0
+
+    def _lessons(self, gold: "list[Example]") -> Lessons:
+        from elmolex.training.misspelling import with_misspellings
+
+        if not self.misspelt:
+            return super()._lessons(gold)
+        # One draw for all epochs, as the transformer must read each new spelling.
+        varied = with_misspellings(gold, self.misspelt, Random(self.seed))
+        lessons = super()._lessons(varied)
+        return Lessons(gold, lessons.schedule, lessons.draw or (lambda generator: varied))

@@ -161,3 +161,17 @@ def test_a_units_cues_in_training_do_not_come_from_itself():
     ]
     once = [unit for unit in once if KNOWLEDGE.evidence.known[unit.text].total() == 1]
     assert once and not any("seen=" in unit.cues for unit in once)
+
+
+@pytest.mark.parametrize(("words", "sentences"), [(150, 1), (320, 20)])
+def test_only_in_an_unknown_language_is_a_run_on_split_at_its_likeliest_places(words, sentences):
+    text = " ".join("fin" if number % 16 == 0 else "va" for number in range(1, words + 1))
+
+    def doubtful(windows):
+        odds = ([[9, -3 if u.form == "fin" else -8, -9] for u in units] for units in windows)
+        return [Scores(np.array(one, float), {}) for one in odds]
+
+    foreign = TrainingText(TRAIN, for_other_languages=True).knowledge
+    (found,) = LearnedSegmenter(foreign, doubtful)([text])
+    assert [len(sentence) for sentence in found] == [words // sentences] * sentences
+    assert len(LearnedSegmenter(KNOWLEDGE, doubtful)([text])[0]) == 1

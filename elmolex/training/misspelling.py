@@ -1,0 +1,34 @@
+"""Misspelt words, which a transformer cuts into pieces as it does those of an unseen language."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from elmolex.corpus.lemma_rules import placeholder_lemma
+from elmolex.corpus.sentence import Row
+from elmolex.network.batch import Example
+
+_WORDS_MISSPELT = 0.5
+
+
+def with_misspellings(
+    examples: Sequence[Example], share: float, generator: Random
+) -> list[Example]:
+    """In `share` of a multilingual mix's sentences, half of the words get one letter wrong."""
+    return [_misspelt(one, generator) if generator.random() < share else one for one in examples]
+
+
+def _misspelt(example: Example, generator: Random) -> Example:
+    letters = "".join(word.form[1:] for word in example.words if word.form.isalpha())
+
+    def varied(word: Row) -> Row:
+        form = word.form
+        if len(form) < 2 or not form.isalpha() or generator.random() >= _WORDS_MISSPELT:
+            return word
+        # The first letter stays, as its case is a cue in every language.
+        place, letter = generator.randrange(1, len(form)), generator.choice(letters)
+        edited = generator.choice((letter + form[place], "", letter))
+        form = form[:place] + edited + form[place + 1 :]
+        return replace(word, form=form, lemma=placeholder_lemma(form, word.upos))
+
+    return example._replace(words=list(map(varied, example.words)))
