@@ -23,6 +23,7 @@ from elmolex.stages.base import Stage, TrainingStage
 
 log = logging.getLogger(__name__)
 _PYTHON = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
+_DEFAULT_JOBS_AND_SECONDS = (100, 1)
 RUN_JOB = f"exec {_PYTHON} -m elmolex.cli.job {{params.description:q}} {{threads}} $PPID"
 
 
@@ -32,6 +33,16 @@ def training_stages(base: type[Stage] = TrainingStage) -> Iterator[type[Stage]]:
         if "rule" in vars(stage):
             yield stage
         yield from training_stages(stage)
+
+
+def _drop_default_rate_limit(scheduler: Any) -> None:
+    """With a limit, each finished job leaves a timer that wakes the scheduler every second.
+
+    A hundred of them take a fifth of a core, and no run comes near the default limit.
+    """
+    limit = scheduler.job_rate_limiter
+    if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_JOBS_AND_SECONDS:
+        scheduler.job_rate_limiter = None
 
 
 class PlannedWorkflow:
@@ -121,6 +132,7 @@ class PlannedWorkflow:
         return str(path)
 
     def start(self) -> None:
+        _drop_default_rate_limit(self._workflow.scheduler)
         ours = {
             job: one for one in self._workflow.dag.needrun_jobs() if (job := self._planned(one))
         }

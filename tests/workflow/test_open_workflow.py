@@ -71,6 +71,22 @@ def test_a_users_rule_asks_a_module_for_the_documented_files(tmp_path):
     assert "KeyError" not in output
 
 
+def test_finished_jobs_leave_no_timers_unless_the_user_limits_the_rate(tmp_path):
+    rule = """
+rule timers:
+    input: "words/theirs/xx.txt"
+    run:
+        import threading
+        print("timers:", sum(type(one) is threading.Timer for one in threading.enumerate()))
+"""
+    write_config(tmp_path)
+    write(tmp_path / "Snakefile", OWN_SNAKEFILE + rule)
+    arguments = "timers", "--force-use-threads"
+    assert "timers: 0" in plain_snakemake(tmp_path, *arguments)[1]
+    limited = "--max-jobs-per-timespan", "50/1s", "--forcerun", "count"
+    assert re.search("timers: [1-9]", plain_snakemake(tmp_path, *arguments, *limited)[1])
+
+
 def test_a_users_snakefile_trains_nothing_again(tmp_path):
     config = {"experiment": "mine", "treebanks": ["xx"], "systems": ["udpipe"]}
     brief = {
