@@ -150,9 +150,14 @@ class TrainNetwork(TrainingStage):
 
     def _lessons(self, gold: "list[Example]") -> Lessons:
         from elmolex.training.names import with_common_names
+        from elmolex.training.related import fading_related
 
-        share = self.recipe.training.common_names
-        return Lessons(gold, self._schedule(), with_common_names(gold, share) if share else None)
+        share, schedule = self.recipe.training.common_names, self._schedule()
+        draw = with_common_names(gold, share) if share else None
+        related = {corpus.style for corpus in self.corpora} - {OWN_STYLE}
+        if related and any(one.style not in related for one in gold) and self.recipe.heads.joint:
+            schedule, draw = fading_related(gold, related, schedule, draw or (lambda _: gold))
+        return Lessons(gold, schedule, draw)
 
     def _schedule(self) -> TrainingSettings:
         schedule = self.recipe.training
