@@ -158,6 +158,6 @@ large:
   transformer: {model: FacebookAI/xlm-roberta-large}
   parser:
     <<: *best_parser
-    features: {<<: *best_features, transformer: {size: 256, dropout: 0.4}}
-    encoder: {<<: *best_encoder, size: 192}
-    training: {<<: *best_training, learning_rate: 0.005}
+    features: {<<: *best_features, transformer: {size: 256, dropout: 0.2}}
+    encoder: {<<: *best_encoder, layers: 2, size: 192}
+    training: {<<: *best_training, learning_rate: 0.004}
