@@ -97,6 +97,7 @@ best: &best
   epoch_folds: null
   hold_out: false
   related_words: 60000
+  transformer: &best_transformer {int8_with_avx2: true}
   transfer:
     multilingual:
       words: 2500
@@ -155,7 +156,7 @@ best: &best
 # `best` over a larger transformer, with a wider parser.
 large:
   <<: *best
-  transformer: {model: FacebookAI/xlm-roberta-large}
+  transformer: {<<: *best_transformer, model: FacebookAI/xlm-roberta-large}
   parser:
     <<: *best_parser
     features: {<<: *best_features, transformer: {size: 256, dropout: 0.2}}

@@ -78,7 +78,7 @@ class Transformer:
         from elmolex.network.runtime import transformer_type
 
         device = torch.device(self._device)
-        pretrained.compute_in(transformer_type(self._precision, device, self._pinned.int8))
+        pretrained.compute_in(transformer_type(self._precision, device, self._pinned))
 
 
 def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrained":

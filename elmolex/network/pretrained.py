@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from elmolex.network.feature_cache import FeatureCache
-from elmolex.network.quantised import quantise
+from elmolex.network.quantised import VnniProduct, fastest_product, quantise
 
 _EDGE_FLAGS = 2
 # Shows the usual range of each dimension, which depends little on the text.
@@ -83,8 +83,10 @@ class Pretrained:
         if dtype != torch.int8:
             self.module.to(dtype)
             return
+        product = fastest_product() or VnniProduct
+        self._identity += f" {product.largest_weight}"
         windows = (w for text in _RANGE_SAMPLE for w in self._windows(0, self._subwords(text)[0]))
-        quantise(self.module, lambda: self._run([*windows]))
+        quantise(self.module, product, lambda: self._run([*windows]))
 
     def vectors(self, passages: Sequence[Passage]) -> Tensor:
         """`[spans, size]`: the mean of the layers at a span's first and last subword, and whether

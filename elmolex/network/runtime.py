@@ -8,7 +8,8 @@ import os
 import torch
 
 from elmolex.errors import ElmolexError
-from elmolex.network.settings import Precision
+from elmolex.network.quantised import Avx2Product, VnniProduct, fastest_product
+from elmolex.network.settings import Precision, TransformerSettings
 
 log = logging.getLogger(__name__)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -51,10 +52,13 @@ def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if reduced else torch.float32
 
 
-def transformer_type(precision: Precision, device: torch.device, int8: bool) -> torch.dtype:
-    """A transformer is all matrix products, which int8 speeds up only where the CPU has VNNI."""
+def transformer_type(
+    precision: Precision, device: torch.device, settings: TransformerSettings
+) -> torch.dtype:
+    """A transformer is all matrix products, which int8 speeds up on most x86 CPUs."""
     if precision == "auto" and device.type == "cpu":
-        return torch.int8 if int8 and torch.cpu._is_vnni_supported() else torch.float32
+        allowed = (VnniProduct, Avx2Product) if settings.int8_with_avx2 else (VnniProduct,)
+        return torch.int8 if settings.int8 and fastest_product() in allowed else torch.float32
     return encoder_type(precision, device)
 
 

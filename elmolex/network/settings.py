@@ -67,6 +67,8 @@ class TransformerSettings(Strict):
     """Those whose states are averaged; by default the middle third. 0 is the embeddings."""
     int8: bool = True
     """Where the CPU has VNNI."""
+    int8_with_avx2: bool = False
+    """Also where it has only AVX2. A model that was stored without the key keeps its output."""
 
     @field_validator("model")
     @classmethod

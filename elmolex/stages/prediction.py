@@ -57,7 +57,7 @@ def _precision(manifest: folder.Manifest, device: str) -> str:
     where = choose_device(device, None)
     names = [str(encoder_type("auto", where))]
     if manifest.transformer:
-        names.append(f"transformer {transformer_type('auto', where, manifest.transformer.int8)}")
+        names.append(f"transformer {transformer_type('auto', where, manifest.transformer)}")
     return ", ".join(names).replace("torch.", "").replace("bfloat", "bf").replace("float", "fp")
 
 

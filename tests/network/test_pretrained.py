@@ -4,7 +4,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from elmolex.inference.transformer import Transformer, pin
 from elmolex.network.pretrained import Passage
-from elmolex.network.quantised import Int8Linear
+from elmolex.network.quantised import Avx2Product, Int8Linear, VnniProduct, fastest_product
+from elmolex.network.runtime import transformer_type
 from elmolex.network.settings import TransformerSettings
 from tests.tiny_encoder import LONGEST, save_tiny_encoder
 
@@ -56,11 +57,43 @@ def test_int8_is_close_to_fp32_and_exactly_the_same_in_any_batch(encoder):
     assert torch.equal(rounded, torch.cat([pretrained.vectors([one]) for one in passages]))
 
 
-def test_int8_keeps_small_dimensions_beside_a_huge_one():
+needs_x86 = pytest.mark.skipif(not fastest_product(), reason="this CPU has no AVX2")
+each_product = pytest.mark.parametrize(
+    "product", [VnniProduct, pytest.param(Avx2Product, marks=needs_x86)]
+)
+
+
+@each_product
+def test_a_product_is_exact_even_when_every_value_is_extreme(product):
+    signs = torch.randint(2, (50, 256), generator=torch.Generator().manual_seed(0)) * 2.0 - 1
+    signs[0], signs[1] = 1, -1
+    rows, weight = signs * 127, signs[:40] * product.largest_weight
+    expected = rows.long() @ weight.long().T
+    assert torch.equal(product(weight)(rows).long(), expected)
+
+
+@pytest.mark.parametrize(
+    ("product", "settings", "expected"),
+    [
+        (VnniProduct, {}, torch.int8),
+        (Avx2Product, {}, torch.float32),
+        (Avx2Product, {"int8_with_avx2": True}, torch.int8),
+        (Avx2Product, {"int8_with_avx2": True, "int8": False}, torch.float32),
+        (None, {"int8_with_avx2": True}, torch.float32),
+    ],
+)
+def test_without_vnni_int8_is_only_for_models_that_ask(monkeypatch, product, settings, expected):
+    monkeypatch.setattr("elmolex.network.runtime.fastest_product", lambda: product)
+    found = transformer_type("auto", torch.device("cpu"), TransformerSettings(**settings))
+    assert found == expected
+
+
+@each_product
+def test_int8_keeps_small_dimensions_beside_a_huge_one(product):
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(64, 8).requires_grad_(False), torch.randn(200, 64)
     inputs[:, 0] += 1000
-    error = Int8Linear(linear, inputs[:100])(inputs[100:]) - linear(inputs[100:])
+    error = Int8Linear(linear, inputs[:100], product)(inputs[100:]) - linear(inputs[100:])
     assert error.abs().max() < 0.05
 
 
