@@ -1,11 +1,13 @@
 # Tables 1 and 6 of the UDPipe paper at EPE 2017: its English settings, on one treebank and on two.
 experiment: epe
-treebanks: [en_lines, en_merged]
+treebanks: [en_ewt, en_merged]
 systems: [beam20, supplied, beam5]
 ud_release: r2.2
 export_epe: true
 
 data:
+  en_ewt:
+    test_sets: [en_lines, en_pud]
   en_lines:
     test_sets: [en_ewt, en_pud]
   en_merged:
