@@ -1,4 +1,6 @@
 # Tables 1 and 6 of the UDPipe paper at EPE 2017: its English settings, on one treebank and on two.
+# Its runs 0 and 1 are beam20 and supplied on en_ewt, and run 2 is beam20 on en_merged.
+# They take hours; epe-laptop.yaml is a smaller study.
 experiment: epe
 treebanks: [en_ewt, en_merged]
 systems: [beam20, supplied, beam5]

@@ -1,7 +1,7 @@
 """Table 4 of the UDPipe paper: negation resolution on each system's parses."""
 
 from elmolex.evaluation.negation import MEASURES
-from elmolex.reports.published import negation_in_2017
+from elmolex.reports.published import in_2017
 from elmolex.reports.recorded import Experiment
 from elmolex.reports.table import Cell, Number, Table, number
 
@@ -17,7 +17,7 @@ def negation_table(experiment: Experiment) -> Table:
             rows.append(
                 [result.first.system, result.first.treebank, number(result.metric("LAS")), *scores]
             )
-    for name, figures in negation_in_2017().items() if rows else ():
+    for name, figures in in_2017("negation").items() if rows else ():
         rows.append([name, None, None, *map(Number, figures), None, None])
     header = ["system", "trained on", "LAS", *(name.replace("_", " ") for name in MEASURES)]
     caption = (

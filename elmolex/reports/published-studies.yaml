@@ -65,8 +65,16 @@ tags BLEX:
   fr_sequoia: [79.13, 81.43]
   fr_spoken: [55.96, 56.60]
 
+# Table 6 of the UDPipe paper, on the English test set of UD 2.0, which is now en_ewt: Words, Sentences,
+# UPOS, XPOS, UAS and LAS from plain text, then the last four from gold tokens.
+intrinsic:
+  UDPipe, run 0: [99.0, 75.3, 93.5, 92.9, 80.3, 77.2, 94.4, 93.8, 84.6, 81.3]
+  UDPipe, run 1 (supplied tokens): [96.2, 59.9, 90.7, 90.0, 74.6, 71.8, 94.4, 93.8, 84.6, 81.3]
+  UDPipe, run 2 (merged): [99.0, 75.3, 93.4, 92.6, 79.8, 76.7, 94.4, 93.6, 84.0, 80.6]
+
 # Table 4 of the UDPipe paper: F1 of scope match, scope tokens, event match and full negation.
 negation:
   UDPipe, run 0: [79.13, 88.41, 63.95, 58.83]
   UDPipe, run 1 (supplied tokens): [77.86, 88.16, 68.50, 61.62]
+  UDPipe, run 2 (merged): [80.29, 89.43, 63.75, 59.95]
   Stanford-Paris, run 6: [82.63, 89.11, 70.34, 66.16]

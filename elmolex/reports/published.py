@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 
@@ -57,8 +57,9 @@ def of_peers(score: ScoreFile) -> dict[str, Metrics]:
     }
 
 
-def negation_in_2017() -> dict[str, list[float]]:
-    return {f"{name} {PUBLISHED}": row for name, row in _read("studies")["negation"].items()}
+def in_2017(table: Literal["intrinsic", "negation"]) -> dict[str, list[float]]:
+    """The UDPipe paper's rows. They are on other data than any run here, which captions say."""
+    return {f"{name} {PUBLISHED}": row for name, row in _read("studies")[table].items()}
 
 
 def in_study(study: str, split: str, measure: str, score: ScoreFile) -> float | None:

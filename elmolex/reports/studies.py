@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from elmolex.config.systems import presets
 from elmolex.evaluation.significance import over_seeds
-from elmolex.reports.published import in_study
+from elmolex.reports.published import in_2017, in_study
 from elmolex.reports.recorded import Experiment, Result, Spread
 from elmolex.reports.table import PUBLISHED, Cell, Number, Table, number
 
@@ -230,5 +230,11 @@ def _intrinsic(experiment: Experiment, caption: str) -> Table:
         for system in experiment.systems
         for one in experiment.of(system).values()
     ]
+    if ("en_ewt", "test") in {
+        (one.first.scored_set, one.first.split) for one in experiment.results
+    }:
+        caption += " The published runs were trained and tested on UD 2.0."
+        for name, figures in in_2017("intrinsic").items():
+            rows.append([None, name, "en_ewt", *(Number(figure, 1) for figure in figures)])
     header = ["trained on", "system", "test set", *_FROM_TEXT, *(f"gold {m}" for m in from_gold)]
     return Table("epe", caption, rows, header)

@@ -17,12 +17,10 @@ from elmolex.locations import PROJECT, SNAKEFILE
 
 LOCAL_CONFIG = Path("config.yaml")
 _LEAST_FREE_BYTES = 1 << 18
+_CONFIGS = ("conll18", "ud215", "english", "distillation", "toy", "reduced", "epe-laptop")
 _SHIPPED = {
     "elmolex-slurm": "workflow/profiles/slurm",
-    **{
-        f"config/{name}.yaml": f"config/{name}.yaml"
-        for name in ("conll18", "ud215", "english", "distillation", "toy", *STUDIES)
-    },
+    **{f"config/{name}.yaml": f"config/{name}.yaml" for name in (*_CONFIGS, *STUDIES)},
 }
 
 

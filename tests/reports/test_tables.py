@@ -125,6 +125,19 @@ def test_a_study_marks_networks_that_are_smaller_than_the_papers(tmp_path, undra
     ]
 
 
+@pytest.mark.parametrize(
+    ("treebank", "split", "published"),
+    [("en_ewt", "test", ["77.2", "71.8", "76.7"]), ("en_ewt", "dev", []), ("en_lines", "test", [])],
+)
+def test_udpipes_published_runs_stand_beside_their_test_set_alone(
+    tmp_path, undrawn, treebank, split, published
+):
+    record(tmp_path, "epe", "beam20", treebank, 70, split=split)
+    rebuild(tmp_path)
+    assert [row["LAS"] for row in rows_of(tmp_path, "epe/epe")] == ["70.00", *published]
+    assert ("UD 2.0" in (tmp_path / "tables/epe/epe.md").read_text()) == bool(published)
+
+
 def test_gains_have_the_intervals_of_a_t_test(tmp_path, undrawn):
     seeds = {"cnn": [94.0, 94.9, 94.2], "lstm": [95.0, 95.1, 95.3, 95.2], "lstm_embedded": [96.0]}
     for system, values in seeds.items():

@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 import elmolex
-from elmolex.config.experiment import STUDIES, load_config
+from elmolex.config.experiment import STUDIES, load_config, shipped_config
+from elmolex.config.systems import merged
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.rounding import rounded
@@ -35,6 +36,14 @@ def test_a_shipped_study_is_planned_with_no_data(name):
     plan = Plan(load_config(given, from_file=True))
     assert plan.config.experiment == name
     assert {target.system.partition("@")[0] for target in plan.targets} == set(given["systems"])
+
+
+def test_the_udpipe_study_for_laptops_keeps_the_papers_networks():
+    given = merged(shipped_config("epe"), shipped_config("epe-laptop"))
+    plan = Plan(load_config(given, from_file=True))
+    assert plan.config.experiment == "epe-laptop" and plan.warnings == []
+    options = [stage.options for stage in stages(plan, "udpipe_parser")]
+    assert [(one["iterations"], one["structured_interval"]) for one in options] == [(5, 8)] * 2
 
 
 def test_the_ablation_shares_all_but_what_it_varies():
