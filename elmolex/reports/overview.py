@@ -8,9 +8,11 @@ from elmolex.evaluation.score_file import MAIN_METRICS
 from elmolex.reports.published import BASELINE, BEST, ELMOLEX, in_2018
 from elmolex.reports.recorded import Experiment, Result
 from elmolex.reports.table import PUBLISHED, Cell, Number, Table, number
-from elmolex.treebanks.catalogue import read_catalogue
+from elmolex.treebanks.catalogue import MIXED, read_catalogue
+from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
 _PRETRAINED = " {} reads a pretrained transformer, which the rules of 2018 did not allow."
+_MOST_SOURCES_NAMED = 6
 
 
 def scores_table(experiment: Experiment) -> Table:
@@ -82,7 +84,7 @@ def tables_against_2018(experiment: Experiment) -> Iterator[Table]:
             f"{experiment.name}: {system} on the test sets of CoNLL 2018, from raw text, and its "
             f"differences from ELMoLex and from the best system on each set and metric."
         )
-        caption += _caveats(everything) + _borrowed(results)
+        caption += _caveats(everything) + _borrowed(results) + _other_sources(results)
         yield Table(f"{system}-against-2018", caption, rows, ["treebank", *header])
         groups += ([system, *row] for row in _group_rows(results))
         compared += everything
@@ -127,3 +129,20 @@ def _caveats(results: Sequence[Result]) -> str:
 def _borrowed(results: Mapping[str, Result]) -> str:
     lenders = {name: one.first.model_of for name, one in results.items() if one.first.model_of}
     return "".join(f" {name} is parsed by the model of {of}." for name, of in lenders.items())
+
+
+def _other_sources(results: Mapping[str, Result]) -> str:
+    """Names the delexicalized parsers that did not learn from what ELMoLex's did."""
+    catalogue, departures = read_catalogue(), []
+    large = {c for c, e in catalogue.items() if e.train_sentences > MOST_SENTENCES_FOR_TRANSFER}
+    for name, result in results.items():
+        score, listed = result.first, catalogue[name].sources
+        if score.route != Route.TRANSFER or score.is_pretrained or score.model_of:
+            continue
+        if score.sources and set(score.sources) != (large if listed == (MIXED,) else set(listed)):
+            few = len(score.sources) <= _MOST_SOURCES_NAMED
+            sources = ", ".join(score.sources) if few else f"{len(score.sources)} treebanks"
+            departures.append(f"{name} ({sources})")
+    if not departures:
+        return ""
+    return f" These have other transfer sources than the paper's Table 1: {'; '.join(departures)}."

@@ -12,7 +12,7 @@ from elmolex.locations import PROJECT
 from elmolex.reports import rebuild as rebuilding
 from elmolex.reports.rebuild import rebuild
 from elmolex.reports.table import Number, Table, latex_document
-from elmolex.treebanks.catalogue import read_checksums
+from elmolex.treebanks.catalogue import read_catalogue, read_checksums
 from tests.support import elmolex_process, write
 
 AWKWARD = r"=1+1 a_b & 100% #1 $x {y} ~^\z <i>|* [w] --"
@@ -111,6 +111,20 @@ def test_averages_compare_the_same_treebanks(tmp_path, undrawn):
     shared = {row["system"]: row["LAS"] for row in rows_of(tmp_path, "x/systems")}
     assert (shared["fast"], shared["paper"]) == ("80.00", "70.00")
     assert shared["ELMoLex (published)"] == "74.36"
+
+
+def test_transfer_sources_that_are_not_the_papers_are_named(tmp_path, undrawn):
+    large = [code for code, entry in read_catalogue().items() if entry.train_sentences > 50]
+    for treebank, sources in {
+        "kk_ktb": ["ug_udt", "tr_imst"],
+        "bxr_bdt": ["tr_imst"],
+        "th_pud": large,
+        "br_keb": large[:20],
+    }.items():
+        record(tmp_path, "x", "paper", treebank, 30, route="transfer", sources=sources)
+    rebuild(tmp_path)
+    table = (tmp_path / "tables/x/paper-against-2018.md").read_text()
+    assert "Table 1: br_keb (20 treebanks); bxr_bdt (tr_imst)." in table
 
 
 def test_a_study_marks_networks_that_are_smaller_than_the_papers(tmp_path, undrawn):
