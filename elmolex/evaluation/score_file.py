@@ -32,6 +32,7 @@ METRIC_KEYS = {
 MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
 NETWORK_RULES = {"tagger", "parser", "transfer_parser", "student_parser"}
 Metrics = dict[str, float]
+_MOST_SOURCES_NAMED = 6
 
 
 class Curve(BaseModel):
@@ -149,6 +150,12 @@ class ScoreFile(BaseModel):
     def label(self) -> str:
         """The system's name, marked if its scores are not from raw text."""
         return f"{self.system} (gold words)" if self.from_gold_words else self.system
+
+    @property
+    def sources_label(self) -> str:
+        """The transfer sources by name if they are few, and else their number."""
+        few = 0 < len(self.sources) <= _MOST_SOURCES_NAMED
+        return ", ".join(self.sources) if few else f"{len(self.sources)} treebanks"
 
     @property
     def route_label(self) -> str:

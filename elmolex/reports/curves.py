@@ -6,8 +6,6 @@ from typing import NamedTuple
 from elmolex.evaluation.score_file import Curve, ScoreFile
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE, Route
 
-_MOST_NAMED = 6
-
 
 class Chart(NamedTuple):
     """Its points run from 0 to 1."""
@@ -61,10 +59,8 @@ def _learnt_on_sources(score: ScoreFile) -> bool:
 def _data(score: ScoreFile, network: str, curve: Curve, on_sources: bool) -> str:
     too_few = score.train_sentences < FEWEST_SENTENCES_TO_DIVIDE
     if on_sources:
-        few = 0 < len(score.sources) <= _MOST_NAMED
-        sources = ", ".join(score.sources) if few else f"{len(score.sources)} treebanks"
         own = f" and on {score.treebank}" if _is_joint(score) and not too_few else ""
-        trained = f"The {network} learnt on the source languages ({sources}){own}."
+        trained = f"The {network} learnt on the source languages ({score.sources_label}){own}."
         measured = f"their held-out sentences, so it is not the accuracy on {score.treebank}"
     elif score.model_of:
         trained = f"The {network} is that of {score.model_of}, and learnt there."

@@ -12,7 +12,6 @@ from elmolex.treebanks.catalogue import MIXED, read_catalogue
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
 _PRETRAINED = " {} reads a pretrained transformer, which the rules of 2018 did not allow."
-_MOST_SOURCES_NAMED = 6
 
 
 def scores_table(experiment: Experiment) -> Table:
@@ -140,9 +139,7 @@ def _other_sources(results: Mapping[str, Result]) -> str:
         if score.route != Route.TRANSFER or score.is_pretrained or score.model_of:
             continue
         if score.sources and set(score.sources) != (large if listed == (MIXED,) else set(listed)):
-            few = len(score.sources) <= _MOST_SOURCES_NAMED
-            sources = ", ".join(score.sources) if few else f"{len(score.sources)} treebanks"
-            departures.append(f"{name} ({sources})")
+            departures.append(f"{name} ({score.sources_label})")
     if not departures:
         return ""
     return f" These have other transfer sources than the paper's Table 1: {'; '.join(departures)}."
