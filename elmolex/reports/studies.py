@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import NamedTuple
 
 from elmolex.config.systems import presets
 from elmolex.evaluation.significance import over_seeds
@@ -166,19 +167,23 @@ def _column(study: Study, result: Result) -> dict[str, Cell]:
         theirs = in_study(study.name, study.split, measure, result.first)
         cells[measure] = number(_measured(result, measure), 1 if timed else 2)
         cells[f"{measure} {PUBLISHED}"] = Number(theirs, 0 if timed else 2) if theirs else None
-    return cells | _network(result.first.settings) | {"seeds": Number(len(result.seeds), 0)}
+    return cells | _network(result) | {"seeds": Number(len(result.seeds), 0)}
 
 
-def _network(settings: dict[str, Any]) -> dict[str, Cell]:
+def _network(result: Result) -> dict[str, Cell]:
     """A score beside a published one must show that it comes from a smaller or shorter run."""
+    settings = result.first.settings
     name = "parser" if settings.get("parser") and not settings.get("tags_only") else "tagger"
     if not (network := settings.get(name)):
         return {"LSTM": None, "epochs": None}
     ours, papers = network["encoder"], presets()["paper"][name]["encoder"]
     reduced = any(ours[key] < papers[key] for key in ("layers", "size"))
+    curves = (score.learning_curves.get(name) for score in result.seeds)
+    # Training may stop long before its limit.
+    epochs = [len(curve.loss) for curve in curves if curve]
     return {
         "LSTM": f"{ours['layers']} × {ours['size']}{', reduced' * reduced}",
-        "epochs": Number(epochs, 0) if (epochs := network["training"]["max_epochs"]) else None,
+        "epochs": Number(fmean(epochs), 0) if epochs else None,
     }
 
 

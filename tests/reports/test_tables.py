@@ -127,15 +127,17 @@ def test_transfer_sources_that_are_not_the_papers_are_named(tmp_path, undrawn):
     assert "Table 1: br_keb (20 treebanks); bxr_bdt (tr_imst)." in table
 
 
-def test_a_study_marks_networks_that_are_smaller_than_the_papers(tmp_path, undrawn):
+def test_a_study_marks_networks_that_are_smaller_than_the_papers_and_the_epochs_run(tmp_path, undrawn):
     for treebank, size in {"el_gdt": 128, "fr_spoken": 512}.items():
         parser = {"encoder": {"layers": 3, "size": size}, "training": {"max_epochs": 10}}
-        record(tmp_path, "ablation", "vanilla", treebank, 60, 1, "dev", settings={"parser": parser})
+        curve = {"best_epoch": 1, "loss": [3, 2, 1], "dev": {"LAS": [60, 59, 58]}}
+        keys = {"settings": {"parser": parser}, "learning_curves": {"parser": curve}}
+        record(tmp_path, "ablation", "vanilla", treebank, 60, 1, "dev", **keys)
     rebuild(tmp_path)
     rows = rows_of(tmp_path, "ablation/ablation")
     assert [row["vanilla"] for row in rows if row["measure"] in ("LSTM", "epochs")] == [
-        *("3 × 128, reduced", "10"),
-        *("3 × 512", "10"),
+        *("3 × 128, reduced", "3"),
+        *("3 × 512", "3"),
     ]
 
 
