@@ -3,7 +3,6 @@
 experiment: ablation-long
 treebanks: [fr_spoken]
 systems: [vanilla, nlm_init, elmo]
-seeds: [1]
 
 settings:
   paper:
