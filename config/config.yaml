@@ -11,7 +11,7 @@ data:
   gl_sample: {lexicon: sample/lexicons/gl.conllul, sources: [es_sample, pt_sample]}
 
 udpipe:
-  tokenizer: {dimension: 16, epochs: 2, learning_rate: 0.01}
+  tokenizer: {dimension: 16, epochs: 1, learning_rate: 0.01}
   tagger: {iterations: 3}
   parser: {iterations: 5, hidden_layer: 50, structured_interval: 0}
 
@@ -43,7 +43,7 @@ settings:
         dropout: 0.15
       encoder: {layers: 1, size: 48, recurrent_dropout: 0.1}
       heads: {tree: {arc_size: 48, label_size: 24}, dropout: 0.1}
-      training: {max_epochs: 16, batch_size: 12, learning_rate: 0.015}
+      training: {max_epochs: 12, batch_size: 12, learning_rate: 0.015}
   fast:
     segmenter:
       encoder: {size: 32}
@@ -51,4 +51,4 @@ settings:
       training: {max_epochs: 15, batch_words: 300, learning_rate: 0.02}
     parser:
       encoder: {layers: 2, size: 64}
-      training: {max_epochs: 30, batch_words: 200}
+      training: {max_epochs: 20, batch_words: 200}
