@@ -18,6 +18,7 @@ udpipe:
 settings:
   paper:
     tag_folds: 2
+    epoch_folds: 2
     language_model:
       features:
         word: {size: 32}
