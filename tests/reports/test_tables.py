@@ -127,7 +127,7 @@ def test_transfer_sources_that_are_not_the_papers_are_named(tmp_path, undrawn):
     assert "Table 1: br_keb (20 treebanks); bxr_bdt (tr_imst)." in table
 
 
-def test_a_study_marks_networks_that_are_smaller_than_the_papers_and_the_epochs_run(tmp_path, undrawn):
+def test_a_study_marks_smaller_networks_and_counts_the_epochs_that_ran(tmp_path, undrawn):
     for treebank, size in {"el_gdt": 128, "fr_spoken": 512}.items():
         parser = {"encoder": {"layers": 3, "size": size}, "training": {"max_epochs": 10}}
         curve = {"best_epoch": 1, "loss": [3, 2, 1], "dev": {"LAS": [60, 59, 58]}}
