@@ -14,9 +14,8 @@ def negation_table(experiment: Experiment) -> Table:
             shown.append(result.first)
             figures = [getattr(negation, measure) for measure in MEASURES]
             scores = map(Number, (*figures, *negation.full_interval))
-            rows.append(
-                [result.first.system, result.first.treebank, number(result.metric("LAS")), *scores]
-            )
+            treebank = result.first.treebank + " (LAS on dev)" * (result.first.split == "dev")
+            rows.append([result.first.system, treebank, number(result.metric("LAS")), *scores])
     for name, figures in in_2017("negation").items() if rows else ():
         rows.append([name, None, None, *map(Number, figures), None, None])
     header = ["system", "trained on", "LAS", *(name.replace("_", " ") for name in MEASURES)]
