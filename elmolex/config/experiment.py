@@ -129,6 +129,8 @@ class TextConfig(Strict):
     encoding: str = "utf-8"
     text_column: str | None = None
     id_column: str | None = None
+    skip_unreadable: bool = False
+    """List the files that cannot be read, and go on without them."""
     shard_mb: PositiveFloat = 4
     """The text that one job parses."""
 
