@@ -12,13 +12,19 @@ from elmolex.reports.rebuild import rebuild
 from tests.support import REAL, needs_real_data, write
 
 TINY = Path(__file__).with_name("7f188f7")
-FULL_SIZE = REAL / "released/7f188f7"
+RELEASES = (TINY, TINY.with_name("b81f5d2"))
+FULL_SIZE = tuple(REAL / "released" / release.name for release in RELEASES)
 SYSTEMS = ("udpipe", "paper", "fast", "best")
 
 
-def opt_in(*values):
-    absent = pytest.mark.skipif(not FULL_SIZE.is_dir(), reason="no released/ in ELMOLEX_TEST_DATA")
-    return pytest.param(*values, marks=[needs_real_data, absent])
+def opt_in(release, *values):
+    absent = pytest.mark.skipif(not release.is_dir(), reason="no released/ in ELMOLEX_TEST_DATA")
+    return pytest.param(release, *values, marks=[needs_real_data, absent])
+
+
+def named(value):
+    size = "tiny" if value in RELEASES else "real"
+    return f"{size}-{value.name}" if isinstance(value, Path) else value
 
 
 def stored_model(release, name, folder):
@@ -43,12 +49,13 @@ def skip_without_transformer(model):
 @pytest.mark.parametrize(
     ("release", "name"),
     [
-        *((TINY, f"{system}-es_sample") for system in SYSTEMS),
-        *(opt_in(FULL_SIZE, f"{system}-es_sample") for system in SYSTEMS[:3]),
-        opt_in(FULL_SIZE, "fast-gl_treegal"),
-        opt_in(FULL_SIZE, "best-hu_szeged"),
+        *((one, f"{system}-es_sample") for one in RELEASES for system in SYSTEMS),
+        *(opt_in(one, f"{system}-es_sample") for one in FULL_SIZE for system in SYSTEMS[:3]),
+        opt_in(FULL_SIZE[0], "fast-gl_treegal"),
+        opt_in(FULL_SIZE[0], "best-hu_szeged"),
+        opt_in(FULL_SIZE[1], "en-en_ewt"),
     ],
-    ids=lambda value: {TINY: "tiny", FULL_SIZE: "real"}.get(value, value),
+    ids=named,
 )
 def test_a_stored_model_gives_the_same_output(cli, tmp_path, release, name):
     model = stored_model(release, name, tmp_path)
@@ -58,14 +65,15 @@ def test_a_stored_model_gives_the_same_output(cli, tmp_path, release, name):
     assert result.stdout == (release / "expected" / f"{name}.conllu").read_text()
 
 
-def test_a_stored_model_opens_in_python(tmp_path):
-    model = elmolex.load(stored_model(TINY, "fast-es_sample", tmp_path), precision="fp32")
-    document = model.parse((TINY / "expected/es_sample.txt").read_text())
-    expected = (TINY / "expected/fast-es_sample.conllu").read_text()
+@pytest.mark.parametrize("release", RELEASES, ids=named)
+def test_a_stored_model_opens_in_python(tmp_path, release):
+    model = elmolex.load(stored_model(release, "fast-es_sample", tmp_path), precision="fp32")
+    document = model.parse((release / "expected/es_sample.txt").read_text())
+    expected = (release / "expected/fast-es_sample.conllu").read_text()
     assert document.to_conllu() == expected
 
 
-@pytest.mark.parametrize("release", [TINY, opt_in(FULL_SIZE)], ids=["tiny", "real"])
+@pytest.mark.parametrize("release", [*RELEASES, *map(opt_in, FULL_SIZE)], ids=named)
 def test_stored_scores_open_whole_and_make_tables(tmp_path, release):
     scores = shutil.copytree(release / "scores", tmp_path / "scores/sample")
     rebuild(tmp_path)
@@ -78,5 +86,7 @@ def test_stored_scores_open_whole_and_make_tables(tmp_path, release):
         }
         assert score.data_checksums == stored["data_checksums"]
         assert score.is_pretrained == (score.system == "best")
-        (row,) = (row for row in table if row.startswith(f"{score.treebank}\t{score.system}\t"))
-        assert f"{stored['metrics']['LAS']:.2f}" in row.split("\t")
+        assert score.sentence_counts.keys() == stored.get("sentence_counts", {}).keys()
+        (row,) = (row for row in table if row.startswith(f"{score.treebank}\t{score.system}"))
+        headline = stored["metrics"] or stored["gold_segmentation_metrics"]
+        assert f"{headline['LAS']:.2f}" in row.split("\t")
