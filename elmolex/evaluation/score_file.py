@@ -10,13 +10,14 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from elmolex.config.experiment import Name
 from elmolex.corpus.files import read_json, written_whole
 from elmolex.errors import ElmolexError
+from elmolex.evaluation import stored_settings
 from elmolex.evaluation.counts import SentenceCounts, f1
 from elmolex.evaluation.cross_validation import CrossValidation
 from elmolex.evaluation.negation import Negation
 from elmolex.strict import validated
 from elmolex.training.history import History
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 GOLD_SEGMENTATION = "-gold-segmentation"
 CV = "cv"
 """The split that is all folds of a cross-validation together."""
@@ -32,6 +33,7 @@ METRIC_KEYS = {
 MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
 NETWORK_RULES = {"tagger", "parser", "transfer_parser", "student_parser"}
 Metrics = dict[str, float]
+Difference = Literal["settings", "data", "code"]
 _MOST_SOURCES_NAMED = 6
 
 
@@ -72,8 +74,15 @@ class ScoreFile(BaseModel):
     treebank: Name
     test_set: Name | None = None
     seed: int = 1
+    failure: str | None = None
+    """Why there are no scores."""
     route: str = ""
     train_sentences: int = 0
+    """Those that the system really trained on."""
+    seen: dict[str, float] = {}
+    """By split, the percentage of the scored words in sentences that the model was trained on."""
+    unchecked: list[str] = []
+    """Models that were handed in, and whose training sentences cannot be checked."""
     model_of: str | None = None
     metrics: Metrics | None = None
     gold_segmentation_metrics: Metrics | None = None
@@ -84,12 +93,15 @@ class ScoreFile(BaseModel):
     dev_gold_segmentation_metrics: Metrics | None = None
     negation: Negation | None = None
     words_per_cpu_second: float | None = None
+    timed: Literal["process"] | None = None
+    """Without it, the speed of a system of ours leaves out start-up, and an external's does not."""
     training_cpu_seconds: float | None = None
     training_cpu_seconds_by_rule: dict[str, float] = {}
     epoch_seconds_by_rule: dict[str, float] = {}
     hardware: list[str] = []
     learning_curves: dict[str, Curve] = {}
     data_checksums: dict[str, str] = {}
+    outside_resources: dict[str, str] = {}
     settings: dict[str, Any] = {}
     sources: list[str] = []
     related: list[str] = []
@@ -99,6 +111,9 @@ class ScoreFile(BaseModel):
     precision: str | None = None
     pretrained: list[str] = []
     code: str | None = None
+    training_code: list[str] = []
+    modules: dict[str, str] = {}
+    """By each stage module that led to the score, a fingerprint that ignores comments."""
     external: External | None = None
     seeded: bool | None = None
     sentence_counts: dict[str, SentenceCounts] = {}
@@ -127,6 +142,9 @@ class ScoreFile(BaseModel):
     @property
     def kind(self) -> str:
         """The kind of prediction that the headline scores are of."""
+        if self.failure:
+            given_words = self.external is not None and self.external.input == "words"
+            return "test" + GOLD_SEGMENTATION * given_words
         return next(iter(self.by_kind))
 
     @property
@@ -140,7 +158,7 @@ class ScoreFile(BaseModel):
 
     @property
     def headline(self) -> Metrics:
-        return self.by_kind[self.kind]
+        return self.by_kind.get(self.kind, {})
 
     @property
     def headline_counts(self) -> SentenceCounts | None:
@@ -186,6 +204,54 @@ class ScoreFile(BaseModel):
         differs = any(others.get(name, checksum) != checksum for name, checksum in files.items())
         return False if differs else None
 
+    def differs_from(self, other: Self) -> Difference | None:
+        """Why two seeds on one test set are not of one state of the experiment."""
+        if self.other_settings(other):
+            return "settings"
+        if self.failure or other.failure:
+            return None
+        if self.has_other_data(other):
+            return "data"
+        # Before `modules`, one fingerprint of the whole package was all that told code apart.
+        by_package = not self.modules and self.code and other.code
+        edited = (self.code, self.training_code) != (other.code, other.training_code)
+        return "code" if self.has_other_code(other) or (by_package and edited) else None
+
+    def other_settings(self, other: Self) -> list[str]:
+        """The keys in which one system's settings differ, on any two treebanks and seeds."""
+        unused: tuple[str, ...] = ()
+        if self.name != other.name:
+            unused += stored_settings.OF_THE_TREEBANK
+        if not (self.sources and other.sources):
+            unused += stored_settings.OF_THE_MULTILINGUAL_MODEL
+        mine, theirs = (stored_settings.flattened(one.settings) for one in (self, other))
+        keys = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]
+        keys += ["external"] * (self.external != other.external)
+        return sorted(key for key in keys if not key.startswith(unused))
+
+    def has_other_code(self, other: Self) -> bool:
+        """By `modules` alone, so never where neither file has them."""
+        mine, theirs = self.modules, other.modules
+        return bool(mine) != bool(theirs) or any(mine[m] != theirs[m] for m in mine.keys() & theirs)
+
+    def has_other_data(self, other: Self) -> bool:
+        """Whether one system was trained or scored on other files, on one test set."""
+        if self.has_data_of(other) is False:
+            return True
+        return bool(self.data_checksums and other.data_checksums) and self._read != other._read
+
+    @property
+    def _read(self) -> set[str]:
+        """Version 1 also lists the test files of a transfer's sources, which nothing read."""
+        data = {
+            checksum
+            for name, checksum in self.data_checksums.items()
+            if not name.endswith("-ud-test.conllu") or name.startswith(f"{self.scored_set}-")
+        }
+        # Each seed has an upload of its own.
+        is_upload = self.external and self.external.kind == "predictions"
+        return data if is_upload else data | set(self.outside_resources.values())
+
     @property
     def has_network(self) -> bool:
         """Not every stored file has its networks' curves."""
@@ -195,10 +261,10 @@ class ScoreFile(BaseModel):
 
     @property
     def takes_seed(self) -> bool:
-        """UDPipe's own training always gives the same model. Another's system may not."""
+        """UDPipe always trains the same model. An external system needs `{seed}` to vary."""
         if self.seeded is not None:
             return self.seeded
-        return bool(self.external or self.has_network or self.settings.get("word2vec"))
+        return not self.external and bool(self.has_network or self.settings.get("word2vec"))
 
     @property
     def is_pretrained(self) -> bool:
@@ -227,6 +293,10 @@ def write_score(path: Path, record: Mapping[str, Any]) -> None:
 
 def _checked(stored: object, path: Path) -> ScoreFile:
     score = validated(ScoreFile, stored, path)
+    if score.failure:
+        if score.by_kind:
+            raise ElmolexError(f"{path}: holds both scores and a failure")
+        return score
     if not score.by_kind:
         raise ElmolexError(f"{path}: holds no scores")
     if "UPOS" not in score.headline:

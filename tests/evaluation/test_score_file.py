@@ -5,7 +5,7 @@ import pytest
 
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.counts import f1, stored_counts
-from elmolex.evaluation.score_file import read_score, write_score
+from elmolex.evaluation.score_file import ScoreFile, read_score, write_score
 from elmolex.evaluation.scoring import Evaluation
 from tests.evaluation.test_bootstrap import random_parse
 from tests.support import write
@@ -26,7 +26,7 @@ def test_stored_counts_give_the_official_scores(tmp_path, parses, trees):
     write_score(path := tmp_path / "score.json", NAMES | record)
     score = read_score(path)
     counts = score.sentence_counts["test"]
-    assert score.format_version == 2 and len(path.read_text().splitlines()) < 40
+    assert score.format_version == 3 and len(path.read_text().splitlines()) < 40
     assert list(counts.right) == (["UPOS", "LAS", "MLAS", "BLEX"] if trees else ["UPOS"])
     for metric in counts.right:
         assert round(f1(counts.of(metric).sum(axis=0)), 2) == evaluation.f1()[metric]
@@ -61,3 +61,52 @@ def test_version_1_still_opens(tmp_path, rule):
     score = read_score(write(tmp_path / "score.json", json.dumps(stored)))
     assert (score.sentence_counts, score.baseline, score.external) == ({}, None, None)
     assert score.is_pretrained == (rule == "check_transformer")
+
+
+def stored(**keys):
+    return ScoreFile(**{"format_version": 3, **NAMES, "metrics": {"UPOS": 90.0}} | keys)
+
+
+def test_a_failed_result_has_a_cause_and_no_scores(tmp_path):
+    write_score(path := tmp_path / "score.json", NAMES | {"failure": "the upload is cut short"})
+    score = read_score(path)
+    assert (score.failure, score.headline) == ("the upload is cut short", {})
+    with pytest.raises(ElmolexError, match="both scores and a failure"):
+        write_score(path, NAMES | {"failure": "cut short", "metrics": {"UPOS": 90.0}})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "difference"),
+    [
+        ({}, {"settings": {"tag_folds": 5}}, None),
+        ({}, {"settings": {"tag_folds": 3}}, "settings"),
+        ({}, {"settings": {"udpipe": {"tokenizer": {"epochs": 1}}}}, "settings"),
+        ({"data_checksums": {"a": "1"}}, {"data_checksums": {"a": "1", "b": "2"}}, "data"),
+        (
+            {"data_checksums": {"a": "1"}},
+            {"data_checksums": {"a": "1"}, "outside_resources": {"lexicon": "2"}},
+            "data",
+        ),
+        (
+            {"modules": {"a": "1"}, "code": "x"},
+            {"modules": {"a": "1", "b": "2"}, "code": "y"},
+            None,
+        ),
+        ({"modules": {"a": "1"}}, {"modules": {"a": "2"}}, "code"),
+        ({"modules": {"a": "1"}}, {}, "code"),
+        ({"code": "x"}, {"code": "y"}, "code"),
+        ({"code": "x"}, {}, None),
+    ],
+)
+def test_two_seeds_are_of_one_state_or_say_how_they_differ(one, other, difference):
+    first, second = stored(**one), stored(seed=2, **other)
+    assert first.differs_from(second) == second.differs_from(first) == difference
+
+
+def test_each_treebank_may_have_an_upload_of_its_own_but_not_a_command():
+    def of(treebank, **external):
+        return stored(treebank=treebank, settings={"external": external})
+
+    assert of("xx", predictions="a").other_settings(of("yy", predictions="b")) == []
+    assert of("xx", predictions="a").differs_from(of("xx", predictions="b")) == "settings"
+    assert of("xx", parse="a").other_settings(of("yy", parse="b")) == ["external.parse"]
