@@ -21,12 +21,12 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     if not isinstance(name, str) or (path / MANIFEST).is_file():
         return path
     if name.startswith(hub.PREFIX):
-        return hub.download(name.removeprefix(hub.PREFIX), name)
+        return hub.download(name)
     missing = f"{name}: not a model folder: "
     missing += f"it has no {MANIFEST}" if path.exists() else "it does not exist"
-    # Below a folder that is here, it is a mistyped path.
-    if hub.is_repository(name) and not Path(path.parts[0]).exists():
-        return hub.download(name, f"{missing}.\nIt was tried on the Hugging Face hub too")
+    if hub.is_repository(name) and not path.exists():
+        hint = f"For a repository on the Hugging Face hub, write {hub.PREFIX}{name}"
+        raise ElmolexError(f"{missing}. {hint}")
     code, cached = code_for(name), cached_models()
     # One that the user has trained with `get` comes before the shipped one.
     named = shipped_models() | cached

@@ -17,19 +17,16 @@ def is_repository(name: str) -> bool:
     return bool(_REPOSITORY.fullmatch(name))
 
 
-def download(name: str, failure: str) -> Path:
-    """Fetch the manifest and the files that it lists into the hub's cache, all of one commit.
-
-    An error's message starts with `failure`.
-    """
-    if not (parts := _REPOSITORY.fullmatch(name)):
-        raise ElmolexError(f"{failure}: write {PREFIX}owner/name or {PREFIX}owner/name@revision")
+def download(name: str) -> Path:
+    """Fetch the manifest and the files that it lists into the hub's cache, all of one commit."""
+    if not (parts := _REPOSITORY.fullmatch(name.removeprefix(PREFIX))):
+        raise ElmolexError(f"{name}: write {PREFIX}owner/name or {PREFIX}owner/name@revision")
     import huggingface_hub as hub
 
     repository, revision, file = parts["id"], parts["revision"], MANIFEST
     try:
         if not isinstance(hub.try_to_load_from_cache(repository, file, revision=revision), str):
-            # This asks once. With no network, a download would retry a mistyped path for long.
+            # This asks once. With no network, a download would retry for long.
             hub.get_hf_file_metadata(hub.hf_hub_url(repository, file, revision=revision))
             log.info("fetching %s from the Hugging Face hub", repository)
         snapshot = Path(hub.hf_hub_download(repository, file, revision=revision)).parent
@@ -39,7 +36,7 @@ def download(name: str, failure: str) -> Path:
             hub.hf_hub_download(repository, file, revision=snapshot.name)
     # Each version of the library passes on the exceptions of another HTTP client.
     except Exception as error:
-        raise ElmolexError(f"{failure}: {_cause(error, file)}") from None
+        raise ElmolexError(f"{name}: {_cause(error, file)}") from None
     return snapshot
 
 

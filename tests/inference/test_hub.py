@@ -64,6 +64,7 @@ def trials(tmp_path_factory):
     server.repositories = {
         "ana/es": files | {"README.md": b"Mine.", "notes.zip": b"large"},
         "models/es": files,
+        "modles/es": files,
         "ana/other": {"config.json": b"{}"},
         "ana/half": {"model.json": files["model.json"]},
         "ana/cut": files | {"model.udpipe": files["model.udpipe"][:-9]},
@@ -86,29 +87,30 @@ def trials(tmp_path_factory):
 
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     try:
-        faulty = ("ana/other", "ana/half", "ana/cut", "ana/out", "ana/es@v2", "hf://ana")
-        online = load("ana/es", "ana/es@v1", "hf://models/es", "models/ex", "modles/es", *faulty)
+        faulty = ("ana/other", "ana/half", "ana/cut", "ana/out", "ana/es@v2", "ana", "ana/gone")
+        named = (f"hf://{name}" for name in ("ana/es", "ana/es@v1", "models/es", *faulty))
+        online = load(*named, "models/ex", "modles/es")
     finally:
         server.shutdown()
         server.server_close()
-    return online, load("ana/es", "modles/es"), server.asked
+    return online, load("hf://ana/es", "modles/es"), server.asked
 
 
 def test_a_repository_parses_as_its_folder_does_and_then_needs_no_network(trials):
     online, offline, asked = trials
     expected = elmolex.load(STORED).parse("Voy al mar.").to_conllu()
-    assert online["ana/es"] == online["ana/es@v1"] == online["hf://models/es"] == expected
-    assert offline["ana/es"] == expected
+    assert online["hf://ana/es"] == online["hf://ana/es@v1"] == online["hf://models/es"] == expected
+    assert offline["hf://ana/es"] == expected
     assert not any("notes.zip" in path for path in asked)
 
 
-def test_a_mistyped_path_is_first_of_all_a_missing_folder(trials):
+def test_a_mistyped_path_is_a_missing_folder_and_never_reaches_the_hub(trials):
     online, offline, asked = trials
-    assert online["models/ex"] == "models/ex: not a model folder: it does not exist"
-    assert not any("models/ex" in path for path in asked)
-    for answers in (online, offline):
-        assert answers["modles/es"].startswith("modles/es: not a model folder: it does not exist.")
-    assert "no such repository" in online["modles/es"]
+    for name in ("models/ex", "modles/es"):
+        assert online[name].startswith(f"{name}: not a model folder: it does not exist.")
+        assert online[name].endswith(f"write hf://{name}")
+        assert not any(name in path for path in asked)
+    assert offline["modles/es"] == online["modles/es"]
 
 
 @pytest.mark.parametrize(
@@ -119,8 +121,9 @@ def test_a_mistyped_path_is_first_of_all_a_missing_folder(trials):
         ("ana/cut", "model.udpipe: truncated"),
         ("ana/out", "outside the model"),
         ("ana/es@v2", "no such revision"),
-        ("hf://ana", "write hf://owner/name"),
+        ("ana", "write hf://owner/name"),
+        ("ana/gone", "no such repository"),
     ],
 )
 def test_a_faulty_repository_gets_its_cause(trials, name, cause):
-    assert cause in trials[0][name]
+    assert cause in trials[0][f"hf://{name}"]
