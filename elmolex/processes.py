@@ -1,60 +1,62 @@
 """Locks and child processes that end when their process does, even if it is killed."""
 
 import ctypes
-import fcntl
 import os
 import signal
 import socket
 import sys
-import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, Any
 
 import psutil
+from filelock import FileLock, Timeout
 
 from elmolex.errors import ElmolexError
 
 _PR_SET_PDEATHSIG = 1
+# `lock_holder` takes a lock for a moment to test it, and others must outlast that.
+_SECONDS_TO_TAKE, _SECONDS_TO_TEST = 0.5, 0.05
 
 
-def hold_lock(path: Path, refusal: str) -> IO[str]:
-    """The lock lasts while the returned file is open. The file names the process that holds it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = path.open("a+", encoding="utf-8")
-    if not _try_lock(lock, fcntl.LOCK_EX, patient=True):
-        lock.close()
-        raise ElmolexError(f"{refusal}: {lock_holder(path) or 'it has just ended'}")
-    lock.truncate(0)
+def lock_files(path: Path) -> tuple[Path, Path]:
+    """The lock, whose contents are `filelock`'s, and the note that names its holder."""
+    return path, path.with_name(f"{path.name}.holder")
+
+
+def hold_lock(path: Path, refusal: str) -> ExitStack:
+    """The lock lasts until the result is closed."""
+    held, (_, note) = ExitStack(), lock_files(path)
+    try:
+        held.enter_context(FileLock(path, _SECONDS_TO_TAKE, thread_local=False))
+    except Timeout:
+        raise ElmolexError(f"{refusal}: {lock_holder(path) or 'it has just ended'}") from None
+    except OSError as error:
+        raise ElmolexError(f"{path}: cannot be locked: {error.strerror}") from None
+    held.callback(note.unlink, missing_ok=True)
     # On a full disk the work itself gives the better message.
     with suppress(OSError):
-        os.write(lock.fileno(), f"process {os.getpid()} on {socket.gethostname()}".encode())
-    return lock
+        note.write_text(f"process {os.getpid()} on {socket.gethostname()}", encoding="utf-8")
+    return held
 
 
 def lock_holder(path: Path) -> str | None:
     """Such as `process 4711 on node3`, or `None` if the lock is free."""
-    try:
-        with path.open(encoding="utf-8") as lock:
-            return None if _try_lock(lock, fcntl.LOCK_SH) else lock.read() or "an unknown process"
-    except FileNotFoundError:
+    if not path.exists():
         return None
+    try:
+        with FileLock(path, _SECONDS_TO_TEST):
+            return None
+    except Timeout:
+        return _noted_holder(path) or "an unknown process"
+    except OSError:
+        # Another user's lock cannot be tested.
+        return _noted_holder(path)
 
 
-def _try_lock(file: IO[Any], mode: int, patient: bool = False) -> bool:
-    """`patient` outlasts `lock_holder`, which holds the lock for a moment to test it."""
-    for _ in range(10 if patient else 1):
-        try:
-            fcntl.flock(file, mode | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if patient:
-                time.sleep(0.05)
-            continue
-        except OSError:
-            # Some cluster file systems have no locks.
-            pass
-        return True
-    return False
+def _noted_holder(path: Path) -> str | None:
+    with suppress(OSError):
+        return lock_files(path)[1].read_text(encoding="utf-8")
+    return None
 
 
 def kill_with_children(pid: int) -> None:

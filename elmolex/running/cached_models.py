@@ -9,15 +9,21 @@ from tabulate import tabulate
 from elmolex.corpus.ud_names import code_for, language_name
 from elmolex.errors import ElmolexError
 from elmolex.inference.finding import models_folder
-from elmolex.inference.folder import Manifest, read_manifest
-from elmolex.processes import lock_holder
+from elmolex.inference.folder import (
+    LEXICON,
+    PARSER,
+    SEGMENTER,
+    TAGGER,
+    UDPIPE,
+    VECTORS,
+    Manifest,
+    read_manifest,
+)
+from elmolex.running import work_folder
+from elmolex.stages.ownership import check_own_model
 from elmolex.treebanks.credits import credits_of
 
-_WORK, _LOCK = ".work", "lock"
-
-
-def work_folder(model: Path) -> Path:
-    return model.with_name(model.name + _WORK)
+_NETWORK_FILES = ("*.json", "*.safetensors")
 
 
 def describe(manifest: Manifest) -> str:
@@ -30,38 +36,63 @@ def listing() -> str:
     rows = []
     for name in _names():
         model, language = models_folder() / name, language_name(name) or ""
-        if model.exists():
+        if model.exists() or model.is_symlink():
             rows.append([name, language, _size(model), *_contents(model)])
-        if (work := work_folder(model)).exists():
-            state = "in training" if lock_holder(work / _LOCK) else "unfinished; `get` resumes it"
+        if work_folder.is_own(work := work_folder.beside(model)):
+            state = "in training" if work_folder.holder(work) else "unfinished; `get` resumes it"
             rows.append([name, language, _size(work), state, ""])
     headers = ["name", "language", "size", "model", "licence"]
     return tabulate(rows, headers, disable_numparse=True) if rows else ""
 
 
 def remove(names: list[str]) -> list[Path]:
-    """Remove all of them with their unfinished work, or none. Returns the folders."""
-    folders, cached = list[Path](), _names()
-    for name in names:
-        code = name if name in cached else code_for(name)
-        if not code or code not in cached:
-            listed = f"the cached ones are {', '.join(cached)}" if cached else "there are none"
-            raise ElmolexError(f"{name}: not a cached model; {listed}")
-        model = models_folder() / code
-        if holder := lock_holder(work_folder(model) / _LOCK):
-            raise ElmolexError(f"{name} is being trained by {holder}; stop that first")
-        folders += [one for one in (model, work_folder(model)) if one.exists()]
-    for folder in (folders := list(dict.fromkeys(folders))):
-        if folder.is_symlink():
-            folder.unlink()
+    """Remove all of them with their unfinished work, or none. Returns what has gone."""
+    cached = _names()
+    models = dict.fromkeys(_removable(name, cached) for name in names)
+    removed = []
+    for model in models:
+        if work_folder.is_own(work := work_folder.beside(model)):
+            work_folder.clear(work)
+            removed += [] if work.exists() else [work]
+        if model.is_symlink():
+            model.unlink()
+        elif model.exists():
+            shutil.rmtree(model)
         else:
-            shutil.rmtree(folder)
-    return folders
+            continue
+        removed.append(model)
+    return removed
+
+
+def _removable(name: str, cached: list[str]) -> Path:
+    code = name if name in cached else code_for(name)
+    if not code or code not in cached:
+        listed = f"the cached ones are {', '.join(cached)}" if cached else "there are none"
+        raise ElmolexError(f"{name}: not a cached model; {listed}")
+    model = models_folder() / code
+    if work_folder.is_own(work := work_folder.beside(model)) and (pid := work_folder.holder(work)):
+        raise ElmolexError(f"{name} is being trained by {pid}; stop that first")
+    if not model.is_symlink():
+        check_own_model(model, _own_files(model))
+    return model
+
+
+def _own_files(model: Path) -> list[str]:
+    """A damaged model must be removable too, and then the files' names have to do."""
+    with suppress(ElmolexError):
+        return list(read_manifest(model).files)
+    patterns = (f"{part}/{file}" for part in (SEGMENTER, TAGGER, PARSER) for file in _NETWORK_FILES)
+    networks = (path.relative_to(model).as_posix() for one in patterns for path in model.glob(one))
+    return [UDPIPE, LEXICON, VECTORS, *networks]
 
 
 def _names() -> list[str]:
-    folders = (path for path in models_folder().glob("[!.]*") if path.is_dir())
-    return sorted({path.name.removesuffix(_WORK) for path in folders})
+    paths = list(models_folder().glob("[!.]*"))
+    works = set(filter(work_folder.is_own, paths))
+    # What a user has left in a cleared work folder is no model.
+    others = (path for path in paths if path.suffix != work_folder.SUFFIX)
+    models = (path.name for path in others if path.is_dir() or path.is_symlink())
+    return sorted({*models, *(path.name.removesuffix(work_folder.SUFFIX) for path in works)})
 
 
 def _contents(model: Path) -> tuple[str, str]:

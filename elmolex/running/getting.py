@@ -16,8 +16,10 @@ from elmolex.inference.finding import models_folder
 from elmolex.inference.folder import Manifest, check_files, read_manifest
 from elmolex.planning.language_data import Candidate, choose_in, fetch_and_choose
 from elmolex.planning.plan import Plan
-from elmolex.running.cached_models import describe, work_folder
+from elmolex.running import work_folder
+from elmolex.running.cached_models import describe
 from elmolex.running.train_options import single_treebank_config
+from elmolex.stages.ownership import check_own_model
 from elmolex.stages.transformer import CheckTransformer
 from elmolex.treebanks.credits import licence_in_words
 from elmolex.treebanks.releases import release_named_by
@@ -92,6 +94,10 @@ def _differs(request: Request, manifest: Manifest) -> bool:
 def prepare(request: Request, cores: int, device: str) -> Config:
     """Fetch the data, and say what will be trained on it, under which licence and for how long."""
     _system_of(request)
+    if (link := request.folder).is_symlink():
+        advice = f"to remove only the link, run: elmolex models --remove {link.name}"
+        raise ElmolexError(f"{link} is your link to {link.readlink()}; {advice}")
+    check_own_model(request.folder)
     if request.root:
         chosen = choose_in(request.root, request.name)
     else:
@@ -121,7 +127,7 @@ def _system_of(request: Request) -> System:
 
 
 def _announce(request: Request, chosen: list[Candidate], config: Config, cores: int) -> None:
-    plan, work = Plan(config), work_folder(request.folder)
+    plan, work = Plan(config), work_folder.beside(request.folder)
     log.info("The model %s will be %s, trained on:", request.folder.name, config.systems[0])
     for one in chosen:
         licence = licence_in_words(one.released.licence)
@@ -133,7 +139,7 @@ def _announce(request: Request, chosen: list[Candidate], config: Config, cores: 
     for settings in (one.settings for one in stages if isinstance(one, CheckTransformer)):
         log.info("It reads the transformer %s, which is fetched if need be.", settings.model)
     seconds = _seconds_left(plan, work, cores)
-    what = "The rest of the interrupted training" if work.exists() else "Training"
+    what = "The rest of the interrupted training" if work_folder.is_own(work) else "Training"
     where = f"on {cores} core{'s' if cores > 1 else ''}"
     log.info("%s takes about %s %s, and resumes if it is stopped.", what, _roughly(seconds), where)
 

@@ -1,33 +1,34 @@
 """`elmolex train`: the workflow on one treebank, in a work folder beside the model."""
 
-import json
 import logging
+import os
 import shutil
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from elmolex.config.experiment import Config
 from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.files import written_whole
+from elmolex.corpus.files import sha256, written_whole
 from elmolex.corpus.partial import scorable
 from elmolex.errors import ElmolexError, naming
 from elmolex.evaluation.summary import Summary
 from elmolex.inference.folder import MANIFEST, read_manifest
 from elmolex.planning.plan import Plan
-from elmolex.processes import hold_lock, kill_with_children
+from elmolex.processes import kill_with_children
+from elmolex.running import work_folder
 from elmolex.running.agenda import AGENDA
 from elmolex.running.launch import check_writable, snakemake_command
 from elmolex.running.monitor import Monitor
 from elmolex.running.status import Status
 from elmolex.stages.base import TrainingStage
 from elmolex.stages.cross_validation import OUT_OF_FOLD
-from elmolex.stages.model_card import CARD, has_unedited_card
+from elmolex.stages.ownership import check_own_model
 
 log = logging.getLogger(__name__)
-_CONFIG, _LOG, _LOCK = "elmolex-train.json", "snakemake.log", "lock"
+_POOLED_CHECKSUM = "out_of_fold_sha256"
 _SECONDS_BETWEEN_LOOKS = 0.2
 
 
@@ -39,20 +40,39 @@ def train_model(
     check_writable(out.parent)
     plan = Plan(config)
     check_use(plan)
-    work = out.with_name(f"{out.name}.work")
+    work, pooled = work_folder.beside(out), out_of_fold_file(out)
     ((model,),) = plan.models.values()
     if plan.out_of_fold:
-        _check_folds(config, out_of_fold_file(out), overwrite)
+        _check_pooled(out, config)
+        _check_folds(config)
     with workflow_run(plan, work, [plan.summary, model, *plan.out_of_fold], cores, verbose):
         summary = Summary(work / path for path in plan.scores)
         _check_target(out, overwrite)
-        with written_whole(out) as partial:
-            shutil.copytree(work / model, partial, ignore=shutil.ignore_patterns(".snakemake*"))
-        for pooled in plan.out_of_fold:
-            with written_whole(out_of_fold_file(out)) as partial:
-                shutil.copyfile(work / pooled, partial)
-        shutil.rmtree(work)
+        if plan.out_of_fold:
+            _check_pooled(out, config)
+            _publish(work / model, out, work / plan.out_of_fold[0])
+        else:
+            outdated = _has_own_pooled(out, config)
+            _publish(work / model, out, None)
+            if outdated:
+                pooled.unlink()
+            elif pooled.exists():
+                log.info("%s may be your work, so it stays; it is not this model's", pooled)
+        work_folder.clear(work)
     return summary
+
+
+def _publish(model: Path, out: Path, pooled: Path | None) -> None:
+    """The manifest notes the out-of-fold file's checksum, by which a later run knows the file."""
+    with ExitStack() as files:
+        if pooled:
+            shutil.copyfile(pooled, files.enter_context(written_whole(out_of_fold_file(out))))
+        new = files.enter_context(written_whole(out))
+        shutil.copytree(model, new, ignore=shutil.ignore_patterns(".snakemake*"))
+        if pooled:
+            manifest = read_manifest(new)
+            manifest.provenance[_POOLED_CHECKSUM] = sha256(pooled)
+            (new / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
 def out_of_fold_file(model: Path) -> Path:
@@ -65,17 +85,32 @@ def workflow_run(
     plan: Plan, work: Path, targets: list[Path], cores: int, verbose: bool
 ) -> Iterator[None]:
     """Make the targets in the work folder, and keep other runs out of it meanwhile."""
-    with _claimed(work, plan.config):
+    resumed = work_folder.is_own(work)
+    with work_folder.claimed(work, plan.config):
         if not _run_workflow(work, plan.run, targets, cores, verbose):
-            raise _failure(work, plan)
+            raise _failure(work, plan, resumed)
         yield
 
 
-def _check_folds(config: Config, pooled: Path, overwrite: bool) -> None:
+def _has_own_pooled(model: Path, config: Config) -> bool:
+    """Whether the out-of-fold file is as it was written with this model, and is no input now."""
+    pooled, (files,) = out_of_fold_file(model), config.data.values()
+    if pooled.is_symlink() or not (pooled.is_file() and (model / MANIFEST).is_file()):
+        return False
+    if any(path.exists() and pooled.samefile(path) for _, path in files.paths()):
+        return False
+    return read_manifest(model).provenance.get(_POOLED_CHECKSUM) == sha256(pooled)
+
+
+def _check_pooled(model: Path, config: Config) -> None:
+    if os.path.lexists(pooled := out_of_fold_file(model)) and not _has_own_pooled(model, config):
+        cause = "exists, and may be your work"
+        raise ElmolexError(f"{pooled} {cause}; move it away, or choose another --out")
+
+
+def _check_folds(config: Config) -> None:
     """What would otherwise be found only after the training."""
     (files,) = config.data.values()
-    if pooled.exists() and (not overwrite or any(map(pooled.samefile, (*files.train, *files.dev)))):
-        raise ElmolexError(f"{pooled} exists; move it away, or choose another --out")
     try:
         trees = len(scorable(list(read_conllu(files.train[0], files.encoding))))
     except ElmolexError:
@@ -100,41 +135,21 @@ def check_use(plan: Plan) -> None:
 
 
 def _check_target(out: Path, overwrite: bool) -> None:
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    if not (out / MANIFEST).is_file():
+    if (out / MANIFEST).is_file():
+        if not overwrite:
+            advice = "choose another --out, or add --overwrite"
+            raise ElmolexError(f"{out} holds a model already; {advice}")
+        check_own_model(out)
+    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ElmolexError(f"{out} exists and is not a model; choose another --out")
-    if not overwrite:
-        raise ElmolexError(f"{out} holds a model already; choose another --out, or add --overwrite")
-    own = {MANIFEST, ".snakemake_timestamp", *read_manifest(out).files}
-    if has_unedited_card(out):
-        own.add(CARD)
-    elif (out / CARD).exists():
-        raise ElmolexError(f"{out / CARD} has text of yours, which would be lost; move it away")
-    for path in sorted(out.rglob("*")):
-        if not path.is_dir() and path.relative_to(out).as_posix() not in own:
-            raise ElmolexError(f"{path} is not part of the model and would be lost; move it away")
-
-
-@contextmanager
-def _claimed(work: Path, config: Config) -> Iterator[None]:
-    """Make the work folder, or take over the one that an interrupted run left."""
-    if work.exists() and not ((work / _CONFIG).exists() or (work / _LOCK).exists()):
-        raise ElmolexError(f"{work} is in the way of the work folder; move it or change --out")
-    with hold_lock(work / _LOCK, f"another `elmolex {config.experiment}` is at work in {work}"):
-        # One model must not be part old code's and part new.
-        values = config.model_dump(mode="json", exclude_unset=True) | {"redo_outdated": True}
-        with written_whole(work / _CONFIG) as partial:
-            partial.write_text(json.dumps(values), encoding="utf-8")
-        yield
 
 
 def _run_workflow(work: Path, run: Path, targets: list[Path], cores: int, verbose: bool) -> bool:
     """Show the jobs' progress, and keep Snakemake's own account in a file."""
-    options = [*map(str, targets), "--configfile", _CONFIG, "--cores", str(cores)]
+    options = [*map(str, targets), "--configfile", work_folder.CONFIG, "--cores", str(cores)]
     (agenda := work / run / AGENDA).unlink(missing_ok=True)
-    monitor = None
-    with naming(work / _LOG), (work / _LOG).open("w", encoding="utf-8") as account:
+    monitor, account_file = None, work / work_folder.LOG
+    with naming(account_file), account_file.open("w", encoding="utf-8") as account:
         process = subprocess.Popen(
             snakemake_command(options), cwd=work, stdout=account, stderr=subprocess.STDOUT
         )
@@ -152,17 +167,17 @@ def _run_workflow(work: Path, run: Path, targets: list[Path], cores: int, verbos
             monitor.stop()
 
 
-def _failure(work: Path, plan: Plan) -> ElmolexError:
+def _failure(work: Path, plan: Plan, resumed: bool) -> ElmolexError:
     status = Status(work / plan.run, ended=True) if (work / plan.run / AGENDA).exists() else None
-    account = (work / _LOG).read_text(encoding="utf-8", errors="replace").splitlines()
+    account = (work / work_folder.LOG).read_text(encoding="utf-8", errors="replace").splitlines()
     cause = "\n".join((status and status.errors) or ["the workflow failed:", *account[-20:]])
-    # Where only checks have run, there is nothing worth keeping.
+    # Where only checks have ever run, there is nothing worth keeping.
     trained = (
         job
         for job in plan.needed - plan.checks
         if isinstance(plan.jobs.by_output[job], TrainingStage)
     )
-    if not any((work / plan.jobs.log(job)).exists() for job in trained):
-        shutil.rmtree(work)
+    if not resumed and not any((work / plan.jobs.log(job)).exists() for job in trained):
+        work_folder.clear(work)
         return ElmolexError(cause)
     return ElmolexError(f"{cause}\nThe logs and the finished stages are kept in {work}")

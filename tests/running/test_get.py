@@ -172,8 +172,10 @@ def test_a_missing_model_gets_the_command_and_nothing_starts(cli):
 
 def test_models_are_removed_all_or_none_and_never_in_training(cli):
     assert "No model is cached" in cli("models").stdout
-    for name in ("cy", "ga", "ga.work"):
+    for name in ("cy", "ga"):
         shutil.copytree(STORED, models_folder() / name)
+    (models_folder() / "ga.work").mkdir()
+    write(models_folder() / "ga.work/elmolex-train.json", "{}")
     write(models_folder() / "cy/model.json", "{")
     assert "unreadable" in cli("models").stdout
     assert "models --remove cy" in cli("get", "cy", "--ud-root", "ud").stderr
@@ -183,3 +185,4 @@ def test_models_are_removed_all_or_none_and_never_in_training(cli):
         assert "stop that first" in cli("models", "--remove", "ga").stderr
     assert cli("models", "--remove", "Irish").exit_code == 0
     assert [path.name for path in models_folder().iterdir()] == ["cy"]
+    assert cli("models", "--remove", "cy").exit_code == 0 and not any(models_folder().iterdir())
