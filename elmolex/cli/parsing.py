@@ -11,7 +11,7 @@ from typer import Argument, Option
 from elmolex.cli.options import Device, Encoding, PrecisionOption, Threads, all_cores
 from elmolex.cli.progress import with_progress
 from elmolex.cli.reporting import reported
-from elmolex.corpus.files import STANDARD_INPUT
+from elmolex.corpus.files import STANDARD_INPUT, refuse_overwriting
 from elmolex.corpus.records import Columns
 from elmolex.corpus.word_table import TableFormat
 from elmolex.errors import ElmolexError
@@ -20,7 +20,7 @@ from elmolex.inference.documents import annotate_bursts
 from elmolex.inference.finding import find_model
 from elmolex.inference.inputs import Inputs, find_files
 from elmolex.inference.options import Options
-from elmolex.inference.output import OutputFormat, format_of, render, write_documents
+from elmolex.inference.output import OutputFormat, format_of, model_files, render, write_documents
 from elmolex.inference.sources import InputKind
 from elmolex.inference.workers import collect_garbage_seldom
 from elmolex.segmentation.abbreviations import read_abbreviations
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 def parse(
     model: Annotated[
         str,
-        Argument(help="en, a model folder, a cached model's name, or a Hugging Face repository."),
+        Argument(help="en, a model folder, a cached model's name, or hf://owner/name."),
     ],
     files: Annotated[
         list[Path] | None,
@@ -123,11 +123,15 @@ def parse(
         )
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]
-        _check_paths(paths, output, skip_unreadable)
+        for path in paths:
+            if not (skip_unreadable or path == STANDARD_INPUT or path.exists()):
+                raise ElmolexError(f"{path}: no such file")
         inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision)
         annotator = Annotator(find_model(model), compute)
+        listed = [abbreviations] if abbreviations else []
+        refuse_overwriting(output, [*paths, *listed, *model_files(annotator)])
         annotated = annotate_bursts(
             annotator, inputs.bursts(), options, len(found) > 1, compute.workers
         )
@@ -142,22 +146,8 @@ def parse(
                 sys.stdout.buffer.flush()
         progress.close()
         if inputs.skipped:
-            listed = "".join(f"\n  {path}" for path in inputs.skipped)
-            log.warning("skipped %d of %d files:%s", len(inputs.skipped), len(found), listed)
-
-
-def _check_paths(inputs: list[Path], output: Path | None, may_be_missing: bool) -> None:
-    """Fail now, and not after hours of parsing."""
-    if output and output.is_dir():
-        raise ElmolexError(f"{output}: is a folder; -o takes a file")
-    for path in inputs:
-        if path == STANDARD_INPUT:
-            continue
-        if not path.exists():
-            if not may_be_missing:
-                raise ElmolexError(f"{path}: no such file")
-        elif output and output.is_file() and output.samefile(path):
-            raise ElmolexError(f"{output}: the output would overwrite the input")
+            names = "".join(f"\n  {path}" for path in inputs.skipped)
+            log.warning("skipped %d of %d files:%s", len(inputs.skipped), len(found), names)
 
 
 def tira(

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from elmolex.cli.options import Encoding
 from elmolex.cli.reporting import reported
 from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.files import display_name, written_whole
+from elmolex.corpus.files import display_name, refuse_overwriting, written_whole
 from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
 
@@ -33,8 +33,7 @@ def show(
 
     paths = [file, second] if second else [file]
     with reported():
-        if output and output.exists() and any(p.exists() and p.samefile(output) for p in paths):
-            raise ElmolexError(f"{output}: is an input, which the page would replace")
+        refuse_overwriting(output, paths)
         files = [_read(path, encoding) for path in paths]
         drawings = (
             drawings_of_both(list(files[0]), list(files[1])) if second else drawings_of(files[0])

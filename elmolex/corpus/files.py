@@ -4,14 +4,16 @@ import codecs
 import hashlib
 import io
 import json
+import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from xopen import xopen
 
@@ -112,6 +114,26 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def refuse_overwriting(output: Path | None, inputs: Iterable[Path]) -> None:
+    """Before a command starts its work. With no `output`, it writes to standard output."""
+    if output and output.is_dir():
+        raise ElmolexError(f"{output}: is a folder; -o takes a file")
+    if written := file_identity(output or sys.stdout):
+        for path in inputs:
+            if file_identity(sys.stdin if path == STANDARD_INPUT else path) == written:
+                cause = f"the output would overwrite the input ({display_name(path)})"
+                raise ElmolexError(f"{output or 'standard output'}: {cause}")
+
+
+def file_identity(file: Path | IO[str]) -> tuple[int, int] | None:
+    """The same for every name and stream of one regular file; `None` for anything else."""
+    with suppress(OSError):
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None
+
+
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a temporary path for a file or folder, which replaces `path` if the block succeeds."""
@@ -126,11 +148,17 @@ def written_whole(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as scratch:
             new = Path(scratch, f"new{path.suffix}")
             yield new
-            if path.is_dir() and new.is_dir():
-                path.rename(Path(scratch, "old"))
-            elif path.is_file():
+            if path.is_file():
                 shutil.copymode(path, new)
-            new.replace(path)
+            # Not in the scratch folder, which goes whatever happens.
+            old = path.with_name(path.name[:50] + Path(scratch).name)
+            try:
+                if path.is_dir() and new.is_dir():
+                    path.rename(old)
+                new.replace(path)
+            finally:
+                if old.exists():
+                    old.rename(Path(scratch, "old") if path.exists() else path)
     except OSError as error:
         # A failed write names no file, or the temporary one, which means nothing to the user.
         named = str(error.filename2 or error.filename or _SCRATCH)

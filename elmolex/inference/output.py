@@ -12,6 +12,8 @@ from elmolex.corpus.files import written_whole
 from elmolex.corpus.layouts import declaration, to_conllu_plus
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.word_table import TableFormat, table_header, to_table
+from elmolex.inference.annotator import Annotator
+from elmolex.inference.folder import MANIFEST
 
 OutputFormat = Literal["conllu", "epe", TableFormat]
 _TABLE_NAME = re.compile(r"\.(tsv|csv|jsonl)(\.(gz|bz2|xz))?$")
@@ -21,6 +23,11 @@ def format_of(path: Path | None) -> OutputFormat:
     """The format that a file's name asks for."""
     found = _TABLE_NAME.search(path.name.lower()) if path else None
     return cast(OutputFormat, found[1]) if found else "conllu"
+
+
+def model_files(annotator: Annotator) -> list[Path]:
+    """They are inputs too, which no output may replace."""
+    return [annotator.path / name for name in (MANIFEST, "README.md", *annotator.manifest.files)]
 
 
 def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:

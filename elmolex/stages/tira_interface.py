@@ -6,11 +6,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, field_validator
 
-from elmolex.corpus.files import read_json
+from elmolex.corpus.files import read_json, refuse_overwriting
 from elmolex.errors import ElmolexError
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import Options, Source, annotate_documents, write_documents
 from elmolex.inference.folder import MANIFEST, Manifest, read_manifest
+from elmolex.inference.output import model_files
 from elmolex.strict import validated
 from elmolex.treebanks.catalogue import MIXED
 
@@ -121,6 +122,7 @@ def run_tira(
             model = shelf.choose(entry)
             document = Source.of_file(path, "conllu" if presegmented else "text", encoding)
             annotator = Annotator(model, compute)
+            refuse_overwriting(output, model_files(annotator))
             annotated = annotate_documents(annotator, [document], Options(), False, compute.workers)
             write_documents(annotated, output, "conllu")
             log.info("%s: parsed with %s", name, model)
