@@ -12,7 +12,7 @@ from elmolex.cli.reporting import reported
 
 def get(
     name: Annotated[
-        str, Argument(help="A language or a treebank: ga, Irish, ga_idt or UD_Irish-IDT.")
+        str, Argument(help="A language or a treebank: ga, Irish, pt-BR, ga_idt, UD_Irish-IDT.")
     ],
     system: Annotated[
         str | None, Option(help="A system, or a YAML file that adapts one.  [default: fast]")
@@ -39,7 +39,7 @@ def get(
     verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
 ) -> None:
     """Fetch a language's treebanks, train a model, and cache it under that name."""
-    from elmolex.running import getting
+    from elmolex.running import cached_models, getting
     from elmolex.running.single_model import train_model
 
     cores = threads or all_cores()
@@ -54,6 +54,8 @@ def get(
             if table := train_model(config, request.folder, cores, overwrite, verbose).to_text():
                 print(f"\nF1 from raw text:\n\n{table}\n")
         print(f"The model is in {request.folder}")
+        if note := cached_models.hidden_models().get(request.folder.name):
+            print(note)
         print(f"To use it, run: elmolex parse {shlex.quote(request.folder.name)} FILE")
 
 
@@ -76,3 +78,5 @@ def models(
         else:
             print("No model is cached. To train one, run: elmolex get LANGUAGE")
         print(f"Shipped with ELMoLex: {', '.join(shipped_models())}")
+        for note in cached_models.hidden_models().values():
+            print(note)

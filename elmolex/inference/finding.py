@@ -27,10 +27,11 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     if hub.is_repository(name) and not path.exists():
         hint = f"For a repository on the Hugging Face hub, write {hub.PREFIX}{name}"
         raise ElmolexError(f"{missing}. {hint}")
-    code, cached = code_for(name), cached_models()
+    cached = cached_models()
     # One that the user has trained with `get` comes before the shipped one.
     named = shipped_models() | cached
-    if found := named.get(name) or named.get(code or name):
+    code = name if name in named else code_for(name)
+    if found := named.get(code or name):
         if path.exists():
             log.warning("%s here is not a model, so %s is used", name, found)
         return found

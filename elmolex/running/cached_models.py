@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from elmolex.corpus.ud_names import code_for, language_name
 from elmolex.errors import ElmolexError
-from elmolex.inference.finding import models_folder
+from elmolex.inference.finding import cached_models, models_folder, shipped_models
 from elmolex.inference.folder import (
     LEXICON,
     PARSER,
@@ -43,6 +43,16 @@ def listing() -> str:
             rows.append([name, language, _size(work), state, ""])
     headers = ["name", "language", "size", "model", "licence"]
     return tabulate(rows, headers, disable_numparse=True) if rows else ""
+
+
+def hidden_models() -> dict[str, str]:
+    """The shipped models whose names the cache has taken, and what to say of each."""
+    return {
+        name: f"`{name}` now means the cached model, not the one that ships with ELMoLex. "
+        f"To get that back, run: elmolex models --remove {name}"
+        for name in shipped_models()
+        if name in cached_models()
+    }
 
 
 def remove(names: list[str]) -> list[Path]:

@@ -12,9 +12,9 @@ from elmolex.config.systems import System, resolve_system
 from elmolex.corpus import ud_history
 from elmolex.corpus.ud_names import code_for, language_of
 from elmolex.errors import ElmolexError
-from elmolex.inference.finding import models_folder
+from elmolex.inference.finding import models_folder, shipped_models
 from elmolex.inference.folder import Manifest, check_files, read_manifest
-from elmolex.planning.language_data import Candidate, choose_in, fetch_and_choose
+from elmolex.planning.language_data import Choice, choose_in, fetch_and_choose
 from elmolex.planning.plan import Plan
 from elmolex.running import work_folder
 from elmolex.running.cached_models import describe
@@ -99,11 +99,12 @@ def prepare(request: Request, cores: int, device: str) -> Config:
         raise ElmolexError(f"{link} is your link to {link.readlink()}; {advice}")
     check_own_model(request.folder)
     if request.root:
-        chosen = choose_in(request.root, request.name)
+        choice = choose_in(request.root, request.name)
     else:
         newest = f"r{ud_history.dotted(ud_history.newest_version())}"
         addresses = (request.mirror,) if request.mirror else Urls().treebank
-        chosen = fetch_and_choose(request.name, request.tag or newest, addresses)
+        choice = fetch_and_choose(request.name, request.tag or newest, addresses)
+    chosen = choice.treebanks
     files = {
         "train": [path for one in chosen for path in one.released.splits["train"]],
         "dev": [path for one in chosen for path in one.released.splits.get("dev", ())],
@@ -111,7 +112,7 @@ def prepare(request: Request, cores: int, device: str) -> Config:
         "language": language_of(chosen[0].code),
     }
     config = _config(request, files, cores, device)
-    _announce(request, chosen, config, cores)
+    _announce(request, choice, config, cores)
     return config
 
 
@@ -126,13 +127,20 @@ def _system_of(request: Request) -> System:
     return resolve_system(config.systems[0], config.settings, config.udpipe)
 
 
-def _announce(request: Request, chosen: list[Candidate], config: Config, cores: int) -> None:
+def _announce(request: Request, choice: Choice, config: Config, cores: int) -> None:
+    chosen, name = choice.treebanks, request.folder.name
     plan, work = Plan(config), work_folder.beside(request.folder)
-    log.info("The model %s will be %s, trained on:", request.folder.name, config.systems[0])
+    log.info("The model %s will be %s, trained on:", name, config.systems[0])
     for one in chosen:
         licence = licence_in_words(one.released.licence)
         size = f"{one.sentences:,} sentences, {one.words:,} words"
         log.info("  %s (%s): %s; licence: %s", one.released.folder, one.code, size, licence)
+    for code in choice.passed_over:
+        log.info("%s is left out, as it forbids commercial use; for it: elmolex get %s", code, code)
+    if code := choice.free_alternative:
+        log.info("The smaller %s allows commercial use; for it: elmolex get %s", code, code)
+    if name in shipped_models():
+        log.info("`%s` will then mean this model, in place of the one that ships.", name)
     if sum(one.sentences for one in chosen) < _FEW_SENTENCES:
         log.warning("that is little to learn from, so expect many mistakes")
     stages = plan.jobs.by_output.values()

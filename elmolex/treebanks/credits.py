@@ -45,8 +45,12 @@ def credits_of(manifest: Manifest) -> list[Credit]:
     return list(map(Credit.model_validate, recorded or [{"name": manifest.treebank}]))
 
 
+def forbids_commerce(licence: str) -> bool:
+    return bool(re.search(r"\bNC\b|non-?commercial", licence, re.IGNORECASE))
+
+
 def licence_in_words(licence: str) -> str:
-    if re.search(r"\bNC\b", licence):
+    if forbids_commerce(licence):
         return f"{licence}, which forbids commercial use"
     return licence or "not stated"
 

@@ -1,6 +1,7 @@
 """`elmolex get`, `elmolex models`, and finding a cached model by its name."""
 
 import json
+import re
 import shutil
 from contextlib import chdir
 from pathlib import Path
@@ -51,7 +52,18 @@ def release_with(**sentences):
         ("North Sámi", "sme"),
         ("K'iche'", "quc"),
         ("Swiss German", "gsw"),
-        *((name, None) for name in ("./ga", "ga/", "g.a", "", "Klingon")),
+        *((name, "no_bokmaal") for name in ("nb", "nob", "nb-NO", "Bokmål", "bokmal")),
+        *((name, "no_nynorsk") for name in ("nn", "nno", "Norwegian Nynorsk")),
+        *((name, "de") for name in ("deu", "ger", "de-AT", "de_DE", "de-Latn-CH", "Deutsch")),
+        *((name, "zh_gsdsimp") for name in ("zh-hans", "zh-CN", "cmn-Hans", "zh-Hans-TW")),
+        *((name, "zh_gsd") for name in ("zh-Hant", "zh_TW", "zh-HK", "Traditional Chinese")),
+        *((name, "zh") for name in ("zho", "cmn", "Mandarin", "Mandarin Chinese")),
+        *((name, "fa") for name in ("Farsi", "fas", "pes", "fa-IR")),
+        *((name, "sr") for name in ("sr-Latn", "sr-RS", "srp")),
+        *{"pt-BR": "pt", "es-419": "es", "iw": "he", "se": "sme", "Kurdish": "kmr"}.items(),
+        *{"fil": "tl", "Flemish": "nl", "Modern Greek": "el", "zh_hk": "zh_hk"}.items(),
+        *((name, None) for name in ("./ga", "ga/", "g.a", "", "Klingon", "sr-Cyrl", "hi-Latn")),
+        *((name, None) for name in ("en-new", "de-model", "en_ewtt", "en-2", "und", "English2")),
     ],
 )
 def test_a_name_stands_for_a_code(name, code):
@@ -63,9 +75,12 @@ def test_no_name_hides_a_code_and_the_preferred_treebanks_exist():
         assert code_for(listing.code) == listing.code
         assert code_for(language_of(listing.code)) == language_of(listing.code)
     for line in (PROJECT / "config/languages.tsv").read_text().splitlines()[1:]:
-        language, *codes = line.split()
+        language, *codes = " ".join(line.split("\t")[:3]).split()
         assert set(codes) <= ud_history.listed_in(NEWEST).keys()
         assert set(map(language_of, codes)) == {language}
+    for line in (PROJECT / "config/language-names.tsv").read_text().splitlines()[1:]:
+        code, names = line.split("\t")
+        assert {code_for(name) for name in (code, *names.split(", "))} == {code}
 
 
 @pytest.mark.parametrize(
@@ -75,16 +90,81 @@ def test_no_name_hides_a_code_and_the_preferred_treebanks_exist():
         ("en", {"en_ewt": 2, "en_gum": 9}, "en_ewt"),
         ("en", {"en_lines": 2, "en_gum": 3, "en_pud": 0, "en_gumreddit": -9}, "en_gum"),
         ("UD_English-LinES", {"en_ewt": 9, "en_lines": 2}, "en_lines"),
+        ("zh", {"zh_gsd": 2, "zh_gsdsimp": 2}, "zh_gsdsimp zh_gsd"),
+        ("zh", {"zh_gsd": 3, "zh_gsdsimp": 2}, "zh_gsdsimp zh_gsd"),
+        ("nb", {"no_bokmaal": 2, "no_nynorsk": 3}, "no_bokmaal"),
     ],
 )
 def test_a_name_chooses_treebanks(name, sizes, chosen):
-    assert [one.code for one in choose_in(release_with(**sizes), name)] == chosen.split()
+    assert [one.code for one in choose_in(release_with(**sizes), name).treebanks] == chosen.split()
+
+
+def readme_of(code):
+    restricted = code in ("ru_syntagrus", "he_htb", "uk_iu", "cs_pdtc")
+    return b"License: CC BY-NC-SA 4.0\n" if restricted else b"License: CC BY-SA 4.0\n"
+
+
+def trained_on(result):
+    assert result.exit_code == 0, result.stderr
+    return re.findall(r"^ +UD_\S+ \((\w+)\)", result.stderr, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes", "chosen", "other"),
+    [
+        ("ru", {"ru_syntagrus": 9, "ru_taiga": 7, "ru_gsd": 8}, "ru_taiga", "ru_syntagrus"),
+        ("ru", {"ru_syntagrus": 9, "ru_taiga": 2}, "ru_syntagrus", "ru_taiga"),
+        ("uk", {"uk_iu": 9, "uk_parlamint": 7}, "uk_parlamint", "uk_iu"),
+        ("uk", {"uk_iu": 9, "uk_parlamint": 2}, "uk_iu uk_parlamint", "uk_parlamint"),
+        ("he_htb", {"he_htb": 9, "he_iahltwiki": 9}, "he_htb", None),
+    ],
+)
+def test_a_free_treebank_of_like_size_is_preferred_and_else_named(cli, name, sizes, chosen, other):
+    for path in release_with(**sizes).glob("*/*.conllu"):
+        write(path.with_name("README.md"), readme_of(path.name.partition("-")[0]))
+    result = cli("get", name, "--ud-root", "ud", "--dry-run")
+    assert trained_on(result) == chosen.split()
+    assert re.findall(r"elmolex get (\w+)", result.stderr) == ([other] if other else [])
+
+
+@pytest.mark.parametrize(
+    ("name", "tag", "chosen", "other"),
+    [
+        ("ru", NEWEST, "ru_taiga", "ru_syntagrus"),
+        ("ru", "r2.15", "ru_syntagrus", "ru_taiga"),
+        ("he", NEWEST, "he_iahltwiki", "he_htb"),
+        ("cs", NEWEST, "cs_pdtc", "cs_cac"),
+    ],
+)
+def test_only_the_chosen_treebank_is_fetched(cli, mirror, name, tag, chosen, other):
+    files = {f"{chosen}-ud-train.conllu": SPANISH["dev"].read_bytes()}
+    address = f"/{ud_history.listed_in(tag)[chosen].repository}/{tag}.tar.gz"
+    mirror.files[address] = tar_of(files | {"README.md": readme_of(chosen)})
+    result = cli("get", name, "--ud-release", tag, "--mirror", mirror.urls["treebank"], "--dry-run")
+    assert trained_on(result) == [chosen] and f"elmolex get {other}" in result.stderr
+    assert list(mirror.requests) == [address]
+
+
+def test_hiding_the_shipped_model_is_told_with_the_way_back(cli):
+    shipped, back = find_model("en"), "elmolex models --remove en"
+    options = ["English", "--ud-root", release_with(en_ewt=2)]
+    assert "`en` will then mean this model" in cli("get", *options, "--dry-run").stderr
+    assert back not in cli("models").stdout
+    assert find_model("en-GB") == shipped
+    cached = shutil.copytree(STORED, models_folder() / "en")
+    assert find_model("eng") == cached
+    assert back in cli("get", *options).stdout and back in cli("models").stdout
+    assert cli(*back.split()[1:]).exit_code == 0 and find_model("en") == shipped
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("Welch --ud-root ud", "did you mean 'Welsh'"),
+        ("Swahili --mirror URL", "has no treebank of Swahili"),
+        ("zu --mirror URL", "has no treebank of Zulu"),
+        ("sr-Cyrl --mirror URL", "no treebank is known to be in that script"),
+        ("Elvish --mirror URL", "'Elvish'; give a code or an English name"),
         ("cy --ud-root ud", "ud has no treebank for cy"),
         ("cy --ud-root gone", "gone: no such folder"),
         ("br --ud-root ud", "nothing to train on for Breton: br_keb has no training set"),
