@@ -11,11 +11,11 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def tar_of(files):
+def tar_of(files, folder="repository-tag/"):
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w:gz") as archive:
         for name, content in files.items():
-            member = tarfile.TarInfo(f"repository-tag/{name}")
+            member = tarfile.TarInfo(folder + name)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
     return stream.getvalue()
@@ -38,6 +38,13 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(fault, dict):
             self.send_response(429)
             self._end_with(fault | {"Content-Length": 0})
+            return
+        if isinstance(fault, int):
+            self.send_error(fault)
+            return
+        if self.path in mirror.redirects:
+            self.send_response(302)
+            self._end_with({"Location": mirror.redirects[self.path], "Content-Length": 0})
             return
         if fault == "busy" or self.path not in mirror.files:
             self.send_error(503 if fault else 404)
@@ -81,12 +88,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Mirror(ThreadingHTTPServer):
-    """A fault is one of the names above, or the headers of a 429."""
+    """A fault is one of the names above, a status, or the headers of a 429."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.faults, self.requests = {}, defaultdict(list), Counter()
-        self.resumes, self.ranges = False, []
+        self.resumes, self.ranges, self.redirects = False, [], {}
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.urls = {
             "treebank": self.url + "/{repository}/{release}.tar.gz",

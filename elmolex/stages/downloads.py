@@ -7,7 +7,7 @@ import shutil
 import tarfile
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -16,13 +16,13 @@ from typing import IO
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
 from elmolex.stages.base import Stage
-from elmolex.treebanks.fetching import Damaged, fetch
+from elmolex.treebanks.fetching import Damaged, Unfit, fetch
 from elmolex.treebanks.releases import licence_in
 
 log = logging.getLogger(__name__)
 # A training file that is too large for GitHub comes in parts, such as cs_pdt-ud-train-c.conllu.
-_SPLIT = re.compile(r"[^/]+/(\w+-ud-(?:train|dev|test))(?:-[\w-]+)?\.conllu")
-_NOTICE = re.compile(r"[^/]+/(LICENSE\.txt|README\.md|README\.txt)")
+_SPLIT = re.compile(r"(\w+-ud-(?:train|dev|test))(?:-[\w-]+)?\.conllu")
+_NOTICES = ("LICENSE.txt", "README.md", "README.txt")
 
 
 class Download(Stage):
@@ -43,33 +43,50 @@ class DownloadTreebank(Download):
     """Of the files that must be there, by name; empty where it is not known."""
 
     def run(self, output: Path, threads: int) -> None:
-        output.mkdir()
         remedy = "set ud_root to a folder that has it"
         self._fetch(partial(self._unpack, output), self.wanted, remedy)
         log.info("%s: licence %s", self.wanted, licence_in(output) or "as in its LICENSE.txt")
 
     def _unpack(self, output: Path, archive: Path) -> None:
+        with archive.open("rb") as start:
+            if start.read(2) != b"\x1f\x8b":
+                raise Unfit("it is not a .tar.gz archive")
         # tarfile stops short of gzip's own checksum.
         with gzip.open(archive) as whole:
             whole.seek(0, 2)
         with tarfile.open(archive) as members:
+            files = {PurePosixPath(member.name): member for member in members if member.isfile()}
+            folder = _treebank_folder(files)
+            # An earlier address may have left files of another archive.
+            shutil.rmtree(output, ignore_errors=True)
+            output.mkdir()
             parts: dict[str, list[str]] = defaultdict(list)
-            for name in sorted(member.name for member in members if member.isfile()):
+            for name in sorted(path.name for path in files if path.parent == folder):
                 if split := _SPLIT.fullmatch(name):
                     parts[f"{split[1]}.conllu"].append(name)
-                elif notice := _NOTICE.fullmatch(name):
-                    parts[notice[1]].append(name)
+                elif name in _NOTICES:
+                    parts[name].append(name)
             for target, names in parts.items():
                 # Parts that lie beside the whole file have been joined already.
-                whole_file = [name for name in names if name.endswith(f"/{target}")]
-                _join([members.extractfile(name) for name in whole_file or names], output / target)
-        if not any(output.glob("*.conllu")):
-            raise Damaged("it holds no treebank file")
+                joined = (files[folder / name] for name in ([target] if target in names else names))
+                _join(list(map(members.extractfile, joined)), output / target)
         for name, checksum in self.checksums.items():
             if name not in parts:
-                raise Damaged(f"it lacks {name}")
+                raise Unfit(f"it lacks {name}")
             if checksum and sha256(output / name) != checksum:
                 raise Damaged(f"{name} has the wrong checksum")
+
+
+def _treebank_folder(files: Iterable[PurePosixPath]) -> PurePosixPath:
+    """The uppermost with treebank files. Those below it, as in `not-to-release`, are drafts."""
+    folders = {path.parent for path in files if _SPLIT.fullmatch(path.name)}
+    if not (folders := {folder for folder in folders if ".." not in folder.parts}):
+        raise Unfit("it holds no file such as ga_idt-ud-train.conllu")
+    depth = min(len(folder.parts) for folder in folders)
+    first, *others = sorted(folder for folder in folders if len(folder.parts) == depth)
+    if others:
+        raise Unfit(f"it holds more than one treebank, in {first} and {others[0]}")
+    return first
 
 
 class DownloadLexicon(Download):

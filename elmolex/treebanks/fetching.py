@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from urllib3.util import Retry
 
 from elmolex.cache import cache_folder
 from elmolex.errors import ElmolexError
-from elmolex.treebanks.resuming import ResumableDownload
+from elmolex.treebanks.resuming import InsecureRedirect, ResumableDownload
 
 log = logging.getLogger(__name__)
 PAUSES = (1.0, 5.0)
@@ -29,12 +30,18 @@ PAUSES = (1.0, 5.0)
 SECONDS_OF_SILENCE = 30.0
 LONGEST_WAIT = 300.0
 """In seconds: for a server that sends Retry-After, and before asking one that has failed."""
+REST_AFTER_429 = 60.0
+"""For so many seconds, a server that has had too many requests and names no wait is not asked."""
 QUICK_FAILURE = 5.0
 """A failure that takes fewer seconds than this is not worth remembering."""
 
 
 class Damaged(Exception):
-    """The file is not what it should be."""
+    """The file did not arrive as it should be."""
+
+
+class Unfit(Exception):
+    """The file is not what is wanted, and fetching it again would not help."""
 
 
 class NotPublished(ElmolexError):
@@ -42,22 +49,19 @@ class NotPublished(ElmolexError):
 
 
 _DAMAGE = (Damaged, EOFError, gzip.BadGzipFile, tarfile.TarError, zipfile.BadZipFile, zlib.error)
-_NOT_FOUND = 404
-_PASSING = (408, 429)
+_NO_ANSWER = "no answer from the server"
 
 
 class _Failure(NamedTuple):
     cause: str
+    lasting: bool = False
+    """Whether another attempt is of no use."""
     status: int | None = None
     wait: float = 0
-    """The seconds that the server has asked for."""
-    whole_server: bool = False
+    """The seconds for which the server is to be left alone."""
+    servers: frozenset[str] = frozenset()
+    """Those for which it holds as a whole, and not only for this file."""
     remembered: bool = False
-
-    @property
-    def lasting(self) -> bool:
-        refused = self.status and self.status < 500 and self.status not in _PASSING
-        return self.remembered or self.wait > LONGEST_WAIT or bool(refused and not self.wait)
 
 
 def fetch(urls: Sequence[str], use: Callable[[Path], object], wanted: str, remedy: str) -> None:
@@ -70,19 +74,26 @@ def fetch(urls: Sequence[str], use: Callable[[Path], object], wanted: str, remed
         for url, failure in failures.items():
             _remember(url, failure, time.monotonic() - started)
     causes = "; or from ".join(f"{url}: {failure.cause}" for url, failure in failures.items())
-    absent = all(failure.status == _NOT_FOUND for failure in failures.values())
-    message = f"cannot get {wanted} from {causes}. With no network, {remedy}"
-    raise NotPublished(message) if absent else ElmolexError(message)
+    offline = all(failure.cause.startswith(_NO_ANSWER) for failure in failures.values())
+    advice = f"{'With no network' if offline else 'To do without the download'}, {remedy}"
+    absent = all(failure.status == HTTPStatus.NOT_FOUND for failure in failures.values())
+    raise (NotPublished if absent else ElmolexError)(f"cannot get {wanted} from {causes}. {advice}")
 
 
 def _try_all(urls: Sequence[str], use: Callable[[Path], object]) -> dict[str, _Failure]:
     """Each address in turn, then again those that may recover. Empty once one has served."""
     failures: dict[str, _Failure] = {}
     for pause in (*PAUSES, None):
+        resting: dict[str, _Failure] = {}
         for url in urls:
-            if not (failure := _try(url, use)):
+            if not (failure := resting.get(_server(url)) or _try(url, use)):
                 return {}
             failures[url] = failure
+            if failure.wait:
+                resting |= dict.fromkeys(failure.servers, failure)
+                if failure.lasting:
+                    # Now, as the next address may serve.
+                    _remember(url, failure, 0)
         urls = [url for url in urls if not failures[url].lasting]
         if pause is None or not urls:
             break
@@ -103,34 +114,48 @@ def _try(url: str, use: Callable[[Path], object]) -> _Failure | None:
     except _DAMAGE as error:
         path.unlink()
         return _Failure(f"the file is damaged ({error})")
+    except Unfit as error:
+        path.unlink()
+        return _Failure(str(error), lasting=True)
     except requests.RequestException as error:
-        return _failure(error)
+        if isinstance(error, requests.HTTPError) and error.response is not None:
+            return _refusal(url, error.response)
+        return _failure(url, error)
     return None
 
 
-def _failure(error: requests.RequestException) -> _Failure:
-    if (answer := error.response) is not None:
-        cause, wait = f"the server answers {answer.status_code} {answer.reason}", 0.0
-        with suppress(InvalidHeader):
-            wait = Retry().parse_retry_after(answer.headers.get("Retry-After", "0"))
-        if wait:
+def _refusal(url: str, answer: requests.Response) -> _Failure:
+    status, servers = answer.status_code, frozenset(map(_server, (url, answer.url)))
+    cause = f"the server answers {status} {answer.reason}".rstrip()
+    with suppress(InvalidHeader):
+        if wait := Retry().parse_retry_after(answer.headers.get("Retry-After", "0")):
             cause += f", and asks for a wait of {wait:.0f} s"
-        return _Failure(cause, answer.status_code, wait, whole_server=bool(wait))
+            return _Failure(cause, wait > LONGEST_WAIT, status, wait, servers)
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return _Failure(f"{cause}, so try again later", True, status, REST_AFTER_429, servers)
+    return _Failure(cause, status < 500 and status != HTTPStatus.REQUEST_TIMEOUT, status)
+
+
+def _failure(url: str, error: requests.RequestException) -> _Failure:
+    server = frozenset([_server(url)])
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return _Failure("the transfer broke off")
     if isinstance(error, requests.exceptions.SSLError):
-        return _Failure("the secure connection failed", whole_server=True)
+        return _Failure("the secure connection failed", servers=server)
     if isinstance(error, requests.ConnectionError | requests.Timeout):
-        return _Failure("no answer from the server", whole_server=True)
-    return _Failure(str(error))
+        return _Failure(_NO_ANSWER, servers=server)
+    if isinstance(error, requests.exceptions.InvalidSchema | requests.exceptions.MissingSchema):
+        return _Failure("an address must start with https:// or http://", lasting=True)
+    return _Failure(str(error), lasting=isinstance(error, InsecureRedirect))
 
 
 def _remember(url: str, failure: _Failure, seconds_lost: float) -> None:
     """A run has dozens of jobs for one server, and each would wait as long as this one has."""
     rest = max(failure.wait, 4 * seconds_lost if seconds_lost >= QUICK_FAILURE else 0)
-    if rest and not failure.remembered and failure.status != _NOT_FOUND:
+    if rest and not failure.remembered and failure.status != HTTPStatus.NOT_FOUND:
         note = [time.time() + min(rest, LONGEST_WAIT), failure.cause]
-        _failure_note(_server(url) if failure.whole_server else url).write_text(json.dumps(note))
+        for place in failure.servers or [url]:
+            _failure_note(place).write_text(json.dumps(note))
 
 
 def _recall(url: str) -> _Failure | None:
@@ -139,7 +164,7 @@ def _recall(url: str) -> _Failure | None:
             until, cause = json.loads(_failure_note(place).read_bytes())
             if (left := math.ceil(until - time.time())) > 0:
                 cause += f" (a moment ago; it is not asked again for {left} s)"
-                return _Failure(cause, remembered=True)
+                return _Failure(cause, lasting=True, remembered=True)
     return None
 
 

@@ -5,6 +5,7 @@ import logging
 import time
 from pathlib import Path
 from typing import IO
+from urllib.parse import urljoin, urlsplit
 
 import requests
 
@@ -12,6 +13,10 @@ log = logging.getLogger(__name__)
 _SECONDS_TO_CONNECT = 10.0
 _SECONDS_BETWEEN_REPORTS = 10
 _CHUNK_BYTES = 1 << 16
+
+
+class InsecureRedirect(requests.RequestException):
+    """An address that is HTTPS leads to one that is not."""
 
 
 class ResumableDownload:
@@ -61,7 +66,10 @@ class ResumableDownload:
             if validator := self._version()[1]:
                 headers["If-Range"] = validator
         log.info("downloading %s%s", self._url, f", from {start / 1e6:.1f} MB" if start else "")
-        with requests.get(self._url, headers=headers, stream=True, timeout=self._timeout) as answer:
+        hooks = {"response": _refuse_downgrade}
+        with requests.get(
+            self._url, headers=headers, stream=True, timeout=self._timeout, hooks=hooks
+        ) as answer:
             resumed = bool(start) and answer.status_code in (206, 416)
             if resumed and not self._continues(answer, start):
                 self._discard()
@@ -78,6 +86,14 @@ class ResumableDownload:
         size, validator = self._version()
         rest = f"bytes {start}-{int(size) - 1}/{size}"
         return answer.headers.get("Content-Range") == rest and _validator(answer) in ("", validator)
+
+
+def _refuse_downgrade(answer: requests.Response, **_: object) -> None:
+    if answer.is_redirect and urlsplit(answer.url).scheme == "https":
+        target = urljoin(answer.url, answer.headers["Location"])
+        if urlsplit(target).scheme != "https":
+            answer.close()
+            raise InsecureRedirect(f"it redirects to {target}, which is not HTTPS")
 
 
 def _resumable_version(answer: requests.Response) -> list[str]:

@@ -88,6 +88,31 @@ def test_parts_are_joined_checksums_are_checked_and_nothing_else_is_unpacked(tmp
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["LICENSE.txt", NAME]
 
 
+@pytest.mark.parametrize("folder", ["", "./", "./UD_X-A/", "mirror/ud/UD_X-A/"])
+def test_an_archive_may_have_any_folder_or_none(tmp_path, mirror, folder):
+    files = {NAME: TRAIN, "README.md": b"R", f"not-to-release/{NAME}": DEV}
+    mirror.files["/t"] = tar_of(files, folder)
+    DownloadTreebank(url=mirror.url + "/t", wanted=NAME).execute(tmp_path / "out", 1)
+    unpacked = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    assert unpacked == {NAME: TRAIN, "README.md": b"R"}
+
+
+@pytest.mark.parametrize(
+    ("served", "cause"),
+    [
+        (b"<html>Please log in</html>", "it is not a .tar.gz archive"),
+        (tar_of({"README.md": b""}), "it holds no file such as"),
+        (tar_of({f"a/{NAME}": TRAIN, f"b/{NAME}": DEV}), "it holds more than one treebank"),
+    ],
+    ids=["page", "empty", "several"],
+)
+def test_a_file_that_is_no_treebank_is_fetched_once(tmp_path, mirror, served, cause):
+    mirror.files["/t"] = served
+    with pytest.raises(ElmolexError, match=f"/t: {cause}"):
+        DownloadTreebank(url=mirror.url + "/t", wanted=NAME).execute(tmp_path / "out", 1)
+    assert mirror.requests["/t"] == 1
+
+
 def conll18(**changes):
     values = yaml.safe_load((PROJECT / "config/conll18.yaml").read_text())
     return Plan(load_config(values | changes, from_file=True))

@@ -3,6 +3,7 @@ from email.utils import formatdate
 from unittest.mock import Mock
 
 import pytest
+from requests.adapters import HTTPAdapter
 
 from elmolex.errors import ElmolexError
 from elmolex.stages.downloads import DownloadLexicon, DownloadVectors
@@ -40,14 +41,50 @@ def test_retry_after_is_waited_for_unless_it_is_too_long(tmp_path, mirror, monke
     monkeypatch.setattr(fetching, "time", Mock(wraps=time, sleep=(sleep := Mock())))
     mirror.files = dict.fromkeys(("/a", "/b", "/c"), VECTORS)
     in_a_day = formatdate(time.time() + 86_400, usegmt=True)
-    mirror.faults["/a"] = [{"Retry-After": 42}, {"Retry-After": "soon"}]
+    mirror.faults["/a"] = [{"Retry-After": 42}, {"Retry-After": 7}]
     mirror.faults["/b"] = [{"Retry-After": in_a_day}]
     assert vectors_from(tmp_path / "a", mirror.url + "/a") == VECTORS
     for name in "bc":
         with pytest.raises(ElmolexError, match="429 .* asks for a wait of"):
             vectors_from(tmp_path / name, f"{mirror.url}/{name}")
-    assert [call.args[0] for call in sleep.call_args_list] == [42, 0]
+    assert [call.args[0] for call in sleep.call_args_list] == [42, 7]
     assert mirror.requests == {"/a": 3, "/b": 1}
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "soon"}])
+def test_after_a_429_that_names_no_wait_the_server_is_left_alone(tmp_path, mirror, headers):
+    mirror.files, mirror.faults["/a"] = dict.fromkeys(("/a", "/b", "/c"), VECTORS), [headers]
+    for names in ("ab", "c"):
+        with pytest.raises(ElmolexError, match="429 Too Many Requests, so try again later"):
+            vectors_from(tmp_path / "v", *(f"{mirror.url}/{name}" for name in names))
+    assert mirror.requests == {"/a": 1}
+
+
+@pytest.mark.parametrize(("status", "requests"), [(403, 1), (404, 1), (429, 1), (500, 3)])
+def test_a_server_that_answers_is_not_taken_for_no_network(tmp_path, mirror, status, requests):
+    mirror.faults["/v"] = [status] * 3
+    with pytest.raises(ElmolexError, match=f"the server answers {status}") as caught:
+        vectors_from(tmp_path / "v", mirror.url + "/v")
+    assert "network" not in str(caught.value) and mirror.requests["/v"] == requests
+
+
+def test_https_may_redirect_to_https_only(tmp_path, mirror, monkeypatch):
+    send, secure = HTTPAdapter.send, mirror.url.replace("http:", "https:")
+
+    def send_without_tls(adapter, request, **options):
+        (plain := request.copy()).url = request.url.replace(secure, mirror.url)
+        answer = send(adapter, plain, **options)
+        answer.url, answer.request = request.url, request
+        return answer
+
+    monkeypatch.setattr(HTTPAdapter, "send", send_without_tls)
+    mirror.files["/v"] = VECTORS
+    mirror.redirects = {"/first": "/down", "/down": mirror.url + "/v", "/level": "/v"}
+    with pytest.raises(ElmolexError, match="redirects to http://.*/v, which is not HTTPS"):
+        vectors_from(tmp_path / "v", secure + "/first")
+    assert mirror.requests == {"/first": 1, "/down": 1}
+    for address in (secure + "/level", mirror.url + "/down"):
+        assert vectors_from(tmp_path / "v", address) == VECTORS
 
 
 @pytest.mark.parametrize("fault", ["busy", "corrupted", None])
