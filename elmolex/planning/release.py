@@ -70,19 +70,22 @@ class Release:
             if ud_history.version_of(self.tag) > (newest := ud_history.newest_version()):
                 message = "%s is taken to have the treebanks of r%s; name newer ones by repository"
                 log.warning(message, self.tag, ud_history.dotted(newest))
-        self.fetch(self.names)
+        self._fetch(self.names, required=False)
         return sorted(set(map(self.code_of, self.names)))
 
     def in_language(self, language: str) -> list[str]:
         codes = sorted(code for code in self.names if code.partition("_")[0] == language)
-        self.fetch(codes)
-        return codes
+        known = set(self._unpublished)
+        self._fetch(codes, required=False)
+        for repository in sorted(self._unpublished.keys() - known):
+            log.warning("%s cannot lend its data: %s", repository, self._unpublished[repository])
+        return [code for code in codes if code in self.found]
 
     def code_of(self, name: str) -> str:
         """`name` is a code or a repository."""
         if name in self.found:
             return name
-        self.fetch([name])
+        self._fetch([name], required=False)
         return name if name in self.found else self._codes.get(name, name)
 
     def why_lacking(self, name: str) -> str | None:
@@ -108,6 +111,10 @@ class Release:
         return name if _REPOSITORY.fullmatch(name) else None
 
     def fetch(self, names: Iterable[str]) -> None:
+        """It is an error if no address has one of these, though the release does."""
+        self._fetch(names, required=True)
+
+    def _fetch(self, names: Iterable[str], required: bool) -> None:
         """What the catalogue does not describe is fetched now, as its jobs depend on its files."""
         if not self._downloads:
             return
@@ -117,9 +124,9 @@ class Release:
             if name not in self.found
             and name not in self._codes
             and (repository := self._repository(name))
-            and repository not in self._unpublished
+            and (required or repository not in self._unpublished)
         }
-        self._download(sorted(set(wanted.values()) - self._codes.keys()))
+        self._download(sorted(set(wanted.values()) - self._codes.keys()), required)
         for name, repository in wanted.items():
             if repository not in self._codes:
                 self._register(name, repository)
@@ -137,9 +144,10 @@ class Release:
         code = name if name in self._listed or name in self._catalogue else code
         self.found[code], self._codes[repository] = released._replace(folder=repository), code
 
-    def _download(self, repositories: list[str]) -> None:
-        """A listed treebank whose tag is missing gets a note, and any other failure is an error."""
-        pending = [name for name in repositories if not self._is_settled(name)]
+    def _download(self, repositories: list[str], required: bool) -> None:
+        """One that no address has gets a note, unless it is required. Other failures are errors."""
+        missing = (name for name in repositories if not self._folder(name).exists())
+        pending = [name for name in missing if required or not self._is_noted_absent(name)]
         errors: dict[str, NotPublished] = {}
         with _progress(len(pending)) as report, ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
             for done, error in enumerate(pool.map(self._download_one, pending), 1):
@@ -147,8 +155,8 @@ class Release:
                 if error:
                     errors[pending[done - 1]] = error
         for repository, error in errors.items():
-            if not (self.found or any(self._folder(name).exists() for name in repositories)):
-                # With nothing found at all, the address or the tag is wrong.
+            # With nothing found at all, the address or the tag is wrong.
+            if required or not (self.found or any(self._folder(r).exists() for r in repositories)):
                 raise error
             # Each later planning must agree with this one, with or without a network.
             note, addresses = self._absence_note(repository)
@@ -166,10 +174,9 @@ class Release:
             return error
         return None
 
-    def _is_settled(self, repository: str) -> bool:
+    def _is_noted_absent(self, repository: str) -> bool:
         note, addresses = self._absence_note(repository)
-        absent = note.exists() and note.read_text(encoding="utf-8") == addresses
-        return absent or self._folder(repository).exists()
+        return note.exists() and note.read_text(encoding="utf-8") == addresses
 
     def _folder(self, repository: str) -> Path:
         """No job makes it: its files are inputs, like those of `ud_root`."""

@@ -104,6 +104,8 @@ class DownloadLexicon(Download):
 
     def _unpack(self, output: Path, archive: Path) -> None:
         with zipfile.ZipFile(archive) as members:
+            if not any(name.endswith(".conllul") for name in members.namelist()):
+                raise Unfit("it holds no lexicon, which would end in .conllul")
             matching = [
                 member
                 for member in members.infolist()
@@ -116,7 +118,10 @@ class DownloadLexicon(Download):
                 )
             chosen = sorted(matching, key=lambda member: member.file_size)[-1:]
             _join([members.open(member) for member in chosen], output)
-        log.info(chosen[0].filename if chosen else "UDLexicons has nothing for this language")
+        if chosen:
+            log.info(chosen[0].filename)
+        else:
+            log.warning("the collection has no %s, so no lexicon is used", self.pattern)
 
 
 class DownloadVectors(Download):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from elmolex.errors import ElmolexError
 from elmolex.file_facts import FileFacts
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
 
@@ -33,12 +34,16 @@ def treebanks_in(root: Path | None) -> dict[str, Released]:
         if name := _FILE.fullmatch(path.name):
             by_folder[path.parent, name["code"], name["split"]].setdefault(name["part"] or "", path)
     found: dict[str, Released] = {}
+    # The folders in a treebank's own, such as not-to-release, hold drafts.
+    own = {code for folder, code, _ in by_folder if folder == root}
     for (folder, code, split), parts in by_folder.items():
-        if "" not in parts and split == "test":
+        if ("" not in parts and split == "test") or (code in own and folder != root):
             continue
         # Parts that lie beside the whole file have been joined already.
         files = (parts[""],) if "" in parts else tuple(parts.values())
         known = found.get(code) or Released({}, folder.name, licence_in(folder))
+        if other := known.splits.get(split):
+            raise ElmolexError(f"{other[0].parent} and {folder} both hold {code}; move one away")
         found[code] = known._replace(splits={**known.splits, split: files})
     return found
 

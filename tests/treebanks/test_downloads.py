@@ -26,7 +26,11 @@ def download(request, mirror):
     url = mirror.url + "/file"
     stage, mirror.files["/file"], expected = {
         "treebank": (DownloadTreebank(url=url, wanted=NAME), tar_of({NAME: TRAIN}), TRAIN),
-        "lexicon": (DownloadLexicon(url=url, pattern="a*"), zip_of({"ab": LEXICON}), LEXICON),
+        "lexicon": (
+            DownloadLexicon(url=url, pattern="a*"),
+            zip_of({"a.conllul": LEXICON}),
+            LEXICON,
+        ),
         "vectors": (DownloadVectors(url=url), VECTORS, VECTORS),
     }[request.param]
 
@@ -188,3 +192,28 @@ def test_any_treebank_of_a_later_release_runs_from_its_repository(tmp_path, mirr
     assert set(mirror.requests.values()) == {1}
     with chdir(tmp_path), pytest.raises(ElmolexError, match="'es_new'.*repository's name"):
         Plan(quick_config(**online, treebanks=["es_new"]))
+
+
+def test_a_named_treebank_that_the_mirror_lacks_is_an_error_and_a_lender_is_told(
+    tmp_path, mirror, caplog
+):
+    def plan(*treebanks):
+        values = {"treebanks": treebanks, "ud_release": "r2.15", "urls": mirror.urls}
+        with chdir(tmp_path):
+            return Plan(load_config(values | {"systems": ["udpipe"]}, from_file=True))
+
+    def publish(repository, code, **splits):
+        files = {f"{code}-ud-{split}.conllu": content for split, content in splits.items()}
+        mirror.files[f"/{repository}/r2.15.tar.gz"] = tar_of(files)
+
+    publish("UD_Welsh-CCG", "cy_ccg", train=TRAIN * 2, dev=DEV, test=TEST)
+    publish("UD_Faroese-OFT", "fo_oft", test=TEST)
+    plan("cy_ccg", "fo_oft")
+    assert "UD_Faroese-FarPaHC cannot lend its data: no address has it" in caplog.text
+    with pytest.raises(ElmolexError, match="FarPaHC/r2.15.tar.gz: the server answers 404"):
+        plan("cy_ccg", "fo_farpahc")
+    publish("UD_Faroese-FarPaHC", "fo_farpahc", train=TRAIN * 2, dev=DEV, test=TEST)
+    assert [target.name for target in plan("cy_ccg", "fo_farpahc").targets] == [
+        "cy_ccg",
+        "fo_farpahc",
+    ]

@@ -118,3 +118,16 @@ def test_a_named_lexicon_that_the_archive_lacks_is_an_error(tmp_path, mirror):
     with pytest.raises(ElmolexError, match="has no UDLex_English-EnLex.conllul; set lexicon_dir"):
         stage.execute(tmp_path / "out", 1)
     assert not (tmp_path / "out").exists() and mirror.requests["/l"] == 1
+
+
+def test_a_language_with_no_lexicon_is_told_and_a_collection_with_none_is_refused(
+    tmp_path, mirror, caplog
+):
+    mirror.files = {"/l": zip_of({"UDLex_French-Lefff.conllul": b"x"}), "/no": zip_of({"a": b""})}
+    pattern = "UDLex_Manx-*.conllul"
+    DownloadLexicon(url=mirror.url + "/l", pattern=pattern).execute(tmp_path / "out", 1)
+    assert [record.levelname for record in caplog.records if pattern in record.message] == [
+        "WARNING"
+    ]
+    with pytest.raises(ElmolexError, match="/no: it holds no lexicon"):
+        DownloadLexicon(url=mirror.url + "/no", pattern=pattern).execute(tmp_path / "other", 1)

@@ -5,6 +5,7 @@ import pytest
 from elmolex import file_facts
 from elmolex.config.experiment import load_config
 from elmolex.corpus.conllu import read_conllu
+from elmolex.errors import ElmolexError
 from elmolex.file_facts import FileFacts
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.treebanks import Treebanks
@@ -75,3 +76,14 @@ def test_a_release_is_named_only_on_evidence(tmp_path, monkeypatch, folder, trai
     root = folder_with(tmp_path / folder, "es_a", train=train)
     assert treebank_in(root, "es_a", ud_release="r2.9").release == release
     assert treebank_in(root, "es_a", data={"es_a": {"test": SPANISH["test"]}}).release is None
+
+
+def test_two_copies_of_a_treebank_are_refused_but_its_drafts_are_ignored(tmp_path):
+    folder = folder_with(tmp_path / "UD_Spanish-A", "es_a", train=TRAIN)
+    write(folder / "README.md", "License: CC0")
+    folder_with(folder / "not-to-release", "es_a", train=DEV, test=TEST)
+    splits = {"train": (folder / "es_a-ud-train.conllu",)}
+    assert releases.treebanks_in(folder) == {"es_a": releases.Released(splits, folder.name, "CC0")}
+    folder_with(tmp_path / "UD_Spanish-A old", "es_a", train=DEV)
+    with pytest.raises(ElmolexError, match="UD_Spanish-A and .*UD_Spanish-A old both hold es_a"):
+        releases.treebanks_in(tmp_path)
