@@ -24,8 +24,19 @@ from tests.network.test_pretrained import count_calls, load, passage
 def test_bf16_is_used_where_the_gpu_has_it(monkeypatch, capability, dtype):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
     gpu = torch.device("cuda")
-    assert runtime.mixed_type(gpu) == runtime.encoder_type("auto", gpu) == dtype
+    assert (
+        runtime.mixed_type(gpu)
+        == runtime.transformer_type("auto", gpu, TransformerSettings())
+        == dtype
+    )
     assert runtime.mixed_type(torch.device("cpu")) is None
+
+
+@pytest.mark.parametrize("precision", ["auto", "bf16", "fp32"])
+def test_lstms_on_a_gpu_have_a_type_whose_weights_torch_flattens(precision):
+    dtype = runtime.encoder_type(precision, torch.device("cuda"))
+    assert dtype in torch.backends.cudnn.CUDNN_TENSOR_DTYPES
+    assert (dtype == torch.float32) == (precision == "fp32")
 
 
 def train_with_overflows(monkeypatch, overflowing, scaled):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
 
+from elmolex.corpus.cells import ARC, PREDICTED, blank_predicted, predicted_columns
 from elmolex.corpus.conllu import parse_conllu
 from elmolex.corpus.files import display_name, read_lines
 from elmolex.corpus.sentence import UPOS_TAGS, Sentence, canonical_feats, split_items
@@ -27,16 +28,25 @@ _FEATURE = re.compile(
 
 
 def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
-    """Read a file that must hold at least one sentence, each of them a tree."""
-    return read_checked(path, encoding, lambda _: [missing_heads, head_faults])
+    """Read a parser's output: at least one sentence, each of them a tree."""
+    return read_checked(path, encoding, lambda _: [missing_heads, head_faults], is_gold=False)
+
+
+def read_gold(path: Path, encoding: str = "utf-8") -> list[Sentence]:
+    """Read trees to score against."""
+    return read_checked(path, encoding, lambda _: [missing_gold_arcs, head_faults])
 
 
 def read_checked(
-    path: Path, encoding: str, checks_for: Callable[[Sequence[Sentence]], Sequence[Check]]
+    path: Path,
+    encoding: str,
+    checks_for: Callable[[Sequence[Sentence]], Sequence[Check]],
+    is_gold: bool = True,
 ) -> list[Sentence]:
     """Read at least one sentence. One error lists the faults that the reader and the checks find.
 
-    `checks_for` chooses the checks, given the sentences that could be read.
+    `checks_for` chooses the checks, given the sentences that could be read. In gold data, the
+    cells that are marked as predicted are emptied first.
     """
     name, sentences = display_name(path), list[Sentence]()
     # Each fault comes with the number of sentences read before it, which puts them in order.
@@ -44,6 +54,9 @@ def read_checked(
     lines = read_lines(path, encoding)
     for sentence in parse_conllu(lines, name, lambda one: faults.append((len(sentences), one))):
         sentences.append(sentence)  # noqa: PERF402
+    if is_gold and (count := blank_predicted(sentences)):
+        cause = "and count as unannotated; delete the marks of those that you have checked"
+        log.warning("%s: %s cells are marked %s, %s", name, f"{count:,}", PREDICTED, cause)
     checks = checks_for(sentences) if sentences else ()
     for place, sentence in enumerate(sentences):
         faults += ((place, fault) for check in checks for fault in check(sentence))
@@ -70,6 +83,16 @@ def _refuse(faults: Sequence[ElmolexError], source: str) -> None:
 def missing_heads(sentence: Sentence) -> Iterator[ElmolexError]:
     if word := next((word for word in sentence.words if word.head == "_"), None):
         yield sentence.error("HEAD is missing: the file must be annotated", word)
+
+
+def missing_gold_arcs(sentence: Sentence) -> Iterator[ElmolexError]:
+    blanked = (
+        w for w in sentence.words for c in predicted_columns(w) if c in ARC and getattr(w, c) == "_"
+    )
+    if word := next(blanked, None):
+        yield sentence.error(f"an arc is marked {PREDICTED}: the file must be annotated", word)
+    else:
+        yield from missing_heads(sentence)
 
 
 def head_faults(sentence: Sentence) -> Iterator[ElmolexError]:
@@ -159,6 +182,15 @@ def mend_feats(sentences: Iterable[Sentence]) -> None:
 def is_ud_relation(deprel: str) -> bool:
     """With any subtype."""
     return universal_relation(deprel) in _RELATIONS.split()
+
+
+def warn_of_repeated_ids(sentences: Sequence[Sentence]) -> None:
+    first: dict[str, Sentence] = {}
+    named = ((name, one) for one in sentences if (name := one.comment("sent_id")))
+    if repeats := [(name, one) for name, one in named if first.setdefault(name, one) is not one]:
+        name, sentence = repeats[0]
+        cause = f"its sent_id is also that of line {first[name].line}"
+        log.warning("%s (%d repeated in all)", sentence.error(cause), len(repeats))
 
 
 def warn_of_other_relations(sentences: Sequence[Sentence]) -> None:

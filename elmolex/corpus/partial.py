@@ -3,26 +3,26 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
-from elmolex.corpus.checks import head_faults, read_checked
+from elmolex.corpus.cells import MAY_BE_EMPTY, annotated, predicted_columns
+from elmolex.corpus.checks import head_faults, read_checked, warn_of_repeated_ids
 from elmolex.corpus.folds import split_fold
-from elmolex.corpus.lemma_rules import has_lemma
 from elmolex.corpus.schemes import adopt_scheme
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.ud_rules import is_root
 from elmolex.errors import ElmolexError
 
 log = logging.getLogger(__name__)
-PREDICTED = "Predicted"
-"""The key in MISC that lists the cells which a model filled."""
 _COUNTED = ("head", "deprel", "upos", "lemma")
 
 
 def read_training(path: Path, encoding: str) -> list[Sentence]:
     """Also logs how many words lack what."""
     sentences = read_checked(path, encoding, lambda read: [head_faults, *adopt_scheme(read)])
+    warn_of_repeated_ids(sentences)
     words = [word for sentence in sentences for word in sentence.words]
     # Either half of the root's arc implies the other.
     root = next((word.deprel for word in words if is_root(word.deprel)), "root")
@@ -35,15 +35,13 @@ def read_training(path: Path, encoding: str) -> list[Sentence]:
     if counts := [f"{count:,} lack {column.upper()}" for column, count in missing.items() if count]:
         trees = f"{len(complete_in(sentences, 'head')):,} of {len(sentences):,} trees are whole"
         log.info("%s: of %s words, %s; %s", path, f"{len(words):,}", ", ".join(counts), trees)
-    if marked := sum(f"|{PREDICTED}=" in f"|{word.misc}" for word in words):
-        cause = "their cells count as annotation, so scores are too high unless you checked them"
-        log.warning("%s: %s words are marked %s; %s", path, f"{marked:,}", PREDICTED, cause)
     return sentences
 
 
 def read_dev(path: Path, encoding: str) -> list[Sentence]:
     """The sentences that the official scorer can score."""
     sentences = read_checked(path, encoding, lambda _: [head_faults])
+    warn_of_repeated_ids(sentences)
     if not (kept := scorable(sentences)):
         raise ElmolexError(
             f"{path}: HEAD is missing in every sentence, and only whole trees can be scored; "
@@ -89,22 +87,30 @@ def scorable(sentences: Sequence[Sentence]) -> list[Sentence]:
     kept = complete_in(sentences, "head")
     for column in ("deprel", "upos"):
         kept = complete_in(kept, column) or kept
-    return kept
+    return [s for s in kept if not any(map(predicted_columns, s.words))] or kept
 
 
-def with_guessed_lemmas(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """For a learner that cannot skip a lemma: the word's commonest elsewhere, or else its form.
+def with_gaps_guessed(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """For a learner that cannot skip a lemma, XPOS or FEATS: the word's commonest elsewhere.
 
-    A treebank with no lemmas at all is left as it is.
+    Failing that, a lemma is the form, and a tag is the commonest with the word's UPOS. A column
+    that no word has is left as it is.
     """
-    seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for word in filter(has_lemma, (word for sentence in sentences for word in sentence.words)):
-        seen[word.form, word.upos][word.lemma] += 1
-
-    def guessed(row: Row) -> Row:
-        if has_lemma(row) or not row.id.isdigit() or not seen:
-            return row
-        lemmas = seen.get((row.form, row.upos))
-        return replace(row, lemma=lemmas.most_common(1)[0][0] if lemmas else row.form)
-
-    return [replace(sentence, rows=list(map(guessed, sentence.rows))) for sentence in sentences]
+    copies = [replace(sentence, rows=list(map(copy, sentence.rows))) for sentence in sentences]
+    for column in ("lemma", *MAY_BE_EMPTY):
+        seen: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        gaps = []
+        for words in (sentence.words for sentence in copies):
+            for word, is_known in zip(words, annotated(words, column), strict=True):
+                if not is_known:
+                    gaps.append(word)
+                    continue
+                for key in ((word.upos, word.form), (word.upos,)):
+                    seen[key][getattr(word, column)] += 1
+        if all(set(values) == {"_"} for values in seen.values()):
+            continue
+        commonest = {key: values.most_common(1)[0][0] for key, values in seen.items()}
+        for word in gaps:
+            fallback = word.form if column == "lemma" else commonest.get((word.upos,), "_")
+            setattr(word, column, commonest.get((word.upos, word.form), fallback))
+    return copies

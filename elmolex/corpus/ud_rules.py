@@ -13,6 +13,7 @@ _ONLY_TAGS = {
     "cop": {"AUX", "PRON", "DET", "SYM"},
     "det": {"DET", "PRON"},
     "expl": {"PRON", "DET", "PART"},
+    "goeswith": {"X"},
     "nummod": {"NUM", "NOUN", "SYM"},
     "punct": {"PUNCT"},
 }

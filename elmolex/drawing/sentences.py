@@ -6,11 +6,13 @@ from itertools import accumulate, pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
+from elmolex.corpus.cells import annotated
 from elmolex.corpus.sentence import Row, Sentence, split_items
 from elmolex.drawing.layout import Drawing, Node, is_right_to_left, shared_columns, stacked
 from elmolex.errors import ElmolexError
 
 _ROOT = -1
+_TAGS = ("upos", "lemma", "xpos", "feats")
 
 
 class _Word(NamedTuple):
@@ -19,6 +21,8 @@ class _Word(NamedTuple):
     """Of its token, in the text without spaces."""
     head: int | None
     """A place among the words that are drawn together; `None` if it is unknown."""
+    tags: Sequence[str]
+    """The columns of tags that it is annotated in."""
 
 
 def drawings_of(sentences: Iterable[Sentence]) -> Iterator[Drawing]:
@@ -71,11 +75,12 @@ def _words(sentences: Sequence[Sentence]) -> list[_Word]:
     for sentence in sentences:
         places = {word.id: place for place, word in enumerate(sentence.words, len(words))}
         places["0"] = _ROOT
+        known = {column: annotated(sentence.words, column) for column in _TAGS}
         for token in sentence.tokens():
             for row in token.words:
-                words.append(
-                    _Word(row, start, None if row.head == row.id else places.get(row.head))
-                )
+                head = None if row.head == row.id else places.get(row.head)
+                tags = [column for column in _TAGS if known[column][int(row.id) - 1]]
+                words.append(_Word(row, start, head, tags))
             start += len("".join(token.row.form.split()))
     return words
 
@@ -131,7 +136,7 @@ def _compared(first: Sequence[Sentence], second: Sequence[Sentence], number: int
         wrong = moved or _disagree(one.row.deprel, other.row.deprel)
         for node, own, theirs in ((upper[a], one, other), (lower[b], other, one)):
             node.unmatched, node.wrong = False, wrong
-            node.differences = _differences(own.row, theirs.row)
+            node.differences = _differences(own, theirs)
     return _drawing(first, number, count, upper, lower)
 
 
@@ -140,14 +145,12 @@ def _disagree(one: str, other: str) -> bool:
     return one != other and "_" not in (one, other)
 
 
-def _differences(own: Row, other: Row) -> dict[str, str]:
-    cells = {
-        "UPOS": (own.upos, other.upos),
-        "LEMMA": (own.lemma, other.lemma),
-        "XPOS": (own.xpos, other.xpos),
-    }
-    found = {column: pair[0] for column, pair in cells.items() if _disagree(*pair)}
-    mine, theirs = split_items(own.feats), split_items(other.feats)
-    if mine and theirs and set(mine) != set(theirs):
-        found["FEATS"] = "|".join(item for item in mine if item not in theirs) or "_"
+def _differences(own: _Word, other: _Word) -> dict[str, str]:
+    """What `own` has in each column where both are annotated, and differ."""
+    found = {}
+    for column in filter(other.tags.__contains__, own.tags):
+        cells = getattr(own.row, column), getattr(other.row, column)
+        mine, theirs = (split_items(cell) if column == "feats" else [cell] for cell in cells)
+        if set(mine) != set(theirs):
+            found[column.upper()] = "|".join(item for item in mine if item not in theirs) or "_"
     return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from elmolex.corpus.cells import annotated
 from elmolex.evaluation.alignment import Alignment
 from elmolex.evaluation.rounding import rounded
 
@@ -46,3 +47,12 @@ def _blank_columns(alignment: Alignment) -> Iterator[str]:
     for column, (metric, cells) in columns.items():
         if set(cells) == {"_"}:
             yield f"the gold file has no {column}, so {metric} only counts the words left blank"
+        elif gaps := _gaps(alignment, column.lower()):
+            yield f"{gaps:,} of {len(rows):,} gold words lack {column}, and count as errors there"
+
+
+def _gaps(alignment: Alignment, column: str) -> int:
+    """The gold cells that are not annotated, and that the system has filled."""
+    known = (one for sentence in alignment.sentences for one in annotated(sentence.words, column))
+    gaps = (word for word, is_known in zip(alignment.gold, known, strict=True) if not is_known)
+    return sum(getattr(found.row, column) != "_" for found in map(alignment.found, gaps) if found)

@@ -12,7 +12,7 @@ from typing import Any
 from udtools import udeval
 from udtools.validator import Validator
 
-from elmolex.corpus.checks import read_trees
+from elmolex.corpus.checks import read_gold, read_trees
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.errors import ElmolexError
@@ -37,7 +37,7 @@ class Evaluation:
         """Without `trees`, the system is a tagger, and only has the metrics of one."""
         self._metrics = [metric for metric in METRICS if trees or metric not in _TREE_METRICS]
         read = read_trees if trees else _read_with_flat_trees
-        files = [read_trees(gold, encodings[0]), read(system, encodings[1])]
+        files = [read_gold(gold, encodings[0]), read(system, encodings[1])]
         # The scorer recurses once for each level of a tree.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_SENTENCE_WORDS))
         loaded = [_load(sentences) for sentences in files]

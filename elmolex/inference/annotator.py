@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from elmolex.corpus.cells import TAGS, copy_annotated
 from elmolex.corpus.lexicon import Lexicon
 from elmolex.corpus.sentence import Row
 from elmolex.corpus.styles import OWN_STYLE
@@ -160,21 +161,21 @@ class Annotator:
             raise ElmolexError("only a neural parser can keep heads, and this model has none")
         if confidence and "parser" not in self.steps:
             raise ElmolexError("only a neural parser gives arc confidence, and this model has none")
-        given = [(word, copy(word)) for words in word_lists for word in words] if keep_tags else []
+        given = [(list(map(copy, words)), words) for words in word_lists if keep_tags]
         with self._spelling.applied(word_lists) if self._spelling else nullcontext():
             for step in self.steps:
                 self._run(step, word_lists, confidence, Keep(keep_tags, keep_heads), style)
                 # A later step may read the tags.
-                for word, original in given:
-                    _restore_tags(word, original)
+                for original, words in given:
+                    copy_annotated(original, words, TAGS)
         if self.manifest.tags_only:
             for words in word_lists:
                 for word in words:
                     word.head = word.deprel = "_"
         if self.manifest.xpos_tags is not None and style == OWN_STYLE:
             _blank_other_xpos(word_lists, set(self.manifest.xpos_tags))
-        for word, original in given:
-            _restore_tags(word, original)
+        for original, words in given:
+            copy_annotated(original, words, TAGS)
 
     def _stored_style(self, name: str | None) -> str:
         if name is None or name == self.manifest.treebank:
@@ -233,12 +234,3 @@ def _blank_other_xpos(word_lists: Sequence[list[Row]], allowed: set[str]) -> Non
         for word in words:
             if word.xpos not in allowed:
                 word.xpos = "_"
-
-
-def _restore_tags(word: Row, given: Row) -> None:
-    if given.lemma != "_":
-        word.lemma = given.lemma
-    # Beside a UPOS, `_` means that there is no such tag, not that it is unknown.
-    for column in ("upos", "xpos", "feats"):
-        if given.upos != "_" or getattr(given, column) != "_":
-            setattr(word, column, getattr(given, column))

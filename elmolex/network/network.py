@@ -207,8 +207,10 @@ class Network(nn.Module):
     @torch.no_grad()
     def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
         """The dev score by which a model is selected, and the figure of each head that has gold."""
-        words = [word for example in examples for word in example.words]
-        counts = {head: sum(map(head.has_gold, words)) for head in self.heads.values()}
+        counts = {
+            head: sum(sum(head.has_gold(example.words)) for example in examples)
+            for head in self.heads.values()
+        }
         scores = {head: 0.0 for head, count in counts.items() if count}
         for batch, states in self._encode_all(examples):
             for head in scores:

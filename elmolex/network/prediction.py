@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from elmolex.corpus.addresses import addresses_replaced
-from elmolex.corpus.sentence import Row
+from elmolex.corpus.cells import copy_annotated
+from elmolex.corpus.sentence import Row, canonical_feats, split_items
 from elmolex.corpus.ud_rules import Rules
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction
@@ -44,6 +45,30 @@ def annotate_batch(
             probabilities = scores.arcs.softmax(1).gather(1, chosen).flatten().tolist()
             for word, probability in zip(batch.words, probabilities, strict=True):
                 word.set_misc("ArcConfidence", f"{probability:.3f}")
+    if isinstance(tree := heads.get("tree"), TreeHead) and tree.rules and "lemma" in heads:
+        _settle_split_words(batch, given if keep.heads else ())
+
+
+def _settle_split_words(batch: Batch, given: Sequence[Row]) -> None:
+    """UD annotates a word that a space has split at its first part, which the others follow.
+
+    A `goeswith` that cannot be such a part, and was not `given`, becomes `dep`.
+    """
+    kept = {id(word) for word, one in zip(batch.words, given, strict=False) if one.deprel != "_"}
+    for words in (example.words for example in batch.examples):
+        for place, part in enumerate(words):
+            if part.deprel != "goeswith" or part.upos != "X":
+                continue
+            before = words[place - 1]
+            first = before.head if before.deprel == "goeswith" else before.id
+            follows = place > 0 and part.head == first and before.space_after
+            if id(part) in kept or (follows and all(word.head != part.id for word in words)):
+                part.lemma = part.feats = "_"
+                if any(word.feats != "_" for word in words):
+                    head = words[int(part.head) - 1]
+                    head.feats = canonical_feats([*split_items(head.feats), "Typo=Yes"])
+            else:
+                part.deprel = "dep"
 
 
 @contextmanager
@@ -79,13 +104,13 @@ class _Repairs(NamedTuple):
 
     def make(self, rules: Rules) -> None:
         batch, start = self.scores.batch, 0
-        for word, given in zip(batch.words, self.given, strict=True) if self.keep.tags else ():
-            if given.upos != "_":
-                word.upos, word.feats = given.upos, given.feats
         sentence_of: dict[int, int] = {}
         for index, example in enumerate(batch.examples):
+            end = start + len(example.words)
+            if self.keep.tags:
+                copy_annotated(self.given[start:end], example.words, ("upos", "feats"))
             sentence_of |= {start + place: index for place in rules.breaches(example.words)}
-            start += len(example.words)
+            start = end
         if not sentence_of:
             return
         doubtful = defaultdict(list)

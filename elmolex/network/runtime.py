@@ -46,8 +46,9 @@ def is_cpu_with_bf16(device: torch.device) -> bool:
 
 def encoder_type(precision: Precision, device: torch.device) -> torch.dtype:
     """The type that the LSTMs, which do most of the work, compute in when parsing."""
-    if precision == "auto" and (on_gpu := mixed_type(device)):
-        return on_gpu
+    # torch flattens no bf16 weights for cuDNN, which would then copy them at every call.
+    if device.type == "cuda" and precision != "fp32":
+        return torch.float16
     reduced = is_cpu_with_bf16(device) if precision == "auto" else precision == "bf16"
     return torch.bfloat16 if reduced else torch.float32
 
@@ -59,7 +60,9 @@ def transformer_type(
     if precision == "auto" and device.type == "cpu":
         allowed = (VnniProduct, Avx2Product) if settings.int8_with_avx2 else (VnniProduct,)
         return torch.int8 if settings.int8 and fastest_product() in allowed else torch.float32
-    return encoder_type(precision, device)
+    if precision == "auto":
+        return mixed_type(device) or torch.float32
+    return torch.bfloat16 if precision == "bf16" else torch.float32
 
 
 def _keep_freed_memory(most_bytes: int) -> None:

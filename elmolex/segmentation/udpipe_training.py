@@ -7,7 +7,7 @@ from typing import Literal
 
 from ufal import udpipe
 
-from elmolex.corpus.partial import complete_in, with_guessed_lemmas
+from elmolex.corpus.partial import complete_in, with_gaps_guessed
 from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
 from elmolex.segmentation.settings import Options
@@ -68,7 +68,7 @@ def _held_out_for_parser(dev: Sequence[Sentence], options: Options) -> Sequence[
 def _for_tagger(train: Sequence[Sentence], dev: Sequence[Sentence]) -> _TrainAndDev:
     """UDPipe would learn `_` as a tag or a lemma like any other."""
     tagged = _complete(train, "tagger", "upos")
-    return with_guessed_lemmas(tagged), complete_in(dev, "upos")
+    return with_gaps_guessed(tagged), complete_in(dev, "upos")
 
 
 def _for_parser(train: Sequence[Sentence], dev: Sequence[Sentence]) -> _TrainAndDev:

@@ -39,12 +39,13 @@ from elmolex.stages.base import (
     unfinished_folder,
 )
 from elmolex.stages.code import fingerprint
-from elmolex.stages.data import dev_share
+from elmolex.stages.data import CheckStartModel, dev_share
 from elmolex.stages.gpus import own_device
-from elmolex.stages.provenance import JOB_RECORD
+from elmolex.stages.provenance import JOB_RECORD, JobRecord
 from elmolex.strict import Strict
 from elmolex.training.history import History
 from elmolex.training.settings import TrainingSettings
+from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
 if TYPE_CHECKING:
     import torch
@@ -127,7 +128,9 @@ class TrainNetwork(TrainingStage):
         pairs = self._read()
         examples, dev = map(self._examples, pairs)
         lessons = self._lessons(annotated_for(self.recipe.heads, examples) if examples else [])
-        examples = lessons.examples
+        examples, schedule = lessons.examples, lessons.schedule
+        if not dev and len(examples) < FEWEST_SENTENCES_TO_DIVIDE:
+            schedule = schedule.without_dev(len(examples))
         transformer = open_transformer(self.transformer, device) if self.transformer else None
         network = self._build(examples, transformer).to(device)
         selection = f"; {len(pairs[1])} more choose the epoch" if pairs[1] else ""
@@ -136,7 +139,7 @@ class TrainNetwork(TrainingStage):
             network.transformer.calibrate(examples)
         report = partial(History.save, folder=kept)
         history = train(
-            network, examples, dev, lessons.schedule, self.seed, checkpoint, report, lessons.draw
+            network, examples, dev, schedule, self.seed, checkpoint, report, lessons.draw
         )
         history.save(output)
         network.cpu()
@@ -208,17 +211,19 @@ class TrainNetwork(TrainingStage):
         from elmolex.network.initialisation import start_from_language_model, start_from_model
         from elmolex.network.network import Network
         from elmolex.network.vocabulary import Vocabularies
-        from elmolex.training.rehearsal import rehearse_lemmas
+        from elmolex.training.rehearsal import note_blank_styles, rehearse
 
         vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
         if self.continue_from:
             model = load_network(self.continue_from / NETWORK, vectors, transformer)
             settings = self._continued(model.settings)
             grown = Vocabularies(dict(model.vocabularies), examples)
+            job = JobRecord.model_validate_json((self.continue_from / JOB_RECORD).read_bytes())
+            note_blank_styles(grown.stored, examples, inherits=job.rule == CheckStartModel.rule)
             pretrained = transformer.for_network(settings) if transformer else None
             network = Network(settings, grown, vectors, model.language_model, pretrained)
             start_from_model(network, model)
-            rehearse_lemmas(model, examples)
+            rehearse(model, examples)
             return network
         elmo, start = (
             load_network(folder / NETWORK, vectors) if folder else None
@@ -226,6 +231,8 @@ class TrainNetwork(TrainingStage):
         )
         settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
         vocabularies = Vocabularies(dict(start.vocabularies) if start else {}, examples)
+        if settings.heads.tags:
+            note_blank_styles(vocabularies.stored, examples, inherits=False)
         pretrained = transformer.for_network(settings) if transformer else None
         network = Network(settings, vocabularies, vectors, elmo, pretrained)
         if start:

@@ -55,6 +55,13 @@ class TrainingSettings(Strict):
         # 30 epochs for 20,000 words; four times the data gets twice the time.
         return min(100, max(5, round(30 * (20_000 / words) ** 0.5)))
 
+    def without_dev(self, sentences: int) -> "TrainingSettings":
+        """With no dev set to stall on, `plateau` would run to its cap, however high that is."""
+        if self.schedule != "plateau" or not self.max_epochs:
+            return self
+        usual = _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
+        return self.model_copy(update={"max_epochs": min(self.max_epochs, usual)})
+
     def evaluates_after(self, epoch: int, last: int) -> bool:
         """A linear schedule is at its best near its end, so a few looks are enough."""
         return self.schedule == "plateau" or (last - epoch) % max(1, last // _LOOKS) == 0

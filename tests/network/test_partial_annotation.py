@@ -13,7 +13,7 @@ from elmolex.network.keep import Keep
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.training.batching import annotated_for
 from elmolex.training.loop import train
-from elmolex.training.rehearsal import rehearse_lemmas
+from elmolex.training.rehearsal import note_blank_styles, rehearse
 from elmolex.training.settings import TrainingSettings
 from tests.network import builders
 from tests.network.test_decoding import all_trees
@@ -169,8 +169,8 @@ def test_a_model_rehearses_its_own_lemmas_only_where_the_new_data_has_none():
         blanked(spanish(), "lemma", share=1),
         blanked(spanish(), "lemma"),
     )
-    rehearse_lemmas(model, as_examples(bare))
-    rehearse_lemmas(model, as_examples(some))
+    rehearse(model, as_examples(bare))
+    rehearse(model, as_examples(some))
     assert some == blanked(spanish(), "lemma")
     for filled, predicted, gold in zip(bare, parsed(model), spanish(), strict=True):
         assert [word.lemma for word in filled.words] == [word.lemma for word in predicted.words]
@@ -195,3 +195,21 @@ def test_placeholder_lemmas_do_not_survive_adaptation():
     multilingual = builders.joint(vocabularies=Vocabularies({}, mix)).vocabularies
     assert lemma_head(multilingual, []).dictionary["la", "DET"] == "la"
     assert lemma_head(multilingual, spanish()).dictionary == lemma_head({}, spanish()).dictionary
+
+
+def test_sentences_with_only_a_upos_teach_nothing_of_xpos_and_feats():
+    network, data = builders.joint(), as_examples(blanked(spanish(), "xpos", "feats", share=1))
+    network.loss(network.batch(data)).backward()
+    assert not network.heads["feats"].output.weight.grad.any()
+    assert {"UPOS", "XPOS", "FEATS"} & network.evaluate(data)[1].keys() == {"UPOS"}
+    rehearse(network, data)
+    feats = [word.feats for one in parsed(network) for word in one.words]
+    assert [word.feats for one in data for word in one.words] == feats
+
+
+@pytest.mark.parametrize("inherits", [False, True])
+def test_a_treebank_without_feats_gets_them_only_from_a_model_that_was_named(inherits):
+    stored = dict(builders.joint().vocabularies)
+    note_blank_styles(stored, as_examples(blanked(spanish(), "feats", share=1)), inherits)
+    sentences = parsed(builders.joint(vocabularies=Vocabularies(stored)))
+    assert any(word.feats != "_" for one in sentences for word in one.words) == inherits

@@ -7,9 +7,12 @@ import elmolex
 from elmolex.corpus.checks import read_trees
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.folds import split_fold
-from elmolex.corpus.partial import hold_out, read_dev, read_training, with_guessed_lemmas
+from elmolex.corpus.partial import hold_out, read_dev, read_training, with_gaps_guessed
 from elmolex.errors import ElmolexError
+from elmolex.segmentation.udpipe_training import train_udpipe
 from elmolex.stages.data import CheckTreebank
+from elmolex.stages.networks import Tagger
+from elmolex.training.history import History
 from tests.support import SPANISH, conllu, run_in_process, sentences_of, write
 from tests.trees import assert_tree, blanked
 
@@ -101,6 +104,24 @@ def test_the_held_out_tenth_is_of_the_whole_trees():
 
 def test_udpipe_is_given_a_guess_for_a_missing_lemma_unless_all_are_missing():
     bare = conllu("1 Ducks _ NOUN\n2 swam _ VERB")
-    guessed = with_guessed_lemmas(sentences_of(GOOD + bare))[1]
+    guessed = with_gaps_guessed(sentences_of(GOOD + bare))[1]
     assert [word.lemma for word in guessed.words] == ["duck", "swam"]
-    assert with_guessed_lemmas(sentences_of(bare)) == sentences_of(bare)
+    assert with_gaps_guessed(sentences_of(bare)) == sentences_of(bare)
+
+
+def test_training_needs_no_dev_sentence_and_then_gives_no_dev_figure(tmp_path):
+    sentences = list(read_conllu(SPANISH["train"]))[:5]
+    write_conllu(tmp_path / "train.conllu", sentences)
+    write(tmp_path / "dev.conllu", "")
+    recipe = {
+        "features": {"word": {"size": 4}},
+        "encoder": {"layers": 1, "size": 4},
+        "heads": {"tags": {"size": 4}},
+        "training": {"max_epochs": 1000},
+    }
+    Tagger(corpora=[{"folder": tmp_path}], recipe=recipe, seed=1).execute(tmp_path / "out", 1)
+    history = History.load(tmp_path / "out")
+    assert history.best_epoch == len(history.epochs) == 80 and not history.best_dev
+    assert (tmp_path / "out/dev.conllu").read_text() == ""
+    options = {"tokenizer": {"epochs": 1}, "tagger": {"iterations": 1}, "parser": {"iterations": 1}}
+    assert train_udpipe(sentences, [], options, {})

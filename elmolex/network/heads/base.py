@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from torch import Tensor, nn
@@ -31,9 +32,9 @@ class Head(nn.Module):
     reads = "last"
     """Which states the head is given; see `TagHeadSettings.layer`."""
 
-    def has_gold(self, word: Row) -> bool:
-        """Whether the word is annotated for this head. The loss and the dev score skip the rest."""
-        return True
+    def has_gold(self, words: Sequence[Row]) -> list[bool]:
+        """Which words of a sentence are annotated for it. The loss and dev score skip the rest."""
+        return [True] * len(words)
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         """Summed over the batch's words."""

@@ -1,6 +1,7 @@
 """Lemmas: from the training set, from the lexicon, or by the edit rule that scores best."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from torch import Tensor
@@ -43,9 +44,9 @@ class LemmaHead(TagHead):
         self.lemmas = {(upos, lemma) for _, upos, lemma in rarest_first}
         self.by_style = _departures(vocabularies, self.dictionary, known)
 
-    def has_gold(self, word: Row) -> bool:
+    def has_gold(self, words: Sequence[Row]) -> list[bool]:
         """The edit that corrects a typo is no rule of the language."""
-        return has_lemma(word) and not _is_typo(word)
+        return [has_lemma(word) and not _is_typo(word) for word in words]
 
     def _class_of(self, word: Row) -> str:
         return find_rule(word.form, word.lemma)

@@ -1,17 +1,21 @@
 """One class for each word: its UPOS, XPOS or FEATS."""
 
-from itertools import accumulate, chain
+from collections.abc import Sequence
+from itertools import accumulate, chain, compress
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
+from elmolex.corpus.cells import annotated
 from elmolex.corpus.sentence import Row, split_items
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction, best_classes, dense
 from elmolex.network.settings import TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies
 
+BLANK_STYLES = "head.{}.blank_styles"
+"""The vocabulary of the treebanks in whose style a column stays empty."""
 _UNKNOWN_CLASS = -1
 
 
@@ -31,21 +35,21 @@ class TagHead(Head):
         self.smoothing = settings.smoothing
         self.vocabulary = vocabularies.get(f"head.{column}", self._classes, limit=self.most_classes)
         self.classes = self.vocabulary.items or ["_"]
+        self._blank_styles = vocabularies.stored.get(BLANK_STYLES.format(column), ())
         self.dense = dense(input_size, settings.size, dropout)
         self.output = nn.Linear(settings.size, len(self.classes))
         self.parts = None
         if settings.factored and column != "upos":
             self.parts = _Parts(list(map(self._parts_of, self.classes)), settings.size)
 
-    def has_gold(self, word: Row) -> bool:
-        """Beside a UPOS, `_` means that there is no XPOS or feature, not that it is unknown."""
-        return getattr(word, self.column) != "_" or word.upos != "_"
+    def has_gold(self, words: Sequence[Row]) -> list[bool]:
+        return annotated(words, self.column)
 
     def _class_of(self, word: Row) -> str:
         return getattr(word, self.column)
 
     def _classes(self, example: Example) -> list[str]:
-        return [self._class_of(word) for word in example.words if self.has_gold(word)]
+        return list(map(self._class_of, compress(example.words, self.has_gold(example.words))))
 
     def _parts_of(self, tag: str) -> list[str]:
         """Features, or else the letters of a positional tag."""
@@ -74,7 +78,8 @@ class TagHead(Head):
 
     def _targets(self, batch: Batch) -> Tensor:
         # No class is called "".
-        classes = (self._class_of(word) if self.has_gold(word) else "" for word in batch.words)
+        known = chain.from_iterable(self.has_gold(example.words) for example in batch.examples)
+        classes = (self._class_of(word) if next(known) else "" for word in batch.words)
         return batch.tensor(self.vocabulary.numbers(classes)) - 1
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
@@ -88,7 +93,8 @@ class TagHead(Head):
 
     def predict(self, states: Tensor, batch: Batch) -> Prediction:
         best = best_classes(self(states))
-        return {self.column: [self.classes[index] for index in best]}
+        blank = (one.style in self._blank_styles for one in batch.examples for _ in one.words)
+        return {self.column: ["_" if next(blank) else self.classes[index] for index in best]}
 
     def log_probabilities(self, states: Tensor) -> list[dict[str, float]]:
         rows = self(states).float().log_softmax(1).tolist()

@@ -1,7 +1,7 @@
 """Biaffine scores for arcs and labels (section 2.1)."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -75,8 +75,8 @@ class TreeHead(Head):
         arcs.masked_fill_(padding, -torch.inf)
         return TreeScores(arcs, label_dependents, label_governors, self.label_scorer, batch)
 
-    def has_gold(self, word: Row) -> bool:
-        return word.head != "_" or word.deprel != "_"
+    def has_gold(self, words: Sequence[Row]) -> list[bool]:
+        return [word.head != "_" or word.deprel != "_" for word in words]
 
     def _targets(self, batch: Batch) -> tuple[Tensor, Tensor]:
         heads = [_NOT_GIVEN if word.head == "_" else int(word.head) for word in batch.words]
@@ -143,11 +143,15 @@ class TreeHead(Head):
         predicted = self.predict(states, batch)
         # Like the official LAS, this ignores subtypes.
         return sum(
-            self.has_gold(word)
+            is_known
             and word.head in (head, "_")
             and word.deprel.partition(":")[0] in (label.partition(":")[0], "_")
-            for word, head, label in zip(
-                batch.words, predicted["head"], predicted["deprel"], strict=True
+            for word, is_known, head, label in zip(
+                batch.words,
+                self.has_gold(batch.words),
+                predicted["head"],
+                predicted["deprel"],
+                strict=True,
             )
         )
 
