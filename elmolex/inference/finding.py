@@ -6,10 +6,11 @@ import shlex
 from pathlib import Path
 
 from elmolex.cache import cache_folder
+from elmolex.corpus.ud_history import listings_by_name
 from elmolex.corpus.ud_names import code_for, language_of
 from elmolex.errors import ElmolexError
 from elmolex.inference import hub
-from elmolex.inference.folder import MANIFEST
+from elmolex.inference.folder import MANIFEST, read_manifest
 from elmolex.locations import SHIPPED_MODELS
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     # One that the user has trained with `get` comes before the shipped one.
     named = shipped_models() | cached
     code = name if name in named else code_for(name)
-    if found := named.get(code or name):
+    if found := named.get(code or name) or (code and _covering(code, name, named)):
         if path.exists():
             log.warning("%s here is not a model, so %s is used", name, found)
         return found
@@ -40,8 +41,17 @@ def find_model(name: str | os.PathLike[str]) -> Path:
         raise ElmolexError(missing if os.sep in name else missing + listed)
     message = f"{missing}, and no model is cached under that name."
     if related := [other for other in named if language_of(other) == language_of(code)]:
-        message += f" Its language has {', '.join(related)}."
+        message += f" Its language has {', '.join(map(repr, related))}."
     raise ElmolexError(f"{message} To train one, run:\n  elmolex get {shlex.quote(name)}")
+
+
+def _covering(code: str, name: str, named: dict[str, Path]) -> Path | None:
+    """For a variety such as `nb`: the model of its language, if that has learnt the variety."""
+    listing, model = listings_by_name().get(code), named.get(language_of(code))
+    if not (listing and model) or name.lower() in (code, listing.repository.lower()):
+        return None
+    learnt = {one["name"] for one in read_manifest(model).provenance.get("treebanks", ())}
+    return model if learnt & {code, listing.repository} else None
 
 
 def models_folder() -> Path:

@@ -137,8 +137,8 @@ def _announce(request: Request, choice: Choice, config: Config, cores: int) -> N
         log.info("  %s (%s): %s; licence: %s", one.released.folder, one.code, size, licence)
     for code in choice.passed_over:
         log.info("%s is left out, as it forbids commercial use; for it: elmolex get %s", code, code)
-    if code := choice.free_alternative:
-        log.info("The smaller %s allows commercial use; for it: elmolex get %s", code, code)
+    if free := choice.free_alternative:
+        log.info("The smaller %s allows commercial use; for it: elmolex get %s", free, free)
     if name in shipped_models():
         log.info("`%s` will then mean this model, in place of the one that ships.", name)
     if sum(one.sentences for one in chosen) < _FEW_SENTENCES:

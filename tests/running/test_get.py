@@ -242,11 +242,24 @@ def test_a_folder_comes_before_the_cache(caplog):
     assert find_model("ga") == Path("ga")
 
 
+def test_a_variety_finds_its_own_model_or_else_one_that_has_learnt_it():
+    path = shutil.copytree(STORED, models_folder() / "no") / "model.json"
+    manifest = json.loads(path.read_bytes())
+    manifest["provenance"]["treebanks"] = [{"name": "UD_Norwegian-Bokmaal"}]
+    write(path, json.dumps(manifest))
+    assert find_model("nb") == path.parent
+    for name in ("nn", "no_bokmaal"):
+        with pytest.raises(elmolex.ElmolexError, match=f"elmolex get {name}$"):
+            find_model(name)
+    own = shutil.copytree(STORED, models_folder() / "no_bokmaal")
+    assert find_model("nb") == find_model("Bokmål") == own
+
+
 def test_a_missing_model_gets_the_command_and_nothing_starts(cli):
     shutil.copytree(STORED, models_folder() / "gd_arcosg")
     result = cli("parse", "Scottish Gaelic", input="a")
     assert result.exit_code == 1 and result.stderr.endswith("elmolex get 'Scottish Gaelic'\n")
-    assert "Its language has gd_arcosg" in result.stderr
+    assert "Its language has 'gd_arcosg'" in result.stderr
     assert [path.name for path in models_folder().iterdir()] == ["gd_arcosg"]
 
 

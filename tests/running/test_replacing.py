@@ -3,13 +3,16 @@
 import errno
 import fcntl
 import json
+import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from elmolex.errors import ElmolexError
 from elmolex.inference.finding import models_folder
+from elmolex.inference.folder import check_files, read_manifest
 from elmolex.planning.plan import Plan
 from elmolex.processes import hold_lock, lock_holder
 from elmolex.running import single_model, work_folder
@@ -100,6 +103,25 @@ def test_the_out_of_fold_file_goes_with_its_model(train):
     assert train("--folds", "2", "--overwrite").exit_code == 0 and POOLED.read_text() != first
     assert train("--overwrite").exit_code == 0
     assert [path.name for path in Path().iterdir()] == ["m"]
+
+
+@pytest.mark.parametrize("after", [False, True])
+@pytest.mark.parametrize("end", [0, 1], ids=["moving the old out", "moving the new in"])
+def test_an_interrupted_overwrite_leaves_a_whole_model(train, monkeypatch, end, after):
+    train()
+    model, pending = Path("m").resolve(), [KeyboardInterrupt]
+
+    def interrupted(move, *paths):
+        if not (pending and Path(paths[end]) == model):
+            return move(*paths)
+        if after:
+            move(*paths)
+        raise pending.pop()
+
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(os, name, partial(interrupted, getattr(os, name)))
+    assert train("--overwrite").exit_code == 130
+    check_files(model, read_manifest(model))
 
 
 @pytest.mark.parametrize("use", ["edited", "trained on", "a link"])
