@@ -11,6 +11,10 @@ systems: [udpipe, paper, fast, best]
 ud_release: r2.2
 download: [lexicons, vectors]
 
+data:
+  # The Latin lexicon seems to be made from this training file, so a parser would trust it too far.
+  la_perseus: {lexicon: null}
+
 udpipe:
   # Its dev scores stop rising long before UDPipe's default of 100.
   tokenizer: {epochs: 20}

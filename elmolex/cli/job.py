@@ -10,6 +10,7 @@ import os
 import select
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,10 +19,12 @@ from elmolex import progress
 from elmolex.cli.reporting import reported
 from elmolex.errors import naming
 from elmolex.processes import end_with_parent, hold_lock, kill_with_children
+from elmolex.running.agenda import AGENDA, Agenda
 from elmolex.stages.base import Stage
 from elmolex.stages.code import fingerprint, package_fingerprint
 from elmolex.stages.description import Description, Receipt
 from elmolex.stages.events import WATCHED, Attempt, Event, EventHandler, EventLog
+from elmolex.stages.timing import count_start_up
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -39,18 +42,20 @@ def main(description: str, threads: str, parent: str) -> None:
 
 
 def _supervise(job: Description, events: EventLog, threads: int, parent: int) -> int:
+    stage = job.stage()
+    count_start_up(time.process_time())
     # The source is read now, as it is imported: it may be edited while the job runs.
     receipt = Receipt(digest=job.digest, module=job.module, code=fingerprint(job.module))
     package_fingerprint()
     # Snakemake would not miss a failed job's output while the old results after it are there.
     receipt.model_copy(update={"digest": "unfinished"}).save(job.receipt)
-    stage, (reader, writer) = job.stage(), os.pipe()
+    reader, writer = os.pipe()
     worker = multiprocessing.get_context("fork").Process(
         target=_work, args=(stage, events, job.output, threads, writer)
     )
     worker.start()
     os.close(writer)
-    last_line = ""
+    last_line, label = "", None if os.environ.get(WATCHED) else _full_label(job)
     try:
         with naming(job.log), job.log.open("w", encoding="utf-8", buffering=1) as log:
             for line in _lines(reader, worker, parent):
@@ -58,9 +63,9 @@ def _supervise(job: Description, events: EventLog, threads: int, parent: int) ->
                 last_line = line.strip() or last_line
                 if found := stage.progress_in(line):
                     events.add_progress(found)
-                if not os.environ.get(WATCHED):
+                if label:
                     with suppress(BrokenPipeError):
-                        print(f"[{job.label}] {line}", file=sys.stderr)
+                        print(f"[{label}] {line}", file=sys.stderr)
         worker.join()
     finally:
         if worker.pid and worker.is_alive():
@@ -75,6 +80,13 @@ def _supervise(job: Description, events: EventLog, threads: int, parent: int) ->
     receipt.save(job.receipt)
     events.add(Event("done"))
     return 0
+
+
+def _full_label(job: Description) -> str:
+    """The description names no system: a new one that shares the job must not change it."""
+    runs = (folder for folder in job.output.parents if (folder / AGENDA).exists())
+    same = (one for run in runs for one in Agenda.load(run).jobs if run / one.output == job.output)
+    return next((one.with_systems(job.label) for one in same), job.label)
 
 
 def _lines(pipe: int, worker: multiprocessing.process.BaseProcess, parent: int) -> Iterator[str]:

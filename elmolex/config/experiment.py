@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     model_validator,
 )
 
@@ -168,10 +169,7 @@ class Urls(Strict):
         "https://github.com/UniversalDependencies/{repository}/archive/refs/tags/{release}.tar.gz",
         "https://codeload.github.com/UniversalDependencies/{repository}/tar.gz/refs/tags/{release}",
     )
-    lexicons: Addresses = (
-        "https://pauillac.inria.fr/~sagot/UDLexicons.0.2.zip",
-        "http://atoll.inria.fr/~sagot/UDLexicons.0.2.zip",
-    )
+    lexicons: Addresses = ("https://pauillac.inria.fr/~sagot/UDLexicons.0.2.zip",)
     vectors: Addresses = (
         "https://dl.fbaipublicfiles.com/fasttext/vectors-wiki/wiki.{language}.vec",
     )
@@ -194,6 +192,10 @@ class Config(Strict):
     """Write each prediction as EPE too."""
     redo_outdated: bool = False
     """Make again the results that come from other code, before an edit or an upgrade."""
+    record_outdated: bool = False
+    """Let `record` take such results as they are."""
+    retire: Names = ()
+    """Systems and treebanks whose recorded scores `record` moves to results/retired/."""
     threads: PositiveInt | Literal["auto"] = "auto"
     """For each job that trains or runs a network; `auto` goes by the treebank's size."""
     device: Annotated[str, Field(pattern=r"^(cpu|auto|cuda(:\d+)?)$")] = "cpu"
@@ -220,11 +222,19 @@ class Config(Strict):
     """UDPipe's options, for every system."""
     settings: dict[Name, dict[str, Any]] = {}
     """Overrides by preset, and systems of your own."""
+    _borrows_name: bool = PrivateAttr(False)
+
+    @property
+    def borrows_name(self) -> bool:
+        """Whether `experiment` is the shared task's only because nothing else was said."""
+        return self._borrows_name
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:
         if not (self.treebanks or self.corpora):
             raise ValueError("treebanks: name at least one, or some corpora to parse")
+        if kept := sorted({*self.retire} & {*self.systems, *self.treebanks}):
+            raise ValueError(f"retire: this run would record {kept[0]} again; take it out first")
         return self
 
 
@@ -239,6 +249,7 @@ def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
         and "corpora" in given
     ):
         return validated(Config, dict(given), "config")
+    is_named = "experiment" in given
     if not from_file:
         real_data = given.keys() & {"ud_root", "ud_release", "data"}
         # Nothing is downloaded unasked, and `best` would download its transformer.
@@ -247,7 +258,9 @@ def load_config(given: Mapping[str, Any], from_file: bool) -> Config:
         given = merged(base if real_data else sample_config(), given)
     elif given.get("base") == "conll18":
         given = merged(shipped_config("conll18"), given)
-    return validated(Config, dict(given), "config")
+    config = validated(Config, dict(given), "config")
+    config._borrows_name = config.experiment == "conll18" and not is_named
+    return config
 
 
 def sample_config() -> dict[str, Any]:

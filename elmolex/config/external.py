@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from elmolex.errors import ElmolexError
 from elmolex.strict import Strict, validated
@@ -28,6 +28,13 @@ class ExternalSystem(Strict):
     predictions: str | None = None
     input: Literal["text", "words"] | None = None
     """What ready `predictions` were made from; by default raw text."""
+    depends_on: tuple[str, ...] = ()
+    """Further files and folders that the commands read, such as a script's modules."""
+
+    @field_validator("depends_on", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
 
     @property
     def from_gold_words(self) -> bool:
@@ -47,6 +54,8 @@ class ExternalSystem(Strict):
                 if name in _NAMES or get_close_matches(name, _NAMES, cutoff=0.75):
                     valid = ", ".join(f"{{{one}}}" for one in sorted(allowed))
                     raise ValueError(f"{key} cannot hold {{{name}}}; it can hold {valid}")
+        if self.depends_on and not self.parse:
+            raise ValueError("depends_on is for commands, and ready predictions have none")
         if not self.parse:
             return self
         used = placeholders(self.parse)

@@ -1,5 +1,6 @@
 """The jobs that check a treebank's files. All systems share them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from elmolex.evaluation.score_file import CV
@@ -8,7 +9,7 @@ from elmolex.planning.jobs import Jobs
 from elmolex.stages.cross_validation import CheckFolds
 from elmolex.stages.data import CheckTestSet, CheckTreebank
 from elmolex.stages.data_files import TreebankSplit
-from elmolex.treebanks.treebank import Treebank
+from elmolex.treebanks.treebank import EncodedFile, Treebank
 
 
 class Corpora:
@@ -17,18 +18,37 @@ class Corpora:
 
     def training(self, treebank: Treebank) -> Path:
         """The folder of the training set and of the set that selects models."""
-        if (folder := self._jobs.checked.get(treebank.code)) is None:
-            stage = CheckTreebank(
-                train=treebank.own_files,
-                others=treebank.other_files,
-                dev=_selecting_files(treebank),
-                encoding=treebank.files.encoding,
-                seed=self._seed,
-            )
-            folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
-            self._jobs.checked[treebank.code] = folder
-            self._jobs.words[folder] = treebank.train_words
+        files, jobs = treebank.files, self._jobs
+        if fold := jobs.folds.get(treebank.code):
+            return fold
+        whole, extra = (*files.train, *files.dev), (*treebank.other_files, *files.dev[1:])
+        stage = CheckTreebank(
+            train=treebank.own_files,
+            others=treebank.other_files,
+            dev=_selecting_files(treebank),
+            encoding=files.encoding,
+            seed=self._seed,
+            unseen=self._sharing(treebank.encoded(whole), treebank.unseen, treebank.may_overlap),
+            tests=self._sharing(treebank.encoded(extra), treebank.tests, True),
+        )
+        if stage.unseen:
+            folder = jobs.shared(stage, treebank.code)
+        else:
+            folder = jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+        jobs.words[folder] = treebank.train_words
         return folder
+
+    def _sharing(
+        self, files: Sequence[EncodedFile], scored: Sequence[EncodedFile], assumed: bool
+    ) -> tuple[EncodedFile, ...]:
+        """Those of `scored` that have a sentence of `files`. A download can only be guessed at."""
+
+        def shares(one: EncodedFile) -> bool:
+            if any(self._jobs.maker(path) for path, _ in (*files, one)):
+                return assumed
+            return self._jobs.overlaps.any_between(files, one)
+
+        return tuple(filter(shares, scored)) if files else ()
 
     def folds(self, treebank: Treebank) -> Path:
         """The folder from which the folds of a cross-validation are taken."""
@@ -47,7 +67,7 @@ class Corpora:
 
     def test(self, treebank: Treebank) -> Path:
         """The folder of the set that is only scored. No training job reads it."""
-        stage = CheckTestSet(sources=scored_files(treebank), encoding=treebank.files.encoding)
+        stage = CheckTestSet(sources=treebank.test_files, encoding=treebank.files.encoding)
         folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
         self._jobs.words[folder] = treebank.train_words
         return folder
@@ -62,16 +82,11 @@ class Corpora:
         files = treebank.files
         has = {
             "train": files.train,
-            "dev": files.train or (files.dev and not treebank.scored_on_dev),
-            "test": scored_files(treebank),
+            "dev": treebank.holds_out or _selecting_files(treebank),
+            "test": treebank.test_files,
         }
         return [self.split(treebank, split) for split, present in has.items() if present]
 
 
 def _selecting_files(treebank: Treebank) -> tuple[Path, ...]:
     return () if treebank.scored_on_dev else treebank.files.dev
-
-
-def scored_files(treebank: Treebank) -> tuple[Path, ...]:
-    files = treebank.files
-    return files.dev if treebank.scored_on_dev else (files.test,) if files.test else ()

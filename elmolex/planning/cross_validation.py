@@ -41,10 +41,8 @@ def plan_folds(
             )
             fold = _as_treebank(treebank, split, f"{FOLD_MARK}{index + 1}{suffix}", jobs)
             model = jobs.add(system.model(fold), f"models/{system.label}/{fold.code}")
-            _refuse_leak(model, treebank, jobs)
-            stage = ScoreFold(
-                corpus=jobs.checked[fold.code], model=model, share=share, device=device
-            )
+            _refuse_leak(model, treebank.code, corpora.training(treebank), jobs)
+            stage = ScoreFold(corpus=jobs.folds[fold.code], model=model, share=share, device=device)
             planned.append(PlannedFold(share, model, jobs.shared(stage, fold.code)))
     return planned
 
@@ -54,18 +52,17 @@ def _as_treebank(treebank: Treebank, split: SplitFold, suffix: str, jobs: Jobs) 
     sentences = (
         treebank.train_sentences - own + max(1, int(own * split.share * (1 - 1 / split.folds)))
     )
-    jobs.checked[code] = folder = jobs.add(split, f"stages/{split.rule}/{code}")
+    jobs.folds[code] = folder = jobs.add(split, f"stages/{split.rule}/{code}")
     jobs.words[folder] = treebank.train_words * sentences // treebank.train_sentences
     files = treebank.files.model_copy(update={"language": treebank.language})
     return replace(treebank, code=code, files=files, listed_sentences=sentences)
 
 
-def _refuse_leak(model: Path, treebank: Treebank, jobs: Jobs) -> None:
+def _refuse_leak(model: Path, code: str, whole: Path, jobs: Jobs) -> None:
     """No job behind a fold's model may read the whole treebank, but the one that divides it."""
-    whole = jobs.checked[treebank.code]
     readers = (job for job in jobs.leading_to(model) if whole in jobs.inputs(job))
     if any(job != model and jobs.by_output[job].rule != "check_folds" for job in readers):
         raise ElmolexError(
-            f"data.{treebank.code}.cross_validate: the treebank is among those that its folds "
+            f"data.{code}.cross_validate: the treebank is among those that its folds "
             "would borrow from; name others as its `sources` and `udpipe_from`"
         )

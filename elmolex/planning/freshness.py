@@ -6,11 +6,11 @@ Snakemake goes by dates, which `mv`, `cp -p` and archives carry over from older 
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from elmolex.planning.plan import Plan
+from elmolex.planning.plan import Plan, Target
 from elmolex.stages.description import Description, Receipt
 
 REDO_OPTION = "--config redo_outdated=true"
@@ -68,31 +68,34 @@ class Freshness:
     def to_redo(self) -> set[Path]:
         return self.changed | (self.from_other_code if self._plan.config.redo_outdated else set())
 
-    def warning(self) -> str | None:
-        """Of the results that this run leaves as other code made them."""
-        if self._plan.config.redo_outdated or not self.from_other_code:
-            return None
-        redone = set(self.changed)
+    def outdated(self, pending: Iterable[Path] = ()) -> list[Target]:
+        """The results that this run leaves as other code made them."""
+        if not (others := self.from_other_code - self.to_redo):
+            return []
+        redone = {*self.changed, *pending}
         for job in self._jobs.by_output:
             if not redone.isdisjoint(self._jobs.inputs(job)):
                 redone.add(job)
-        kept = self.from_other_code - redone
-        outdated = (one for one in self._plan.targets if not kept.isdisjoint(one.jobs))
-        return outdated_warning((target.system, target.name) for target in outdated)
+        kept = others - redone
+        return [one for one in self._plan.targets if not kept.isdisjoint(one.jobs)]
+
+    def warning(self) -> str | None:
+        return outdated_warning([(target.system, target.name) for target in self.outdated()])
 
 
-def outdated_warning(results: Iterable[tuple[str, str]]) -> str | None:
+def outdated_warning(results: Sequence[tuple[str, str]]) -> str | None:
+    return (
+        f"{outdated_results(results)}. To make them again, add {REDO_OPTION}" if results else None
+    )
+
+
+def outdated_results(results: Iterable[tuple[str, str]]) -> str:
     """Each result is a system and a treebank."""
     by_system: dict[str, dict[str, None]] = defaultdict(dict)
     for system, treebank in results:
         by_system[system.partition("@")[0]][treebank] = None
-    if not by_system:
-        return None
     listed = "; ".join(f"{system} on {_some(list(names))}" for system, names in by_system.items())
-    return (
-        f"these results come from other code, before an edit or an upgrade: {listed}. "
-        f"To make them again, add {REDO_OPTION}"
-    )
+    return f"these results come from other code, before an edit or an upgrade: {listed}"
 
 
 def _some(names: list[str]) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from elmolex.cache import cache_folder
 from elmolex.file_facts import FileFacts
+from elmolex.planning.overlaps import Overlaps
 from elmolex.stages.base import Stage
 
 _DIGEST = re.compile(r"-[0-9a-f]{8}$")
@@ -18,10 +19,11 @@ class Jobs:
     def __init__(self, run: Path) -> None:
         self.run = run
         self.facts = FileFacts(cache_folder("file-facts"))
+        self.overlaps = Overlaps(self.facts)
         self.by_output: dict[Path, Stage] = {}
         """Each comes after those that it needs."""
-        self.checked: dict[str, Path] = {}
-        """The job that checks each treebank's training data, by its code."""
+        self.folds: dict[str, Path] = {}
+        """The job that makes each fold of a cross-validation, by the fold's code."""
         self.words: dict[Path, int] = {}
         """In the training set of each checked treebank."""
         self._companions: dict[Path, Path] = {}

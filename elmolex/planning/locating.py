@@ -9,7 +9,7 @@ from elmolex.planning.release import Release
 from elmolex.planning.resources import ResourceFinder
 from elmolex.treebanks.catalogue import MIXED, Entry
 from elmolex.treebanks.releases import Released, release_of
-from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER
+from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 from elmolex.treebanks.treebank import FOLD_MARK, Treebank
 
 _NOTHING_GIVEN = TreebankConfig()
@@ -53,6 +53,25 @@ class Locator:
         if given.dev or given.test or any(part.release != first.release for part in parts):
             return treebank
         return replace(treebank, release=first.release)
+
+    def refuse_missing(self, treebank: Treebank, keys: set[str]) -> None:
+        """Nothing stands in unasked for what the catalogue names under those keys."""
+        code, given = treebank.code, self.given(treebank.code)
+        entry, keys = self._catalogue.get(code), keys - given.model_fields_set
+        if not given.start_from:
+            self._resources.refuse_missing(
+                treebank, keys, bool(entry or self._released(code).splits)
+            )
+        # On a later release, the paper's sources are only a first choice.
+        if not (entry and self.release.fits_catalogue and treebank.route == Route.TRANSFER):
+            return
+        listed = {"sources": entry.sources, "udpipe_from": [entry.udpipe_from or MIXED]}
+        for key in filter(keys.__contains__, listed):
+            if lacking := [n for n in listed[key] if n != MIXED and not self.is_present(n)]:
+                raise ElmolexError(
+                    f"{code} borrows from {', '.join(lacking)}, which ud_root lacks; add that, "
+                    f"or choose data.{code}.{key} yourself, such as {MIXED}"
+                )
 
     def main_split(self, code: str) -> str:
         """The file without which a treebank is of no use."""

@@ -11,10 +11,10 @@ from elmolex.config.external import ExternalSystem, resolve_external
 from elmolex.config.systems import System, presets, resolve_system
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.inference.folder import MANIFEST
-from elmolex.planning.corpora import Corpora, scored_files
+from elmolex.planning.corpora import Corpora
 from elmolex.planning.estimates import Estimates
 from elmolex.planning.jobs import Jobs
-from elmolex.planning.results_plan import ExternalPlan, Pairing, ResultsPlan
+from elmolex.planning.results_plan import ExternalPlan, Pairing, ResultsPlan, learnt_from
 from elmolex.planning.sharding import named_model, plan_shards
 from elmolex.planning.student_plan import StudentPlan
 from elmolex.planning.system_plan import SystemPlan
@@ -26,8 +26,8 @@ from elmolex.stages.assembly import AssembleModel
 from elmolex.stages.base import TrainingStage
 from elmolex.stages.cross_validation import CheckFolds
 from elmolex.stages.overlap import CheckOverlap
+from elmolex.stages.recording import Record
 from elmolex.stages.reports import Page, Summarise
-from elmolex.stages.scores import Record
 from elmolex.stages.sharded_parsing import JoinShards, SplitText
 from elmolex.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.stages.transformer import CheckTransformer
@@ -82,10 +82,10 @@ class Plan:
             pairings = [
                 Pairing(treebank, one) for one in (treebank, *treebanks.test_sets(treebank))
             ]
+            treebanks.refuse_missing(treebank, {key for one in own for key in one.reads(treebank)})
             self._add_treebank(pairings, systems)
-            if not all(isinstance(system, TransformerPlan | StudentPlan) for system in own):
-                treebanks.warn_of_other_sources(treebank)
         self.folds, self.out_of_fold = self._results.folds, self._results.out_of_fold
+        self.exports = self._results.exports
         self.absent = tuple(treebanks.absent)
         scored = {target.treebank.code: target.treebank for target in self.targets}
         self.data = [path for one in scored.values() for path in self._corpora.splits(one)]
@@ -112,7 +112,7 @@ class Plan:
             *self.data,
             *self.overlaps,
             *self.out_of_fold,
-            *self._results.exports,
+            *self.exports,
         ]
 
     @property
@@ -247,28 +247,31 @@ class Plan:
         for target in self.targets:
             read[target.treebank.code] |= target.jobs
         for code, treebank in scored.items():
-            stages = {job: self.jobs.by_output[job] for job in sorted(read[code])}
-            corpora = [job for job, one in stages.items() if isinstance(one, data.CheckTreebank)]
-            texts = [
-                (s.source, s.encoding) for s in stages.values() if isinstance(s, data.CheckRawText)
-            ]
-            if scored_files(treebank):
+            if treebank.test_files:
+                corpora, manifests = learnt_from(self.jobs, read[code])
                 test = self._corpora.test(treebank)
-                stage = CheckOverlap(
-                    name=code, test=test, corpora=tuple(corpora), texts=tuple(texts)
-                )
+                stage = CheckOverlap(name=code, test=test, corpora=corpora, manifests=manifests)
                 yield self.jobs.add(stage, f"overlap/{code}.tsv")
 
     def _add_reports(self) -> None:
+        config = self.config
         self.scores = [target.score for target in self.targets if target.score]
         scores, analyses = tuple(self.scores), tuple(self._results.analyses)
         self.summary = self.jobs.add(Summarise(scores=scores), "summary.tsv")
-        page = Page(experiment=self.config.experiment, scores=scores, analyses=analyses)
+        page = Page(experiment=config.experiment, scores=scores, analyses=analyses)
         self.page = self.jobs.add(page, "report.html")
         # With no scores to wait for, these would be the first jobs.
         checks = frozenset(() if scores else self.checks)
         self._checks_before |= dict.fromkeys((self.summary, self.page), checks)
-        self.record = self.jobs.add(Record(scores=scores, folder=str(self.recorded)), "record")
+        self.recorder = Record(
+            scores=scores,
+            folder=str(self.recorded),
+            systems=config.systems,
+            retire=config.retire,
+            outdated=config.record_outdated,
+            keeps_settings=config.borrows_name,
+        )
+        self.record = self.jobs.add(self.recorder, "record")
 
     def _add_tira(self, treebanks: Treebanks, systems: list[SystemPlan]) -> list[Path]:
         settings, test_sets, presegmenter = self.config.tira, [], systems[0]

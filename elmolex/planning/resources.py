@@ -1,6 +1,7 @@
 """Where lexicons, vectors and UDPipe models come from: a folder, or else a download."""
 
 import glob
+from collections.abc import Collection
 from pathlib import Path
 
 from elmolex.config.experiment import Config
@@ -9,6 +10,7 @@ from elmolex.planning.jobs import Jobs
 from elmolex.stages.downloads import DownloadLexicon, DownloadVectors
 from elmolex.treebanks.catalogue import Entry
 from elmolex.treebanks.releases import matches
+from elmolex.treebanks.treebank import Treebank
 
 _FOLDERS = ("ud_root", "mix_dir", "lexicon_dir", "unimorph_dir", "vectors_dir", "udpipe_dir")
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz")
@@ -23,15 +25,32 @@ class ResourceFinder:
 
     def of(self, code: str, language: str, published: bool) -> dict[str, Path | None]:
         """Only a published treebank gets a lexicon unasked."""
-        config, entry = self._config, self._catalogue.get(code)
-        entries = filter(None, (entry, *self._catalogue.values()))
-        kin = next((one for one in entries if one.language == language), None)
-        baseline = entry and f"{entry.folder.removeprefix('UD_').lower()}-ud-*.udpipe"
+        entry, kin = self._catalogue.get(code), self._kin(code, language)
         return {
             "lexicon": self._lexicon(kin) if kin and published else None,
             "vectors": self._vectors(kin.vectors if kin else None, language),
-            "udpipe_model": _find(config.udpipe_dir, baseline) if baseline else None,
+            "udpipe_model": _find(self._config.udpipe_dir, _baseline(entry)) if entry else None,
         }
+
+    def refuse_missing(self, treebank: Treebank, keys: Collection[str], published: bool) -> None:
+        """A folder that the config names must hold what the catalogue knows to exist."""
+        entry, kin = self._catalogue.get(treebank.code), self._kin(treebank.code, treebank.language)
+        expected = {
+            "lexicon": ("lexicon_dir", published and kin and kin.lexicon),
+            "vectors": ("vectors_dir", kin and kin.vectors and f"wiki.{kin.vectors}.vec"),
+            "udpipe_model": ("udpipe_dir", entry and entry.train_sentences and _baseline(entry)),
+        }
+        for key, (option, name) in expected.items():
+            folder = getattr(self._config, option)
+            if folder and name and key in keys and not getattr(treebank.files, key):
+                raise ElmolexError(
+                    f"{option}: {folder} has no {name}, for {treebank.code}; add it, or set "
+                    f"data.{treebank.code}.{key} to another file, or to null to do without"
+                )
+
+    def _kin(self, code: str, language: str) -> Entry | None:
+        entries = filter(None, (self._catalogue.get(code), *self._catalogue.values()))
+        return next((one for one in entries if one.language == language), None)
 
     def _lexicon(self, entry: Entry) -> Path | None:
         config, name = self._config, entry.unimorph
@@ -51,6 +70,10 @@ class ResourceFinder:
         url, *others = (template.replace("{language}", listed) for template in config.urls.vectors)
         stage = DownloadVectors(url=url, other_urls=tuple(others))
         return self._jobs.add(stage, f"stages/{stage.rule}/wiki.{listed}.vec")
+
+
+def _baseline(entry: Entry) -> str:
+    return f"{entry.folder.removeprefix('UD_').lower()}-ud-*.udpipe"
 
 
 def _find(folder: Path | None, *names: str) -> Path | None:

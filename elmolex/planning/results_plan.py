@@ -1,12 +1,13 @@
 """The jobs from a model, or from an external system's commands, to a score file."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elmolex.config.experiment import Config
-from elmolex.config.external import ExternalSystem, filled_path
+from elmolex.config.external import ExternalSystem, filled_path, placeholders
+from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
 from elmolex.planning.corpora import Corpora
 from elmolex.planning.cross_validation import PlannedFold, plan_folds
@@ -14,12 +15,15 @@ from elmolex.planning.jobs import Jobs
 from elmolex.planning.negation import negation_stage
 from elmolex.planning.system_plan import SystemPlan
 from elmolex.stages import external
+from elmolex.stages.assembly import AssembleModel
 from elmolex.stages.base import Stage, TrainingStage
 from elmolex.stages.cross_validation import OUT_OF_FOLD, PoolFolds
-from elmolex.stages.data import CheckTokenization
+from elmolex.stages.data import CheckStartModel, CheckTokenization, CheckTreebank
+from elmolex.stages.distillation import CollectLabels
 from elmolex.stages.prediction import EpeText, ExportEpe, Predict
 from elmolex.stages.reports import AnalyseErrors
 from elmolex.stages.scores import Score
+from elmolex.stages.udpipe import CheckUDPipeModel
 from elmolex.treebanks.routes import Route
 from elmolex.treebanks.treebank import Treebank
 
@@ -34,6 +38,10 @@ class ExternalPlan(NamedTuple):
     seed: int
     label: str
     has_first_seed: bool
+
+    @property
+    def takes_dev(self) -> bool:
+        return "dev" in placeholders(self.system.train)
 
 
 class Pairing(NamedTuple):
@@ -84,7 +92,11 @@ class ResultsPlan:
                 source = self._source(system, scored, kind, split)
                 predictions[kind] = Predict(model=model, source=source, device=device)
         trees = not system.system.tags_only
-        return self._score(system, pairing, predictions, trees, model=model)
+        trained, assembled = pairing.trained, self._jobs.by_output[model]
+        assert isinstance(assembled, AssembleModel)
+        record = {"seed": system.seed, "settings": assembled.manifest.settings}
+        holds_out = trained.holds_out and not system.uses_all(trained)
+        return self._score(system, pairing, predictions, record, model, holds_out, trees)
 
     def _cross_validate(
         self, system: SystemPlan, model: Path, treebank: Treebank, device: str
@@ -116,6 +128,8 @@ class ResultsPlan:
             values=_values(plan, treebank),
             train=self._corpora.split(treebank, "train"),
             dev=self._corpora.split(treebank, "dev"),
+            whole=treebank.holds_out and not plan.takes_dev,
+            depends_on=_depends_on(plan, treebank),
         )
         return self._jobs.add(stage, f"models/{plan.label}/{treebank.code}")
 
@@ -123,8 +137,8 @@ class ResultsPlan:
         self, plan: ExternalPlan, model: Path | None, pairing: Pairing
     ) -> Path | None:
         system, scored = plan.system, pairing.scored
-        # Nothing says that a system without a training command has not seen the held-out tenth.
-        fair = model or scored.files.test or scored.files.dev
+        # Only a command that takes `{dev}` is known not to have trained on the held-out tenth.
+        fair = plan.takes_dev or scored.files.test or scored.files.dev
         kinds = [(kind, split) for kind, split in pairing.kinds.items() if split != CV]
         if CV in pairing.kinds and plan.has_first_seed:
             log.warning("%s is an external system, and is not cross-validated", plan.name)
@@ -136,12 +150,17 @@ class ResultsPlan:
         if system.parse:
             text = None if system.from_gold_words else gold.with_suffix(".txt")
             stage = external.ExternalParse(
-                command=system.parse, values=values, model=model, text=text, gold=gold
+                command=system.parse,
+                values=values,
+                depends_on=_depends_on(plan, scored),
+                model=model,
+                text=text,
+                gold=gold,
             )
         else:
             source = Path(filled_path(system.predictions or "", values)).expanduser()
             stage = external.ExternalPredictions(
-                source=source, gold=gold, from_text=not system.from_gold_words
+                source=source, gold=gold, input_is_stated=bool(system.input)
             )
         record = {
             "seed": plan.seed,
@@ -151,21 +170,21 @@ class ResultsPlan:
                 "input": "words" if system.from_gold_words else "text",
                 "kind": "command" if system.parse else "predictions",
             },
-            "settings": {"external": system.model_dump(exclude_none=True)},
+            "settings": {"external": system.model_dump(mode="json", exclude_defaults=True)},
         }
-        trained_by = (self._corpora.training(pairing.trained), model) if model else ()
+        holds_out = pairing.trained.holds_out and plan.takes_dev
         name = f"{kind}{GOLD_SEGMENTATION}" if system.from_gold_words else kind
-        return self._score(plan, pairing, {name: stage}, True, trained_by=trained_by, record=record)
+        return self._score(plan, pairing, {name: stage}, record, model, holds_out)
 
     def _score(
         self,
         system: SystemPlan | ExternalPlan,
         pairing: Pairing,
         stages: Mapping[str, Stage],
-        trees: bool,
-        model: Path | None = None,
-        trained_by: tuple[Path, ...] = (),
-        record: dict[str, Any] | None = None,
+        record: dict[str, Any],
+        model: Path | None,
+        holds_out: bool,
+        trees: bool = True,
     ) -> Path | None:
         if not stages:
             return None
@@ -196,6 +215,7 @@ class ResultsPlan:
             "treebank": trained.code,
             "test_set": scored.code,
             "baseline": self._config.baseline,
+            "unchecked": sorted(_named_udpipe_models(self._jobs, model)) if model else [],
             "release": scored.release if scored.release == trained.release else None,
         }
         read = (*predictions, *gold)
@@ -204,14 +224,22 @@ class ResultsPlan:
         negation = None
         if isinstance(system, SystemPlan) and model and trees and trained is scored:
             negation = self._negation(system, model, trained)
+        corpora, manifests = learnt_from(self._jobs, self._jobs.leading_to(model) if model else ())
+        is_ours = isinstance(system, SystemPlan)
+        trained_by = (*corpora, model) if model and not is_ours else ()
+        own = self._corpora.training(trained) if model and trained.files.train else None
         score = Score(
             negation=negation,
             predictions=tuple(predictions),
             gold=tuple(gold),
-            model=model,
+            model=model if is_ours else None,
+            corpora=corpora,
+            manifests=manifests,
+            dev_of=self._corpora.training(scored) if "dev" in splits else None,
+            held_out_of=own if holds_out else None,
             jobs=tuple(dict.fromkeys((*trained_by, *checked))),
             folds=tuple(fold.score for fold in folds),
-            record=known | (record or {}),
+            record=known | record,
         )
         return self._jobs.add(score, f"scores/{place}.json")
 
@@ -239,6 +267,35 @@ class ResultsPlan:
             yield self._jobs.add(export, f"predictions/{place}/{kind}.epe")
             split = kind.removesuffix(GOLD_SEGMENTATION)
             yield self._jobs.add(EpeText(text=text), f"predictions/{place}/{split}.txt")
+
+
+def learnt_from(jobs: Jobs, among: Iterable[Path]) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+    """The corpora that those jobs train on, and the manifests of the models handed in to them."""
+    stages = {job: jobs.by_output[job] for job in sorted(among)}
+    corpora = (job for job, stage in stages.items() if isinstance(stage, CheckTreebank))
+    read = (
+        one.manifest for one in stages.values() if isinstance(one, CheckStartModel | CollectLabels)
+    )
+    return tuple(corpora), tuple(sorted({path for path in read if not jobs.maker(path)}))
+
+
+def _named_udpipe_models(jobs: Jobs, model: Path) -> set[str]:
+    stages = (jobs.by_output[job] for job in jobs.leading_to(model))
+    return {stage.source.name for stage in stages if isinstance(stage, CheckUDPipeModel)}
+
+
+def _depends_on(plan: ExternalPlan, treebank: Treebank) -> tuple[Path, ...]:
+    """A folder stands for its files, but for hidden ones and those that Python compiles there."""
+    files = []
+    for template in plan.system.depends_on:
+        path = Path(filled_path(template, _values(plan, treebank))).expanduser()
+        if not path.exists():
+            raise ElmolexError(f"settings.{plan.name}.external.depends_on: {path}: no such file")
+        for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+            parts = file.relative_to(path).parts
+            if not any(part.startswith(".") or part == "__pycache__" for part in parts):
+                files.append(file)
+    return tuple(files)
 
 
 def _values(plan: ExternalPlan, treebank: Treebank) -> dict[str, str]:

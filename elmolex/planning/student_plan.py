@@ -7,7 +7,7 @@ from elmolex.config.experiment import Config, TextConfig
 from elmolex.config.systems import Recipe, System
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import MANIFEST, read_manifest
-from elmolex.planning.corpora import Corpora, scored_files
+from elmolex.planning.corpora import Corpora
 from elmolex.planning.jobs import Jobs
 from elmolex.planning.sharding import named_model, plan_shards
 from elmolex.planning.system_plan import SystemPlan
@@ -78,7 +78,7 @@ class StudentPlan(SystemPlan):
         own = [self.corpus(treebank)] if treebank.files.train or treebank.files.dev else []
         if FOLD_MARK in treebank.code:
             return tuple(own)
-        tested = filter(scored_files, [treebank, *self._treebanks.test_sets(treebank)])
+        tested = (one for one in (treebank, *self._treebanks.test_sets(treebank)) if one.test_files)
         return (*own, *map(Corpora(self._jobs, self._config.seed).test, tested))
 
     def _lender(self, treebank: Treebank) -> None:

@@ -40,10 +40,25 @@ class SystemPlan:
         self.label = name if seed == config.seed else f"{name}@seed{seed}"
         self.has_first_seed = seed == (config.seeds or (seed,))[0]
         self._treebanks, self._jobs, self._config = treebanks, jobs, config
-        self._seed, self._device = seed, config.device
+        self.seed, self._device = seed, config.device
 
     def suits(self, treebank: Treebank) -> bool:
         return self._has_lexicon(treebank) or not self.system.needs_lexicon
+
+    def reads(self, treebank: Treebank) -> set[str]:
+        """The keys of `data` that make a difference to its model, and that a catalogue may fill."""
+        system = self.system
+        recipes = filter(None, (self._parser_recipe, system.tagger if system.has_tagger else None))
+        features = [recipe.features for recipe in recipes]
+        borrows = not (system.transfer.multilingual or system.teacher)
+        used = {
+            "lexicon": any(one.lexicon for one in features),
+            "vectors": treebank.trainable and any(one.word for one in features),
+            "udpipe_model": True,
+            "sources": borrows and self._parser_recipe,
+            "udpipe_from": borrows and not (treebank.trainable or treebank.files.udpipe_model),
+        }
+        return {key for key, is_used in used.items() if is_used}
 
     def model(self, treebank: Treebank) -> AssembleModel:
         """The job that joins the parts; those that make them are planned on the way."""
@@ -79,7 +94,8 @@ class SystemPlan:
         given = self._treebanks.given(treebank.code)
         if not self.system.joint or treebank.files.train or given.sources or given.lexicon:
             return None
-        return self._treebanks.lender_to(treebank)
+        lender = self._treebanks.lender_to(treebank)
+        return lender and treebank.borrow(lender)
 
     def _xpos_tags(self, treebank: Treebank) -> tuple[str, ...] | None:
         """What the model may write beside its training set's tags. `None` sets no limit."""
@@ -91,7 +107,7 @@ class SystemPlan:
 
     def _related(self, treebank: Treebank) -> list[Treebank]:
         wanted = self.system.related_words and treebank.route != Route.TRANSFER
-        return self._treebanks.related_to(treebank) if wanted else []
+        return list(map(treebank.borrow, self._treebanks.related_to(treebank))) if wanted else []
 
     def _related_corpora(self, treebank: Treebank, lexicon: Path | None) -> Iterator[Corpus]:
         related = self._related(treebank)
@@ -113,7 +129,7 @@ class SystemPlan:
             **({"pretrained": start.pretrained} if start and start.pretrained else {}),
             **({"related": [other.code for other in related]} if related else {}),
             **({"model_of": lender.code} if lender else {}),
-            "seed": self._seed,
+            "seed": self.seed,
             "route": treebank.route.value,
             "train_sentences": treebank.train_sentences + inherited,
             "sources": [source.code for source in self._sources(treebank)] if transfers else [],
@@ -158,10 +174,12 @@ class SystemPlan:
         )
         return self._jobs.shared(stage, treebank.code)
 
-    def udpipe(self, treebank: Treebank) -> UDPipeParts:
+    def udpipe(self, treebank: Treebank, needs_tagger: bool = True) -> UDPipeParts:
         files, parses = treebank.files, self.system.udpipe_parses
         if files.udpipe_model:
-            check = udpipe.CheckUDPipeModel(source=files.udpipe_model, needs_parser=parses)
+            check = udpipe.CheckUDPipeModel(
+                source=files.udpipe_model, needs_parser=parses, needs_tagger=needs_tagger
+            )
             named = self._jobs.shared(check, treebank.code)
             return UDPipeParts(named, named, named if parses else None)
         if treebank.trainable:
@@ -169,16 +187,20 @@ class SystemPlan:
             inherited = self._start_model(treebank, UDPIPE) if _inherits(treebank) else None
             return parts._replace(tokenizer=inherited or parts.tokenizer)
         if lender := self._tokenizer_lender(treebank):
-            return self.udpipe(lender)
+            return self.udpipe(lender, needs_tagger)
         return self._train_udpipe(self._mix_of_sentences(treebank), MIXED)
 
     def _tokenizer_lender(self, treebank: Treebank) -> Treebank | None:
         if (code := treebank.files.udpipe_from or MIXED) == MIXED:
             return None
-        return self._treebanks.sources((code,), f"data.{treebank.code}.udpipe_from")[0]
+        return self._borrowed(treebank, (code,), "udpipe_from")[0]
+
+    def _borrowed(self, treebank: Treebank, names: tuple[str, ...], key: str) -> list[Treebank]:
+        sources = self._treebanks.sources(names, f"data.{treebank.code}.{key}")
+        return list(map(treebank.borrow, sources))
 
     def _mix_of_sentences(self, treebank: Treebank) -> Path:
-        lenders = self._treebanks.sources((MIXED,), f"data.{treebank.code}.udpipe_from")
+        lenders = self._borrowed(treebank, (MIXED,), "udpipe_from")
         mix = data.MixTreebanks(
             corpora=tuple(map(self.corpus, lenders)),
             sentences=self.system.transfer.mixed_udpipe_sentences,
@@ -195,7 +217,7 @@ class SystemPlan:
                 return {"boundaries": start, "udpipe_tokenizer": tokenizer}
         if recipe and (segmenter := self._segmenter(treebank, recipe)):
             return {"segmenter": segmenter}
-        return {"udpipe_tokenizer": self.udpipe(treebank).tokenizer}
+        return {"udpipe_tokenizer": self.udpipe(treebank, not self.system.joint).tokenizer}
 
     def _segmenter(self, treebank: Treebank, recipe: Recipe) -> Path | None:
         """Its own, a lender's or the mix's, as with UDPipe. `None` if a UDPipe model is named."""
@@ -218,9 +240,7 @@ class SystemPlan:
         forms = None
         if settings := self.system.word2vec:
             word2vec.require_extra()
-            forms = shared(
-                udpipe.Word2Vec(corpus=corpus, settings=settings, seed=self._seed), label
-            )
+            forms = shared(udpipe.Word2Vec(corpus=corpus, settings=settings, seed=self.seed), label)
         parser = udpipe.UDPipeParser(
             corpus=corpus, options=options.parser, tagger=tagger, form_embeddings=forms
         )
@@ -264,7 +284,7 @@ class SystemPlan:
         reads_vectors = (features.word or features.elmo) and not heads.boundaries
         return {
             "recipe": recipe,
-            "seed": self._seed,
+            "seed": self.seed,
             "device": self._device,
             "corpora": tuple(
                 Corpus(
@@ -290,6 +310,7 @@ class SystemPlan:
                 checked=self._jobs.add(check, f"stages/{check.rule}/{treebank.code}"),
                 tokenizer=parts.tokenizer,
                 tagger=parts.tagger,
+                scored=treebank.scored_in_any_way,
             )
             extra_text = self._jobs.shared(segment, treebank.code)
         fields = self._training(recipe, (treebank, self.corpus(treebank)))
@@ -324,7 +345,7 @@ class SystemPlan:
             folds=tuple(train_fold(treebank, fold) for fold in _folds(self.system.tag_folds)),
             tagger=self.udpipe(treebank).tagger if by_udpipe else self._tagger(treebank),
             by_udpipe=by_udpipe,
-            seed=self._config.seed if by_udpipe else self._seed,
+            seed=self._config.seed if by_udpipe else self.seed,
         )
         return self._jobs.shared(stage, treebank.code)
 
@@ -352,16 +373,15 @@ class SystemPlan:
         return self._jobs.shared(networks.Parser(**fields), treebank.code)
 
     def _sources(self, treebank: Treebank) -> list[Treebank]:
-        return self._treebanks.sources(
-            treebank.files.sources or (), f"data.{treebank.code}.sources"
-        )
+        return self._borrowed(treebank, treebank.files.sources or (), "sources")
 
     def _transfer_parser(self, treebank: Treebank, recipe: Recipe) -> Path:
         transfer, sources = self.system.transfer, self._sources(treebank)
         if self.system.joint:
             # It reads no tags, so it needs the characters, and the target's own sentences help.
             features: dict[str, Any] = {}
-            sources += [treebank] * treebank.trainable
+            if treebank.trainable:
+                sources.append(treebank)
         elif recipe.features.tags:
             # XPOS tags belong to one treebank, so they are as little use to a target as forms are.
             features = {"characters": None, "tags": {"columns": ["upos"]}}

@@ -17,11 +17,11 @@ _SPELLING = ("word", "characters", "ngrams", "lexicon")
 
 
 class TransformerPlan(SystemPlan):
-    def udpipe(self, treebank: Treebank) -> UDPipeParts:
+    def udpipe(self, treebank: Treebank, needs_tagger: bool = True) -> UDPipeParts:
         if lender := self._lender(treebank):
-            return self.udpipe(lender)
+            return self.udpipe(lender, needs_tagger)
         if not self._has_no_tokenizer(treebank):
-            return super().udpipe(treebank)
+            return super().udpipe(treebank, needs_tagger)
         # Another language's tokenizer would split multiword tokens that this one does not have.
         mix = self._mix(treebank)
         return self._train_udpipe(mix, MIXED)._replace(tokenizer=self._rule_based_tokenizer(mix))
@@ -85,13 +85,15 @@ class TransformerPlan(SystemPlan):
         given = self._treebanks.given(treebank.code)
         if not self._is_multilingual(treebank) or treebank.files.train or given.sources:
             return None
-        return self._treebanks.lender_to(treebank)
+        lender = self._treebanks.lender_to(treebank)
+        return lender and treebank.borrow(lender)
 
     def _sources(self, treebank: Treebank) -> list[Treebank]:
         if not (self._is_multilingual(treebank) or self._starts_multilingual(treebank)):
             return super()._sources(treebank)
-        lender = self._lender(treebank)
-        return [lender] if lender else self._treebanks.multilingual_sources(treebank)
+        if lender := self._lender(treebank):
+            return [lender]
+        return list(map(treebank.borrow, self._treebanks.multilingual_sources(treebank)))
 
     def _mix(self, treebank: Treebank) -> Path:
         assert self.system.transfer.multilingual
@@ -112,7 +114,7 @@ class TransformerPlan(SystemPlan):
             "recipe": recipe.changed(features=dict.fromkeys(_SPELLING), companion=0),
             "corpora": (Corpus(folder=self._mix(treebank)),),
             "transformer": self._transformer(treebank),
-            "seed": self._seed,
+            "seed": self.seed,
             "device": self._device,
         }
 

@@ -12,7 +12,7 @@ from elmolex.planning.jobs import Jobs
 from elmolex.planning.locating import Locator
 from elmolex.treebanks.catalogue import MIXED, read_catalogue
 from elmolex.treebanks.releases import treebanks_in
-from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
+from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER
 from elmolex.treebanks.treebank import FOLD_MARK, Treebank
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ class Treebanks:
         self._catalogue = read_catalogue()
         self._locator = Locator(config, self._catalogue, jobs)
         self._release, self.given = self._locator.release, self._locator.given
+        self.refuse_missing = self._locator.refuse_missing
         # `mixed` is a treebank with no data of its own: its model is for any unknown language.
         self._found = {MIXED: Treebank(MIXED, TreebankConfig(sources=(MIXED,)), jobs.facts)}
         self._own = {code for code, given in config.data.items() if given.train or given.test}
@@ -118,8 +119,7 @@ class Treebanks:
     def test_sets(self, treebank: Treebank) -> list[Treebank]:
         """The others on which its models are scored. They need no training file."""
         needed_by = f"data.{treebank.code}.test_sets"
-        codes = (code for code in self.codes(treebank.files.test_sets) if code != treebank.code)
-        others = [self._look_up(code, needed_by) for code in codes]
+        others = [self._look_up(code, needed_by) for code in self._test_codes(treebank)]
         for other in others:
             self._require(other, self._config.evaluate_on, needed_by)
         return others
@@ -133,8 +133,22 @@ class Treebanks:
                     f"{treebank.withheld}: {_WITHHELD}: most words are `_`, so nothing can be "
                     "learnt from it or scored on it; its README says how to get the text"
                 )
-            self._found[code] = self._with_sources(treebank)
+            self._found[code] = self._with_sources(self._with_tests(treebank))
         return self._found[code]
+
+    def _with_tests(self, treebank: Treebank) -> Treebank:
+        others = map(self._locator.single, self._test_codes(treebank))
+        treebank = replace(
+            treebank, other_tests=tuple(file for one in others for file in one.tests)
+        )
+        if treebank.code in self._merged:
+            return replace(treebank, unseen=treebank.tests, may_overlap=True)
+        return treebank
+
+    def _test_codes(self, treebank: Treebank) -> list[str]:
+        for name in (names := treebank.files.test_sets):
+            self._refuse_if_lacking(name, f"data.{treebank.code}.test_sets")
+        return [code for code in self.codes(names) if code != treebank.code]
 
     def _merge(self, code: str) -> Treebank:
         given, needed_by = self.given(code), f"data.{code}.merge"
@@ -230,15 +244,6 @@ class Treebanks:
         """On the task's data, such a language gets none of what has been annotated since."""
         entry = self._catalogue.get(treebank.code)
         return entry is not None and entry.group == "low-resource" and self._release.fits_catalogue
-
-    def warn_of_other_sources(self, treebank: Treebank) -> None:
-        entry, given = self._catalogue.get(treebank.code), self.given(treebank.code)
-        listed = entry.sources if entry and given.sources is None else ()
-        used = treebank.files.sources or ()
-        lacking = [code for code in listed if code not in used]
-        if lacking and treebank.route == Route.TRANSFER and self._release.fits_catalogue:
-            message = "%s transfers from %s, as ud_root lacks %s"
-            log.warning(message, treebank.code, ", ".join(used), ", ".join(lacking))
 
     def _require(self, treebank: Treebank, split: str, needed_by: str) -> None:
         if getattr(treebank.files, split):

@@ -7,6 +7,7 @@ from elmolex.corpus.files import written_whole
 from elmolex.strict import Strict
 
 AGENDA, LOCK = "agenda.json", "lock"
+_MOST_SYSTEMS_NAMED = 3
 
 
 class Job(Strict):
@@ -18,10 +19,17 @@ class Job(Strict):
     pending: bool
     """Whether this run has to make it."""
     label: str = ""
+    systems: tuple[str, ...] = ()
+    """Those that share a training job, whose name does not tell."""
     receipt: Path | None = None
     trains: bool = False
     seconds: float = 1
     """The CPU time that it is expected to take."""
+
+    def with_systems(self, label: str) -> str:
+        many = len(self.systems) > _MOST_SYSTEMS_NAMED
+        names = f"{len(self.systems)} systems" if many else ", ".join(self.systems)
+        return f"{names}: {label}" if names else label
 
 
 class Goal(Strict):

@@ -3,40 +3,44 @@
 import atexit
 import os
 import sys
+from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
 
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError
 from elmolex.locations import PROJECT
+from elmolex.planning.freshness import Freshness
 from elmolex.planning.plan import CHECKS, Plan
 from elmolex.processes import hold_lock
 from elmolex.running.agenda import LOCK, Agenda, Goal, Job
+from elmolex.running.guards import check_recordable, check_replaceable, planned_record
 from elmolex.running.monitor import Monitor
 from elmolex.running.status import Status
-from elmolex.stages.base import TrainingStage, checksums_by_name
-from elmolex.stages.events import WATCHED, EventLog
+from elmolex.stages.base import TrainingStage
+from elmolex.stages.events import WATCHED, Attempt, EventLog
 from elmolex.stages.external import ExternalTrain
 from elmolex.stages.reports import Page
-from elmolex.stages.scores import Record, refuse_other_files
 
 _PARTIAL, _PARTIAL_PAGE, _REPORT = "summary-partial.tsv", "report-partial.html", "summary.txt"
 
 
 class RunHooks:
-    def __init__(self, plan: Plan, verbose: bool) -> None:
-        self._plan, self._verbose = plan, verbose
-        self._lock: IO[str] | None = None
+    def __init__(self, plan: Plan, freshness: Freshness, verbose: bool) -> None:
+        self._plan, self._freshness, self._verbose = plan, freshness, verbose
+        self._lock: ExitStack | None = None
         self._monitor: Monitor | None = None
-        self._records = False
+        self._records = self._makes_tables = False
 
-    def start(self, pending: set[Path]) -> None:
+    def start(self, pending: set[Path], makes_tables: bool) -> None:
         """`pending` are the jobs that Snakemake is about to run."""
         plan = self._plan
         lock = hold_lock(plan.run / LOCK, f"another run is at work in {plan.run}")
-        self._records = plan.record in pending
+        atexit.register(lock.close)
+        self._records, self._makes_tables = plan.record in pending, makes_tables
+        check_replaceable(plan, pending)
         if self._records:
-            self._check_recorded()
+            check_recordable(plan, self._freshness.outdated(pending))
         logs = {job: EventLog(plan.jobs.log(job)) for job in pending}
         for job, events in logs.items():
             if writer := events.writer:
@@ -55,19 +59,14 @@ class RunHooks:
             # On some errors Snakemake calls no hook, and the bars would leave the cursor hidden.
             atexit.register(self._monitor.stop)
 
-    def _check_recorded(self) -> None:
-        """Now, and not after the hours that the run may take."""
-        plan = self._plan
-        for target in plan.targets:
-            files = [path for path in target.treebank.annotated_files if path.is_file()]
-            if target.score:
-                recorded = plan.recorded / target.score.parent.name / target.score.name
-                refuse_other_files(checksums_by_name(files, plan.jobs.facts.sha256), recorded)
-
     def _agenda(self, pending: set[Path]) -> Agenda:
         plan, run = self._plan, self._plan.run
         places = {path: place for place, path in enumerate(plan.jobs.by_output)}
-        jobs = []
+        jobs, systems = [], defaultdict[Path, dict[str, None]](dict)
+        for target in plan.targets:
+            # The names of the others hold their system's.
+            for path in (job for job in target.jobs if job.is_relative_to(run / "stages")):
+                systems[path][target.system] = None
         for path, stage in plan.jobs.by_output.items():
             seconds = plan.estimates.cost(path).cpu_seconds if path in pending else 0
             learns = isinstance(stage, TrainingStage | ExternalTrain) and not isinstance(
@@ -81,6 +80,7 @@ class RunHooks:
                     receipt=plan.jobs.receipt(path).relative_to(run),
                     pending=path in pending,
                     label=plan.jobs.label(path),
+                    systems=tuple(systems[path]) if learns else (),
                     trains=learns,
                     seconds=seconds,
                 )
@@ -140,6 +140,21 @@ class RunHooks:
         self._write(_REPORT, report + "\n")
         if partial:
             self._keep_partial(status)
+        if self._records and Attempt.of(EventLog(plan.jobs.log(plan.record))).state == "waiting":
+            self._record(status)
+
+    def _record(self, status: Status) -> None:
+        """Snakemake runs nothing after a failed job, and the old score would stand for it."""
+        plan = self._plan
+        failures = {
+            path: planned_record(plan, path) | {"failure": cause}
+            for path, cause in status.failed_scores.items()
+        }
+        plan.recorder.record(status.scores, failures)
+        if self._makes_tables:
+            from elmolex.reports.rebuild import rebuild
+
+            rebuild(plan.recorded.parents[1])
 
     def _keep_partial(self, status: Status) -> None:
         plan, scores = self._plan, tuple(status.scores)
@@ -149,8 +164,6 @@ class RunHooks:
         page = Page(experiment=plan.config.experiment, scores=scores, analyses=tuple(made))
         page.execute(plan.run / _PARTIAL_PAGE, 1)
         self._write(_PARTIAL, status.summary().to_tsv())
-        if self._records:
-            Record(scores=scores, folder=str(plan.recorded)).execute(plan.record, 1)
 
     def _scores(self, status: Status, table: Path, page: Path) -> str:
         run = self._plan.run
@@ -163,13 +176,9 @@ class RunHooks:
             places = {"Report": page} | places
         made = set(status.made)
         seen = [p for p in self._plan.overlaps if p in made and p.read_bytes().count(b"\n") > 1]
-        lines = [f"{name + ':':13}{place}" for name, place in places.items()]
         if seen:
-            names = ", ".join(path.stem for path in seen)
-            lines.append(
-                f"warning: some scored sentences of {names} are in training data too; "
-                f"they are listed in {run / 'overlap'}"
-            )
+            places["Overlap"] = run / "overlap"
+        lines = [f"{name + ':':13}{place}" for name, place in places.items()]
         lines += filter(None, [status.outdated()])
         heading = "F1 by the official scorer, from raw text unless marked:"
         return "\n".join(["", heading, "", status.summary().to_text(), "", *lines, ""])

@@ -69,6 +69,7 @@ class Monitor:
             label = (
                 label.rpartition(" ")[0] if "-fold" not in label else label.replace(" fold ", " ")
             )
+        label = job.with_systems(label)
         match event.kind:
             case "progress" if attempt.progress:
                 display.progress(place, label, attempt.progress)

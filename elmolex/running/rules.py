@@ -58,7 +58,7 @@ class PlannedWorkflow:
         self._has_dag = False
         self._rule_names: set[str] = set()
         settings = workflow.output_settings
-        self.hooks = RunHooks(self.plan, settings.verbose)
+        self.hooks = RunHooks(self.plan, self.freshness, settings.verbose)
         self._quiet: QuietSnakemake | None = None
         if not workflow.is_main_process:
             return
@@ -133,10 +133,9 @@ class PlannedWorkflow:
 
     def start(self) -> None:
         _drop_default_rate_limit(self._workflow.scheduler)
-        ours = {
-            job: one for one in self._workflow.dag.needrun_jobs() if (job := self._planned(one))
-        }
-        self.hooks.start(set(ours))
+        pending = list(self._workflow.dag.needrun_jobs())
+        ours = {job: one for one in pending if (job := self._planned(one))}
+        self.hooks.start(set(ours), any(one.name.endswith("tables") for one in pending))
         if self._quiet:
             self._rule_names.update(one.name for one in ours.values())
             self._rule_names.update(rule.name for rule in self._workflow.rules if rule.norun)

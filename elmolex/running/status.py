@@ -82,6 +82,12 @@ class Status:
         done = (goal for goal in self._goals if self._decisive(goal).state == "done")
         return [self._run / goal.score for goal in done if goal.score]
 
+    @property
+    def failed_scores(self) -> dict[Path, str]:
+        """Those that a job's failure has held up, with its cause."""
+        found = ((goal.score, self._decisive(goal)) for goal in self._goals if goal.score)
+        return {self._run / path: _cause(one) for path, one in found if one.state == "failed"}
+
     def summary(self) -> Summary:
         # Further seeds add no test set.
         pairs = {(g.system.partition("@")[0], g.treebank): g.tested for g in self._goals}
@@ -112,7 +118,7 @@ class Status:
         old = {place for place, one in enumerate(receipts) if one and one.is_from_other_code}
         goals = (one for one in self._goals if self._decisive(one).state == "done")
         warning = outdated_warning(
-            (g.system, g.treebank) for g in goals if old.intersection(g.jobs)
+            [(g.system, g.treebank) for g in goals if old.intersection(g.jobs)]
         )
         return f"warning: {warning}" if warning else ""
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from elmolex.corpus.files import sha256, written_whole
 from elmolex.progress import Progress
 from elmolex.stages import provenance
+from elmolex.stages.code import fingerprint
 from elmolex.strict import Strict
 
 TRAIN, DEV, TEST = "train.conllu", "dev.conllu", "test.conllu"
@@ -27,6 +28,10 @@ class Stage(Strict):
     rule: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Of the files that it writes side by side under one name. The first is the main output."""
+
+    def code(self) -> dict[str, str]:
+        """Its module, with the fingerprint of that as it is now."""
+        return {(module := type(self).__module__): fingerprint(module)}
 
     def inputs(self) -> list[Path]:
         return list(dict.fromkeys(_paths(self)))
@@ -62,7 +67,7 @@ class TrainingStage(Stage):
     def _recorded(
         self, output: Path, threads: int, cpu_seconds: Callable[[], float] = time.process_time
     ) -> Iterator[Path]:
-        record = provenance.JobRecord.of(self.rule, threads, 0)
+        record = provenance.JobRecord.of(self, threads, 0)
         with written_whole(output) as partial:
             partial.mkdir()
             yield partial

@@ -1,15 +1,19 @@
 """Fingerprints of the source, which tell whether a result comes from the code that is here now."""
 
+import ast
 import hashlib
-import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import NamedTuple
+
+from elmolex.cache import cache_folder
+from elmolex.file_facts import FileFacts
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _LIBRARIES = {
     "torch": "torch",
     "transformers": "transformers",
@@ -20,9 +24,14 @@ _LIBRARIES = {
 """By module, the distributions whose version can change a result."""
 
 
+class _Source(NamedTuple):
+    digest: str = ""
+    imports: Sequence[str] = ()
+
+
 @cache
 def package_fingerprint() -> str:
-    return _digest(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))
+    return _digest(_read(path).digest for path in sorted(_PACKAGE.rglob("*.py")))
 
 
 @cache
@@ -35,29 +44,48 @@ def fingerprint(module: str) -> str:
     while pending:
         if (name := pending.pop()) not in found:
             found.add(name)
-            pending += _imported_by(name)
-    sources = (_source(name) for name in sorted(found))
+            pending += _source(name).imports
+    sources = (_source(name).digest for name in sorted(found))
     versions = (_version(_LIBRARIES[name]) for name in sorted(found & _LIBRARIES.keys()))
-    return _digest(text.encode() for text in (*sources, *versions) if text)
+    return _digest(filter(None, (*sources, *versions)))
 
 
-@cache
-def _source(module: str) -> str:
+def joined_code(parts: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """The fingerprints of several jobs by module, which differ if it was edited between them."""
+    found = defaultdict(set)
+    for module, code in (item for part in parts for item in part.items()):
+        found[module].update(code.split("+"))
+    return {module: "+".join(sorted(found[module])) for module in sorted(found)}
+
+
+def _source(module: str) -> _Source:
     """Empty for a package, a library, or a name that is no module."""
     package, *parts = module.split(".")
     path = _PACKAGE.joinpath(*parts).with_suffix(".py")
-    return path.read_text("utf-8") if package == "elmolex" and parts and path.is_file() else ""
+    return _read(path) if package == "elmolex" and parts and path.is_file() else _Source()
 
 
-def _imported_by(module: str) -> list[str]:
-    """Imports inside functions count too."""
-    names = []
-    for origin, members, plain in _IMPORT.findall(_source(module)):
-        if (origin or plain).startswith("elmolex"):
-            names += [origin or plain, *(f"{origin}.{one}" for one in re.findall(r"\w+", members))]
-        else:
-            names.append((origin or plain).partition(".")[0])
-    return names
+@cache
+def _read(path: Path) -> _Source:
+    return _Source(*FileFacts(cache_folder("file-facts")).get(path, "code", _parse))
+
+
+def _parse(path: Path) -> _Source:
+    """Comments, docstrings and layout make no difference. Imports inside functions count too."""
+    tree, names = ast.parse(path.read_bytes()), []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(body := getattr(node, "body", None), list):
+            body[:] = [statement for statement in body if not _is_docstring(statement)]
+    imports = {name if name.startswith("elmolex") else name.partition(".")[0] for name in names}
+    return _Source(_digest([ast.unparse(tree)]), sorted(imports))
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def _version(distribution: str) -> str:
@@ -66,5 +94,5 @@ def _version(distribution: str) -> str:
     return ""
 
 
-def _digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]

@@ -24,7 +24,6 @@ from elmolex.stages.prediction import Predict
 from elmolex.stages.timing import Timing
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
-log = logging.getLogger(__name__)
 OUT_OF_FOLD = "out-of-fold"
 """The prediction that has every sentence of the treebank, finished or not, from its gold words."""
 FOLD_SCORES = "scores.json"
@@ -64,15 +63,11 @@ def _unlogged() -> Iterator[None]:
 
 
 def _refuse_if_seen(model: Path, own: Sequence[Sentence]) -> None:
-    if (seen := trained_on(model, own)) is None:
-        log.warning("%s does not record its training sentences; no fold may be among them", model)
-    elif len(seen) > MOST_SHARE_SEEN * len(own):
+    if len(seen := trained_on(model, own) or ()) > MOST_SHARE_SEEN * len(own):
         raise ElmolexError(
             f"{model} has trained on {len(seen):,} of the {len(own):,} annotated sentences, so "
             "no fold would be held out; start from another model, or from none"
         )
-    elif seen:
-        log.warning("%s has trained on %d of the sentences that are held out", model, len(seen))
 
 
 class SplitFold(TrainingStage):
@@ -100,7 +95,7 @@ class SplitFold(TrainingStage):
         finished = set(map(id, scorable(own)))
         test = [sentence for sentence in held_out if id(sentence) in finished]
         train = rest + others
-        parts = {TRAIN: train, DEV: dev or train, TEST: test, _HELD_OUT: held_out}
+        parts = {TRAIN: train, DEV: dev, TEST: test, _HELD_OUT: held_out}
         for name, sentences in parts.items():
             write_conllu(output / name, sentences)
         (output / TEST).with_suffix(".txt").write_bytes(rebuild_text(test).encode())
@@ -157,7 +152,7 @@ class PoolFolds(Stage):
             write_conllu(partial, pooled)
         timings = [Timing.of(fold / output.name) for fold in self.folds]
         totals = {key: sum(getattr(t, key) for t in timings) for key in ("cpu_seconds", "words")}
-        timings[0].model_copy(update=totals).save(output)
+        timings[0].model_copy(update=totals).save(output, self)
 
 
 def _renumber(sentences: Sequence[Sentence]) -> None:

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from elmolex.corpus.blocks import without_copies
-from elmolex.corpus.checks import mend_feats, read_trees, warn_of_other_relations, warn_of_overlap
+from elmolex.corpus.checks import mend_feats, read_trees, warn_of_other_relations
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import sample
@@ -17,7 +16,7 @@ from elmolex.corpus.partial import check_trainable, hold_out, read_dev, read_tra
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.sniffing import is_annotated, read_head
-from elmolex.corpus.styles import OWN_STYLE, mark_style, styles_of_files
+from elmolex.corpus.styles import OWN_STYLE, mark_style, style_of, styles_of_files
 from elmolex.corpus.vectors import read_vec
 from elmolex.corpus.withheld import with_text
 from elmolex.errors import ElmolexError
@@ -40,7 +39,7 @@ from elmolex.stages.base import (
     TRANSFORMER,
     TrainingStage,
 )
-from elmolex.stages.overlap import save_digests
+from elmolex.stages.overlap import EncodedFile, read_worded, save_digests, without
 from elmolex.treebanks.credits import Credit, credits_for, credits_of
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
@@ -57,33 +56,48 @@ class CheckTreebank(TrainingStage):
     seed: int
     others: tuple[Path, ...] = ()
     """Training files that are not the treebank's own, of which nothing is held out."""
+    tests: tuple[EncodedFile, ...] = ()
+    """Scored files, whose sentences are taken out of those others."""
+    unseen: tuple[EncodedFile, ...] = ()
+    """Scored files, whose sentences are taken out of everything."""
 
     def credits(self) -> list[Credit]:
         return credits_for((*self.train, *self.others, *self.dev))
 
     def run(self, output: Path, threads: int) -> None:
         own, others, dev = read_corpus(self.train, self.others, self.dev, self.encoding)
-        train = own + others
-        if train:
-            check_trainable(train)
-        mend_feats(train)
-        warn_of_other_relations(train)
-        warn_of_overlap(train, dev)
-        log.info(
-            "%d training sentences, and %s",
-            len(train),
-            f"{len(dev)} for dev" if dev else "no dev set",
-        )
+        given = len(own + others + dev)
+        own, others, dev = self._without_scored(own, others, dev)
+        if own or others:
+            check_trainable(own + others)
+        mend_feats(own + others)
+        warn_of_other_relations(own + others)
+        has_dev = bool(dev)
+        if own and not has_dev and len(own + others) >= FEWEST_SENTENCES_TO_DIVIDE:
+            own, dev = hold_out(own, self.seed)
+        train = own + without(others, dev)
+        counts = [f"{len(train if has_dev else train + dev)} training sentences"]
+        if has_dev:
+            counts.append(f"{len(dev)} for dev")
+        if left_out := given - len(train + dev):
+            counts.append(f"{left_out} more are left out, as they are scored")
+        log.info(", ".join(counts))
         save_digests(train + dev, output)
-        if train and not dev and len(train) < FEWEST_SENTENCES_TO_DIVIDE:
-            dev = train
-            log.warning("too few sentences to hold any out: dev figures are on training data")
-        elif train and not dev:
-            rest, dev = hold_out(own, self.seed)
-            train = rest + without_copies(others, dev)
-        for name, sentences in ((TRAIN, train), (DEV, dev)):
-            if sentences:
-                write_conllu(output / name, sentences)
+        write_conllu(output / DEV, dev)
+        if train:
+            write_conllu(output / TRAIN, train)
+
+    def _without_scored(
+        self, own: list[Sentence], others: list[Sentence], dev: list[Sentence]
+    ) -> tuple[list[Sentence], list[Sentence], list[Sentence]]:
+        unseen, tests = list(read_worded(self.unseen)), list(read_worded(self.tests))
+        if own and not (own := without(own, unseen)):
+            scored = ", ".join(str(path) for path, _ in self.unseen)
+            raise ElmolexError(f"{self.train[0]}: all its sentences are scored, in {scored}")
+        own_dev = [one for one in dev if style_of(one) == OWN_STYLE]
+        other_dev = [one for one in dev if style_of(one) != OWN_STYLE]
+        dev = without(own_dev + without(other_dev, tests), unseen)
+        return own, without(others, unseen + tests), dev
 
 
 def read_corpus(

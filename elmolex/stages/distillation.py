@@ -56,7 +56,7 @@ class CollectLabels(TrainingStage):
         LabelledText.write(without_sentences(labelled, scored, left_out), output)
         if left_out:
             message = "%s: %d sentence(s) are left out, as a dev or test set has them, such as: %s"
-            log.warning(message, self.text, len(left_out), left_out[0][:80])
+            log.info(message, self.text, len(left_out), left_out[0][:80], extra=MILESTONE)
         if not (words := LabelledText(output).words):
             raise ElmolexError(f"{self.text}: has no text that the student may learn from")
         log.info("the teacher has labelled %s words", f"{words:,}", extra=MILESTONE)

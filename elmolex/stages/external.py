@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,9 +21,8 @@ from elmolex.stages.base import Stage, unfinished_folder
 from elmolex.stages.timing import Timing
 
 log = logging.getLogger(__name__)
-_MODEL = "model"
+MODEL = "model"
 _LINES_SHOWN = 3
-_FEWEST_SENTENCES_TO_SUSPECT = 20
 _SCRIPT = re.compile(r"[^\s'\"<>|;&=]+\.(?:py|sh|pl|rb|js|jar|R|cfg|toml|ya?ml)(?![^\s'\";|&])")
 
 
@@ -30,6 +30,7 @@ class _Command(Stage):
     command: str
     values: dict[str, str]
     """For the placeholders that are not paths."""
+    depends_on: tuple[Path, ...] = ()
 
     def named_files(self) -> list[Path]:
         """The program, scripts and settings files that the command names."""
@@ -69,15 +70,22 @@ class ExternalTrain(_Command):
     rule = "external_train"
     train: Path
     dev: Path
+    """Empty if there are too few sentences to hold any out."""
+    whole: bool = False
+    """Whether `dev` was held out of `train`, and goes back in."""
 
     def execute(self, output: Path, threads: int) -> None:
         # It trains in place, as a model may store its own path.
         shutil.rmtree(output, ignore_errors=True)
         output.mkdir(parents=True)
-        seconds = self._run(
-            {"train": self.train, "dev": self.dev, "model": output / _MODEL}, threads
-        )
-        provenance.JobRecord.of(self.rule, threads, seconds).save(output)
+        with tempfile.TemporaryDirectory() as scratch:
+            train = self.train
+            if self.whole:
+                train = Path(scratch, train.name)
+                train.write_bytes(self.train.read_bytes() + self.dev.read_bytes())
+            dev = self.dev if self.dev.stat().st_size else train
+            seconds = self._run({"train": train, "dev": dev, "model": output / MODEL}, threads)
+        provenance.JobRecord.of(self, threads, seconds).save(output)
 
 
 class ExternalParse(_Command):
@@ -94,14 +102,15 @@ class ExternalParse(_Command):
         words, written = None if self.text else scratch / "words.conllu", scratch / "output.conllu"
         if words:
             write_conllu(words, (one.without_annotation() for one in read_conllu(self.gold)))
-        model = self.model / _MODEL if self.model else None
+        model = self.model / MODEL if self.model else None
         paths = {"model": model, "text": self.text, "words": words, "output": written}
         seconds = self._run(paths, threads)
         if not written.is_file():
             raise ElmolexError(f"`{self.command}` wrote no file at {{output}}")
         count = _accept(written, self.gold, output)
         processor = f"{provenance.processor()}, {threads} thread(s) a job"
-        Timing(cpu_seconds=seconds, words=count, comparable=True, processor=processor).save(output)
+        timing = Timing(cpu_seconds=seconds, words=count, comparable=True, processor=processor)
+        timing.save(output, self)
         shutil.rmtree(scratch)
 
 
@@ -109,18 +118,16 @@ class ExternalPredictions(Stage):
     rule, suffixes = "external_predictions", (".conllu", ".json")
     source: Path
     gold: Path
-    from_text: bool
+    input_is_stated: bool
 
     def execute(self, output: Path, threads: int) -> None:
-        _accept(self.source, self.gold, output)
-        Timing().save(output)
-        gold, given = (_words_of(path) for path in (self.gold, output))
-        if self.from_text and gold == given and len(gold) >= _FEWEST_SENTENCES_TO_SUSPECT:
-            log.warning(
-                "%s has exactly the gold words and sentences, yet is scored as made from raw "
-                "text; if it was made from gold words, set external.input to words",
-                self.source,
+        if not self.input_is_stated and _words_of(self.source) == _words_of(self.gold):
+            raise ElmolexError(
+                f"{self.source} has exactly the gold words and sentences; set external.input to "
+                "words if it was made from those, or to text if it was made from raw text"
             )
+        _accept(self.source, self.gold, output)
+        Timing().save(output, self)
 
 
 def _words_of(path: Path) -> list[list[str]]:

@@ -1,21 +1,23 @@
-"""Finding the test sentences that something was trained on."""
+"""Keeping scored sentences out of borrowed data, and finding those that were trained on."""
 
 import hashlib
 import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, compress, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.files import read_chunks
 from elmolex.corpus.sentence import Sentence
+from elmolex.inference.folder import PARSER, read_manifest
+from elmolex.inference.trained_on import trained_on
 from elmolex.stages.base import TEST, Stage
 
 log = logging.getLogger(__name__)
+EncodedFile = tuple[Path, str]
 _DIGESTS = "sentences.npy"
 _FEWEST_WORDS_IN_TEXT = 5
 """In running text, a shorter sentence is too often a part of another."""
@@ -25,12 +27,53 @@ _SENTENCES_AT_ONCE, _SENTENCES_OF_CONTEXT = 1000, 50
 
 def save_digests(sentences: Iterable[Sentence], corpus: Path) -> None:
     """So that no test set has to read a training set again."""
-    np.save(corpus / _DIGESTS, _digests(sentences))
+    np.save(corpus / _DIGESTS, digests(sentences))
 
 
-def _digests(sentences: Iterable[Sentence]) -> NDArray[np.uint64]:
+def digests(sentences: Iterable[Sentence]) -> NDArray[np.uint64]:
     texts = (_letters(sentence.spelled_text()).encode() for sentence in sentences)
     return np.frombuffer(b"".join(hashlib.sha256(t).digest()[:8] for t in texts), np.uint64)
+
+
+def read_worded(files: Iterable[EncodedFile]) -> Iterator[Sentence]:
+    return filter(_is_worded, (sentence for file in files for sentence in read_conllu(*file)))
+
+
+def _is_worded(sentence: Sentence) -> bool:
+    """Any two treebanks may share `1.` or `* * *`."""
+    return any(map(str.isalpha, sentence.spelled_text()))
+
+
+def without(sentences: list[Sentence], unwanted: Iterable[Sentence]) -> list[Sentence]:
+    if not (sentences and len(taken := digests(unwanted))):
+        return sentences
+    return list(compress(sentences, ~np.isin(digests(sentences), taken)))
+
+
+def found_in_corpus(sentences: Sequence[Sentence], corpus: Path, is_its_dev: bool) -> list[bool]:
+    """A corpus's digests include its dev set's, which must not be found there on that account."""
+    own, stored = digests(sentences), np.sort(np.load(corpus / _DIGESTS))
+    copies = _copies(own, stored) - (_copies(own, np.sort(own)) if is_its_dev else 0)
+    return [bool(n > 0) and _is_worded(one) for n, one in zip(copies, sentences, strict=True)]
+
+
+def _copies(sought: NDArray[np.uint64], ordered: NDArray[np.uint64]) -> NDArray[np.intp]:
+    return ordered.searchsorted(sought, "right") - ordered.searchsorted(sought, "left")
+
+
+def found_in_model(sentences: Sequence[Sentence], model: Path) -> list[bool] | None:
+    """`None` if the model keeps no record of its training sentences."""
+    found = trained_on(model, sentences) if read_manifest(model).holds(PARSER) else None
+    if found is None:
+        return None
+    taken = set(map(id, filter(_is_worded, found)))
+    return [id(sentence) in taken for sentence in sentences]
+
+
+def share_of_words(sentences: Sequence[Sentence], chosen: Iterable[bool]) -> float:
+    """In percent."""
+    words = [len(sentence.words) for sentence in sentences]
+    return 100 * sum(compress(words, chosen)) / sum(words)
 
 
 def _letters(text: str) -> str:
@@ -75,51 +118,28 @@ class CheckOverlap(Stage):
     name: str
     test: Path
     corpora: tuple[Path, ...]
-    texts: tuple[tuple[Path, str], ...]
-    """Raw text, with its encoding."""
+    manifests: tuple[Path, ...] = ()
+    """Of the models that were handed in."""
 
     def run(self, output: Path, threads: int) -> None:
         sentences = list(read_conllu(self.test / TEST))
-        found = sorted(
-            (number, place)
-            for number, place in self._occurrences(sentences)
-            if any(map(str.isalpha, sentences[number].spelled_text()))
+        found = [(one.name, found_in_corpus(sentences, one, False)) for one in self.corpora]
+        for model in (manifest.parent for manifest in self.manifests):
+            found.append((model.name, found_in_model(sentences, model) or []))
+        rows = sorted(
+            (n, place) for place, marks in found for n, is_in in enumerate(marks) if is_in
         )
-        rows = "".join(f"{number + 1}\t{place}\n" for number, place in found)
-        output.write_text(f"sentence\tfound in\n{rows}", encoding="utf-8")
-        if not found:
+        text = "".join(f"{number + 1}\t{place}\n" for number, place in rows)
+        output.write_text(f"sentence\tfound in\n{text}", encoding="utf-8")
+        if not rows:
             return
-        seen, places = {n for n, _ in found}, list(dict.fromkeys(place for _, place in found))
-        words = [len(sentence.words) for sentence in sentences]
+        seen, places = {n for n, _ in rows}, list(dict.fromkeys(place for _, place in rows))
         log.warning(
-            "%d of the %d scored sentences of %s (%.1f%% of the words) also occur in data that is "
-            "trained on (%s%s), so its scores may be too high",
+            "%d of the %d scored sentences of %s (%.1f%% of the words) also occur in %s%s",
             len(seen),
             len(sentences),
             self.name,
-            100 * sum(words[number] for number in seen) / sum(words),
+            share_of_words(sentences, (number in seen for number in range(len(sentences)))),
             ", ".join(places[:_PLACES_NAMED]),
             " and more" if places[_PLACES_NAMED:] else "",
         )
-
-    def _occurrences(self, sentences: list[Sentence]) -> Iterator[tuple[int, str]]:
-        digests = _digests(sentences)
-        for corpus in self.corpora:
-            numbers = np.flatnonzero(np.isin(digests, np.load(corpus / _DIGESTS)))
-            yield from ((number, corpus.name) for number in numbers.tolist())
-        for path, encoding in self.texts:
-            yield from ((number, path.name) for number in _in_text(sentences, path, encoding))
-
-
-def _in_text(sentences: list[Sentence], path: Path, encoding: str) -> Iterator[int]:
-    sought = {
-        number: _letters(sentence.spelled_text())
-        for number, sentence in enumerate(sentences)
-        if len(sentence.words) >= _FEWEST_WORDS_IN_TEXT
-    }
-    longest, window = max(map(len, sought.values()), default=1), ""
-    for chunk in read_chunks(path, encoding):
-        window = window[-longest:] + _letters(chunk)
-        for number in [number for number, letters in sought.items() if letters in window]:
-            del sought[number]
-            yield number

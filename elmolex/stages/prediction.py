@@ -1,7 +1,6 @@
 """A model's predictions for a test set."""
 
 import shutil
-import time
 from pathlib import Path
 
 from elmolex.corpus.conllu import read_conllu
@@ -14,7 +13,7 @@ from elmolex.inference.options import Options
 from elmolex.inference.sources import Source
 from elmolex.stages.base import TEST, Stage
 from elmolex.stages.gpus import own_device
-from elmolex.stages.timing import Timing
+from elmolex.stages.timing import Timing, process_seconds
 
 
 class Predict(Stage):
@@ -27,17 +26,17 @@ class Predict(Stage):
     def execute(self, output: Path, threads: int) -> None:
         device = "cpu" if self.device == "cpu" else own_device(self.device)
         annotator = Annotator(self.model, Compute(device, threads)).load()
-        started, source = time.process_time(), self._source()
+        source = self._source()
         annotated = list(annotate_documents(annotator, [source], Options()))
+        write_documents(annotated, output, "conllu")
         timing = Timing(
-            cpu_seconds=time.process_time() - started,
+            cpu_seconds=process_seconds(),
             words=sum(len(sentence.words) for sentence in filter(None, annotated)),
             # A GPU's time is not the CPU's.
             comparable=source.kind == "text" and device == "cpu",
             precision=_precision(annotator.manifest, device),
         )
-        write_documents(annotated, output, "conllu")
-        timing.save(output)
+        timing.save(output, self)
 
     def _source(self) -> Source:
         if self.source.is_dir():

@@ -8,12 +8,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from elmolex.locations import PROJECT
-from elmolex.stages.code import package_fingerprint
+from elmolex.stages.code import joined_code, package_fingerprint
 from elmolex.strict import Strict
 from elmolex.training.history import History
+
+if TYPE_CHECKING:
+    from elmolex.stages.base import Stage
 
 JOB_RECORD = "job.json"
 _REDUCED_PRECISION = {"avx512_bf16": "bf16", "avx512_vnni": "VNNI"}
@@ -25,6 +28,7 @@ class JobRecord(Strict):
     rule: str
     commit: str | None
     code: str | None = None
+    modules: dict[str, str] = {}
     processor: str
     gpu: str | None = None
     threads: int
@@ -35,10 +39,11 @@ class JobRecord(Strict):
     """The credits of the data that the job brings into a model."""
 
     @classmethod
-    def of(cls, rule: str, threads: int, cpu_seconds: float) -> Self:
+    def of(cls, stage: "Stage", threads: int, cpu_seconds: float) -> Self:
         """For a job of this process."""
         return cls(
-            rule=rule,
+            rule=stage.rule,
+            modules=stage.code(),
             commit=commit(),
             code=package_fingerprint(),
             processor=processor(),
@@ -62,7 +67,7 @@ def commit() -> str | None:
 
     try:
         changed = git("status", "--porcelain", "elmolex", "workflow", "Snakefile")
-        return git("rev-parse", "HEAD") + "-dirty" * bool(changed)
+        return git("rev-parse", "HEAD") + ("-dirty" if changed else "")
     except (OSError, subprocess.CalledProcessError):
         return None
 
@@ -110,6 +115,7 @@ def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
     return {
         "training_commits": sorted({job.commit for job in jobs if job.commit}),
         "training_code": sorted({job.code for job in jobs if job.code}),
+        "modules": joined_code(job.modules for job in jobs),
         "versions": {name: version(name) for name in ("elmolex", "torch", "ufal.udpipe")},
         "treebanks": treebanks,
         "data_checksums": data,

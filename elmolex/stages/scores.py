@@ -1,23 +1,27 @@
-"""From predictions to a score file, and from there to the tracked scores."""
+"""From predictions to a score file."""
 
 import logging
-import shutil
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from elmolex.corpus.files import read_json, written_whole
-from elmolex.errors import ElmolexError
+from elmolex.corpus.conllu import read_conllu
+from elmolex.corpus.files import read_json
 from elmolex.evaluation.counts import stored_counts
 from elmolex.evaluation.cross_validation import CrossValidation, FoldScores
-from elmolex.evaluation.score_file import CV, METRIC_KEYS, ScoreFile, read_score, write_score
+from elmolex.evaluation.score_file import (
+    CV,
+    GOLD_SEGMENTATION,
+    METRIC_KEYS,
+    read_score,
+    write_score,
+)
 from elmolex.inference.folder import read_manifest
-from elmolex.progress import MILESTONE
 from elmolex.stages import negation, provenance
-from elmolex.stages.base import Stage
-from elmolex.stages.code import package_fingerprint
+from elmolex.stages.base import DEV, Stage
+from elmolex.stages.code import joined_code, package_fingerprint
 from elmolex.stages.cross_validation import FOLD_SCORES
 from elmolex.stages.model_card import add_scores
+from elmolex.stages.overlap import found_in_corpus, found_in_model, share_of_words
 from elmolex.stages.timing import Timing
 
 log = logging.getLogger(__name__)
@@ -32,6 +36,14 @@ class Score(Stage):
     """One of ours. An external system is described by `record` and `jobs` alone."""
     jobs: tuple[Path, ...]
     """Those that checked the scored data, and that trained an external system."""
+    corpora: tuple[Path, ...] = ()
+    """All that the model was trained on, as far as the run knows."""
+    manifests: tuple[Path, ...] = ()
+    """Of the models that were handed in to its training."""
+    dev_of: Path | None = None
+    """The corpus whose dev set is scored."""
+    held_out_of: Path | None = None
+    """The corpus of whose training set a tenth was not trained on."""
     folds: tuple[Path, ...] = ()
     """The jobs that scored the folds of a cross-validation."""
     negation: Path | None = None
@@ -56,15 +68,43 @@ class Score(Stage):
             **self.record,
             **self._scores(trees),
             "words_per_cpu_second": timing.words_per_cpu_second,
+            "timed": "process",
             "precision": timing.precision,
             "commit": provenance.commit(),
             "code": package_fingerprint(),
         }
         if self.negation:
             record["negation"] = read_json(self.negation / negation.SCORES)
-        write_score(output, record | self._cross_validation() | made)
+        record |= self._cross_validation() | made | self._overlap()
+        timings = (Timing.of(prediction).modules for prediction in self.predictions)
+        code = made.get("modules", {}), read["modules"], *timings, self.code()
+        record["modules"] = joined_code(code)
+        if self.held_out_of:
+            record["train_sentences"] -= sum(1 for _ in read_conllu(self.held_out_of / DEV))
+        write_score(output, record)
         if self.model:
             add_scores(self.model, read_score(output))
+
+    def _overlap(self) -> dict[str, Any]:
+        splits = (
+            prediction.stem.removesuffix(GOLD_SEGMENTATION) for prediction in self.predictions
+        )
+        seen, unchecked = {}, set(self.record.get("unchecked", ()))
+        for split, gold in dict(zip(splits, self.gold, strict=True)).items():
+            sentences = list(read_conllu(gold))
+            # A fold's models train on no copy of its sentences.
+            corpora = () if split == CV else self.corpora
+            is_dev = gold.name == DEV
+            marks = [found_in_corpus(sentences, c, is_dev and c == self.dev_of) for c in corpora]
+            for model in (manifest.parent for manifest in self.manifests):
+                if (found := found_in_model(sentences, model)) is None:
+                    unchecked.add(model.name)
+                else:
+                    marks.append(found)
+            if self.corpora or marks:
+                chosen = map(any, zip(*marks, strict=True))
+                seen[split] = round(share_of_words(sentences, chosen), 2)
+        return {"seen": seen, "unchecked": sorted(unchecked)}
 
     def _cross_validation(self) -> dict[str, Any]:
         if not self.folds:
@@ -103,63 +143,4 @@ def _of_external_system(read: dict[str, Any], timing: Timing) -> dict[str, Any]:
         "data_checksums": read["data_checksums"],
         "training_cpu_seconds": seconds,
         "hardware": list(filter(None, [timing.processor])),
-    }
-
-
-class Record(Stage):
-    """It has no output that Snakemake knows of, as a failed job must not delete tracked scores."""
-
-    rule = "record"
-    scores: tuple[Path, ...]
-    folder: str
-
-    def execute(self, output: Path, threads: int) -> None:
-        targets = {path: Path(self.folder, path.parent.name, path.name) for path in self.scores}
-        for path, target in targets.items():
-            _refuse_other_data(read_score(path), target)
-        for path, target in targets.items():
-            with written_whole(target) as partial:
-                shutil.copyfile(path, partial)
-        log.info("%d score(s) are recorded in %s", len(targets), self.folder, extra=MILESTONE)
-
-
-def _refuse_other_data(new: ScoreFile, target: Path) -> None:
-    """It replaces no score from other data, and joins none from another test set of its name."""
-    if target.exists() and _data_of(read_score(target)) != _data_of(new):
-        raise other_data(target)
-    for path in _rivals(target):
-        if (old := read_score(path)).split == new.split and old.has_data_of(new) is False:
-            raise other_data(path)
-
-
-def refuse_other_files(checksums: Mapping[str, str], target: Path) -> None:
-    """What can be told before a run, from the checksums of a treebank's own files by name."""
-    for path in _rivals(target):
-        recorded = read_score(path).data_checksums
-        # Other systems need only have the same test set, and only UD's names say which file it is.
-        names = [n for n in checksums if "-ud-" in n and (path == target or "-ud-test" in n)]
-        if any(recorded.get(name, checksums[name]) != checksums[name] for name in names):
-            raise other_data(path)
-
-
-def other_data(recorded: Path) -> ElmolexError:
-    return ElmolexError(
-        f"{recorded} was made on other data, so nothing is recorded. Give this run a name of its "
-        f"own with `experiment`, which is now {recorded.parts[-3]}; or delete that file"
-    )
-
-
-def _rivals(target: Path) -> Iterable[Path]:
-    """The recorded scores of every system and seed on the same test set."""
-    return sorted(
-        path for system in target.parents[1].glob("*") if (path := system / target.name).is_file()
-    )
-
-
-def _data_of(score: ScoreFile) -> set[str]:
-    """Version 1 also lists the test files of a transfer's sources, which nothing read."""
-    return {
-        checksum
-        for name, checksum in score.data_checksums.items()
-        if not name.endswith("-ud-test.conllu") or name.startswith(f"{score.scored_set}-")
     }

@@ -1,5 +1,6 @@
 """The stages that train or apply UDPipe. Each trained component is a model file of its own."""
 
+import logging
 import re
 import shutil
 from collections.abc import Iterable
@@ -13,14 +14,16 @@ from elmolex.corpus.partial import complete_in
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError
 from elmolex.inference.folder import UDPIPE
-from elmolex.progress import Progress
+from elmolex.progress import MILESTONE, Progress
 from elmolex.segmentation.settings import Options, Word2VecSettings
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.segmentation.word2vec import embedding_options, train_word2vec
 from elmolex.stages.base import DEV, TRAIN, TrainingStage
+from elmolex.stages.overlap import EncodedFile, read_worded, without_sentences
 
+log = logging.getLogger(__name__)
 _FORMS = "forms.vec"
 _PASS = re.compile(r"(?:Epoch|Iteration) (\d+)")
 _PASSES = {"tokenizer": ("epochs", 100), "tagger": ("iterations", 20), "parser": ("iterations", 10)}
@@ -30,11 +33,13 @@ class CheckUDPipeModel(TrainingStage):
     rule = "check_udpipe_model"
     source: Path
     needs_parser: bool
+    needs_tagger: bool = True
 
     def run(self, output: Path, threads: int) -> None:
         model, words = UDPipe(self.source), [Row("1", "a")]
         model.segment("a")
-        model.tag(words)
+        if self.needs_tagger:
+            model.tag(words)
         if self.needs_parser:
             model.parse(words, beam=1)
         shutil.copyfile(self.source, output / UDPIPE)
@@ -72,7 +77,7 @@ class _TrainComponent(_TrainUDPipe):
     def run(self, output: Path, threads: int) -> None:
         train, dev = (list(read_conllu(self.corpus / name)) for name in (TRAIN, DEV))
         # Every system with a tagger is scored on these, and this is its first long job.
-        if self.component == "tagger" and not complete_in(dev, "head"):
+        if self.component == "tagger" and dev and not complete_in(dev, "head"):
             raise ElmolexError(
                 "this system is scored on held-out trees, and no sentence has a HEAD for every "
                 "word; name a dev set of whole trees, or train the system fast"
@@ -116,7 +121,7 @@ class UDPipeTaggerFold(_TrainUDPipe):
 
 
 class SegmentRawText(TrainingStage):
-    """Makes a corpus folder of the language model's extra text."""
+    """Makes a corpus folder of the language model's extra text, less what is scored."""
 
     rule = "segment_raw_text"
     source: Path
@@ -124,11 +129,17 @@ class SegmentRawText(TrainingStage):
     checked: Path
     tokenizer: Path
     tagger: Path
+    scored: tuple[EncodedFile, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
         chunks = read_chunks(self.source, self.encoding)
         sentences = segment_text(chunks, UDPipe(self.tokenizer / UDPIPE).segment)
-        write_tagged(output / TRAIN, sentences, self.tagger)
+        left_out: list[str] = []
+        kept = without_sentences(sentences, list(read_worded(self.scored)), left_out)
+        write_tagged(output / TRAIN, kept, self.tagger)
+        if left_out:
+            message = "%d sentence(s) of %s are left out, as they are scored"
+            log.info(message, len(left_out), self.source, extra=MILESTONE)
 
 
 def write_tagged(path: Path, sentences: Iterable[Sentence], tagger: Path) -> None:

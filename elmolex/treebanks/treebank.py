@@ -1,6 +1,7 @@
 """One treebank: its files, its size and the route that follows from them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +21,7 @@ WORDS_IN_A_SENTENCE = 18
 """On average, for data that has not been seen yet."""
 FOLD_MARK = "@cv-fold"
 """In the code of a fold of a cross-validation, it follows that of the whole treebank."""
+EncodedFile = tuple[Path, str]
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,41 @@ class Treebank:
     """Whether the dev set stands in for the test set, and a held-out tenth for the dev set."""
     other_files: tuple[Path, ...] = ()
     """The training files that the user names after the first. They are never scored."""
+    other_tests: tuple[EncodedFile, ...] = ()
+    """The files of its `test_sets`."""
+    unseen: tuple[EncodedFile, ...] = ()
+    """Where it is borrowed or merged, the files whose sentences are taken out of it."""
+    may_overlap: bool = False
+    """What to assume of those, if they are yet to be downloaded."""
+
+    def borrow(self, source: "Treebank") -> "Treebank":
+        """`source`, without any sentence on which this treebank's models are scored."""
+        if source.code == self.code.partition(FOLD_MARK)[0]:
+            return replace(source, unseen=self.unseen, may_overlap=self.may_overlap)
+        # A test set with no training file shares its lender's jobs, which a guess would double.
+        related = source.language == self.language and bool(self.files.train)
+        unseen = tuple(dict.fromkeys((*source.unseen, *self.unseen, *self.scored_in_any_way)))
+        return replace(source, unseen=unseen, may_overlap=related)
+
+    @property
+    def test_files(self) -> tuple[Path, ...]:
+        """Those that are only scored."""
+        files = self.files
+        return files.dev if self.scored_on_dev else (files.test,) if files.test else ()
+
+    @property
+    def tests(self) -> tuple[EncodedFile, ...]:
+        return (*self.encoded(self.test_files), *self.other_tests)
+
+    @property
+    def scored_in_any_way(self) -> tuple[EncodedFile, ...]:
+        """With the dev set, and the training files if a tenth or folds of them may be scored."""
+        files = self.files
+        divided = self.own_files if files.cross_validate or not files.dev else ()
+        return tuple(dict.fromkeys((*self.tests, *self.encoded((*files.dev, *divided)))))
+
+    def encoded(self, paths: Iterable[Path]) -> tuple[EncodedFile, ...]:
+        return tuple((path, self.files.encoding) for path in paths)
 
     @property
     def language(self) -> str:
@@ -84,6 +121,11 @@ class Treebank:
         encoding = self.files.encoding
         withheld = (p for p in self.annotated_files if survey(p, encoding, self.facts).withheld)
         return next(withheld, None)
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether a tenth of its training set stands in for a dev set."""
+        return self.divisible and (self.scored_on_dev or not self.files.dev)
 
     @property
     def divisible(self) -> bool:

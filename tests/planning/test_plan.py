@@ -108,7 +108,7 @@ def test_a_parser_setting_changes_no_earlier_job():
     before, after = planned(), planned(**paper(parser={"encoder": {"size": 9}}))
     changed = {path: stage for path, stage in after.items() if before.get(path) != stage}
     assert set(rules(changed)) == {
-        "parser", "parser_fold", "estimate_epochs", "transfer_parser", "assemble_model",
+        "parser", "parser_fold", "estimate_epochs", "transfer_parser", "assemble_model", "score",
     }  # fmt: skip
 
 
@@ -175,11 +175,19 @@ def test_a_source_does_not_wait_for_the_checks_of_a_treebank_that_borrows_from_i
     assert checks_before("tagger", "gl_sample") == {"es_sample", "pt_sample", "gl_sample"}
 
 
-def test_groups_and_listed_sources_make_do_with_a_partial_release(tmp_path, caplog):
+def test_groups_make_do_with_a_partial_release_and_listed_sources_do_not(tmp_path, caplog):
     for name in ("tr_imst-ud-train", "ga_idt-ud-train", "en_pud-ud-test"):
         write(tmp_path / f"{name}.conllu", SPANISH["train"].read_bytes())
     write(tmp_path / "kk_ktb-ud-train.conllu", SPANISH["dev"].read_bytes())
-    plan = Plan(load_config({"ud_root": tmp_path, "systems": ["fast"]}, from_file=False))
+    given = {
+        "ud_root": tmp_path,
+        "systems": ["fast"],
+        "data": {"en_pud": {"sources": "mixed", "udpipe_from": "mixed"}},
+    }
+    with pytest.raises(ElmolexError, match="kk_ktb borrows from ug_udt, which ud_root lacks"):
+        Plan(load_config(given, from_file=False))
+    given["data"]["kk_ktb"] = {"sources": "tr_imst"}
+    plan = Plan(load_config(given, from_file=False))
     sources = {target.treebank.code: target.treebank.files.sources for target in plan.targets}
     assert sources == {
         "tr_imst": None,
@@ -188,7 +196,28 @@ def test_groups_and_listed_sources_make_do_with_a_partial_release(tmp_path, capl
         "kk_ktb": ("tr_imst",),
     }
     assert len(plan.absent) == 78 and "lacks 78 treebanks" in caplog.text
-    assert "kk_ktb transfers from tr_imst, as ud_root lacks ug_udt" in caplog.text
-    named = {"ud_root": tmp_path, "data": {"kk_ktb": {"sources": ["ug_udt"]}}}
+    given["data"]["kk_ktb"] = {"sources": "ug_udt"}
     with pytest.raises(ElmolexError, match="ug_udt-ud-train.conllu is not in"):
-        Plan(load_config(named, from_file=False))
+        Plan(load_config(given, from_file=False))
+
+
+@pytest.mark.parametrize("key", ["lexicon", "vectors", "udpipe_model"])
+def test_a_folder_that_lacks_what_the_catalogue_names_is_refused(tmp_path, key):
+    write(tmp_path / "ga_idt-ud-train.conllu", SPANISH["train"].read_bytes())
+    option = f"{key.removesuffix('_model')}_dir"
+    given = {"ud_root": tmp_path, "treebanks": ["ga_idt"], "systems": ["paper"], option: tmp_path}
+    with pytest.raises(ElmolexError, match=f"{option}: .* has no .*data.ga_idt.{key}"):
+        Plan(load_config(given, from_file=False))
+    assert Plan(load_config(given | {"data": {"ga_idt": {key: None}}}, from_file=False)).scores
+
+
+def test_a_further_test_set_that_the_release_lacks_is_refused(tmp_path):
+    (root := tmp_path / "ud-treebanks-v2.15").mkdir()
+    write(root / "ja_gsd-ud-train.conllu", SPANISH["train"].read_bytes())
+    given = {
+        "ud_root": root,
+        "treebanks": ["ja_gsd"],
+        "data": {"ja_gsd": {"test_sets": "ja_modern"}},
+    }
+    with pytest.raises(ElmolexError, match="data.ja_gsd.test_sets: ja_modern"):
+        Plan(load_config(given, from_file=False))

@@ -5,21 +5,23 @@ import pytest
 from elmolex.stages import code
 
 STAGES = ("udpipe", "networks", "prediction", "scores", "external")
+CODE = "EDITED = True\n"
 
 
 @pytest.mark.parametrize(
-    ("edited", "outdated"),
+    ("edited", "line", "outdated"),
     [
-        ("network/encoder.py", {"networks", "prediction"}),
-        ("training/settings.py", {"networks"}),
-        ("corpus/conllu.py", set(STAGES)),
-        ("running/display.py", set()),
-        ("reports/table.py", set()),
+        ("network/encoder.py", CODE, {"networks", "prediction"}),
+        ("training/settings.py", CODE, {"networks"}),
+        ("corpus/conllu.py", CODE, set(STAGES)),
+        ("corpus/conllu.py", '\n# A comment.\n"""A docstring."""\n', set()),
+        ("running/display.py", CODE, set()),
+        ("reports/table.py", CODE, set()),
     ],
 )
-def test_an_edit_outdates_the_stages_that_import_it(tmp_path, monkeypatch, edited, outdated):
+def test_an_edit_outdates_the_stages_that_import_it(tmp_path, monkeypatch, edited, line, outdated):
     def fingerprints():
-        for cached in (code.fingerprint, code._source):
+        for cached in (code.fingerprint, code._read):
             cached.cache_clear()
         return {name: code.fingerprint(f"elmolex.stages.{name}") for name in STAGES}
 
@@ -29,7 +31,7 @@ def test_an_edit_outdates_the_stages_that_import_it(tmp_path, monkeypatch, edite
         patch.setattr(code, "_PACKAGE", copy)
         assert fingerprints() == before
         with (copy / edited).open("a") as source:
-            source.write("EDITED = True\n")
+            source.write(line)
         after = fingerprints()
     assert fingerprints() == before
     changed = {name for name in STAGES if after[name] != before[name]}

@@ -8,8 +8,9 @@ from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import read_score
 from elmolex.evaluation.scoring import Evaluation
+from elmolex.planning.freshness import Freshness
 from elmolex.planning.plan import Plan
-from tests.support import SPANISH, quick_config, run_in_process, write
+from tests.support import PORTUGUESE, SPANISH, quick_config, run_in_process, write
 
 CHAIN = f"bash {shlex.quote(str(Path(__file__).parents[1] / 'chain_parser.sh'))}"
 FROM_TEXT = {
@@ -53,7 +54,7 @@ def test_a_command_on_gold_words_sees_no_annotation_and_is_marked(tmp_path):
 
 
 @pytest.mark.parametrize("given", ["text", "words"])
-def test_ready_predictions_may_be_saved_by_windows(tmp_path, caplog, given):
+def test_ready_predictions_may_be_saved_by_windows(tmp_path, given):
     saved = "\ufeff" + SPANISH["test"].read_text().rstrip().replace("\n", "\r\n")
     write(tmp_path / "es_sample.conllu", saved)
     external = {"predictions": "{treebank}.conllu", "input": given}
@@ -61,7 +62,34 @@ def test_ready_predictions_may_be_saved_by_windows(tmp_path, caplog, given):
     stored = json.loads((tmp_path / plan.scores[0]).read_text())
     assert stored["metrics" if given == "text" else "gold_segmentation_metrics"]["BLEX"] == 100
     assert stored["words_per_cpu_second"] is None
-    assert ("has exactly the gold words" in caplog.text) == (given == "text")
+
+
+@pytest.mark.parametrize("takes_dev", [True, False])
+def test_only_a_command_that_takes_a_dev_set_goes_without_a_tenth(tmp_path, takes_dev):
+    train = "cp {train} seen.conllu; " + FROM_TEXT["train"] + (" {dev}" if takes_dev else "")
+    changes = with_external(FROM_TEXT | {"train": train}, treebanks=["pt_sample"])
+    plan = run_in_process(tmp_path, **changes)
+    given, seen = (len(list(read_conllu(p))) for p in (PORTUGUESE, tmp_path / "seen.conllu"))
+    assert seen == read_score(tmp_path / plan.scores[0]).train_sentences
+    assert 0.85 * given < seen < given if takes_dev else seen == given
+
+
+def test_a_command_runs_again_when_what_it_depends_on_changes(tmp_path, monkeypatch):
+    def digest():
+        plan = Plan(quick_config(**with_external(FROM_WORDS | {"depends_on": "lib"})))
+        (job,) = (job for job in plan.needed if plan.jobs.by_output[job].rule == "external_parse")
+        return Freshness(plan).describe(job).digest
+
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ElmolexError, match="depends_on: lib: no such file"):
+        digest()
+    (tmp_path / "lib/__pycache__").mkdir(parents=True)
+    write(tmp_path / "lib/rules.py", "A = 1")
+    before = digest()
+    write(tmp_path / "lib/__pycache__/rules.pyc", "compiled")
+    assert digest() == before
+    write(tmp_path / "lib/rules.py", "A = 22")
+    assert digest() != before
 
 
 @pytest.mark.parametrize(
@@ -73,6 +101,7 @@ def test_ready_predictions_may_be_saved_by_windows(tmp_path, caplog, given):
         ({"parse": "true {text} {output}"}, "wrote no file"),
         ({"parse": "cp {text} {output}"}, "output.conllu, line 1: not a CoNLL-U line"),
         ({"parse": "cp {words} {output}"}, r"output.conllu, line \d+: .*HEAD is missing"),
+        ({"predictions": str(SPANISH["test"])}, "exactly the gold words.*external.input"),
         ({"predictions": str(SPANISH["dev"])}, "do not hold the same text"),
         ({"predictions": "gone/{treebank}.conllu"}, "gone/es_sample.conllu: cannot be read"),
     ],

@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from elmolex.corpus.files import sha256
+from elmolex.evaluation.score_file import read_score
 from tests.stages.test_external import FROM_TEXT
 from tests.support import PORTUGUESE, SPANISH, assert_ended, elmolex_process, write
 from tests.workflow.test_snakemake import rules_in, snakemake
@@ -127,9 +128,26 @@ def test_results_go_by_the_contents_of_files_and_name_other_code(tmp_path):
     assert "Nothing to be done" in output
     for text in (output, elmolex_process("status", cwd=tmp_path).stdout):
         assert re.search("come from other code.*theirs on xx.*redo_outdated=true", text)
+    status, output = snakemake(tmp_path, "record")
+    assert status != 0 and re.search("other code.*nothing is recorded.*record_outdated", output)
     output = snakemake(tmp_path, "--dry-run", "--config", "redo_outdated=true")[1]
     assert "other code" not in output and "check_treebank" not in rules_in(output)
     assert {"external_train", "external_parse", "score"} <= rules_in(output)
+
+
+def test_an_upload_that_fails_replaces_its_score_and_the_tables_are_made(tmp_path):
+    teams = {name: {"predictions": f"{name}.conllu", "input": "text"} for name in ("ana", "ben")}
+    write_config(tmp_path, **teams)
+    for name in teams:
+        shutil.copyfile(SPANISH["test"], tmp_path / f"{name}.conllu")
+    assert snakemake(tmp_path, "record", "--config", "export_epe=true")[0] == 0
+    assert (tmp_path / RUN / "predictions/ana/xx/test.epe").exists()
+    write(tmp_path / "ben.conllu", SPANISH["test"].read_text()[:900])
+    status, output = snakemake(tmp_path, "record", "tables")
+    assert status != 0 and "Traceback" not in output
+    assert "ben.conllu" in read_score(tmp_path / "results/scores/mine/ben/xx.json").failure
+    (row,) = re.findall(r"\| xx .*", (tmp_path / "results/tables/mine/las.md").read_text())
+    assert row.count("100.00") == 1 and "failed" in row
 
 
 def test_jobs_end_with_a_killed_run_and_a_refusal_names_it(tmp_path):

@@ -11,6 +11,7 @@ import psutil
 import pytest
 import yaml
 
+from elmolex.evaluation.score_file import read_score
 from tests.mirror import tar_of, zip_of
 from tests.support import SPANISH, assert_ended, elmolex_process, quick_config, write
 
@@ -118,8 +119,10 @@ def test_a_broken_treebank_trains_nothing_and_stops_no_other(tmp_path, broken):
     for code, cause in (("zz", "bad.conllu"), ("yy", "latin.conllu, line \\d+: not UTF-8")):
         pattern = rf"error: .*{cause}.*\n  failed: {code} \(fast\)\n  log: +(.*)"
         assert "error: " in (tmp_path / re.search(pattern, report)[1]).read_text()
-    (recorded,) = tmp_path.glob("results/scores/sample/*/*")
-    words = json.loads(recorded.read_text())["metrics"]["Words"]
+    recorded = {path.stem: read_score(path) for path in tmp_path.glob("results/scores/sample/*/*")}
+    assert "bad.conllu" in recorded["zz"].failure and "latin.conllu" in recorded["yy"].failure
+    assert "fast: parser es_sample: done" in output
+    words = recorded["es_sample"].metrics["Words"]
     assert re.search(rf"mean of 3, 2 missing as 0 +fast +test +{words / 3:.2f}", report)
     assert "Errors by relation" in (run / "report-partial.html").read_text()
     assert "es_sample\tfast" in (run / "summary-partial.tsv").read_text()
@@ -140,7 +143,7 @@ def test_a_killed_run_shows_its_progress_and_goes_on(tmp_path, cli, monkeypatch)
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
-        next(line for line in run.stderr if "[parser es_sample] epoch 4/12" in line)
+        next(line for line in run.stderr if "[fast: parser es_sample] epoch 4/12" in line)
         os.killpg(run.pid, signal.SIGSTOP)
         jobs = psutil.Process(run.pid).children(recursive=True)
         try:

@@ -8,6 +8,7 @@ rule score:
         gold=job.input("gold"),
         model=job.input("model"),
         jobs=job.input("jobs"),
+        corpora=job.input("corpora"),
         folds=job.input("folds"),
         negation=job.input("negation"),
     output:
@@ -96,6 +97,7 @@ rule record:
         plan.summary,
         plan.page,
         plan.overlaps,
+        plan.exports,
     params: description=job.description
     log: job.log
     threads: job.threads
