@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from elmolex.corpus.files import display_name, read_lines
-from elmolex.corpus.layouts import COLUMNS, DECLARATION, CoNLL2009, Declared, Layout
+from elmolex.corpus.layouts import COLUMNS, DECLARATION, Declared, Layout, layout_of
 from elmolex.corpus.sentence import Sentence, check_length
 from elmolex.errors import ElmolexError, error_at
 
@@ -65,7 +65,7 @@ def parse_conllu(
             if not sentence.rows:
                 sentence.line = number
             cells = _cells(line)
-            layout = layout or (CoNLL2009() if CoNLL2009.fits(cells) else Layout())
+            layout = layout or layout_of(cells)
             words, token_end = _count_row(layout.add_row(cells, sentence).id, words, token_end)
         except ValueError as error:
             on_fault(error_at(source, number, str(error)))

@@ -20,6 +20,7 @@ from xopen import xopen
 from elmolex.errors import ElmolexError, error_at
 
 STANDARD_INPUT = Path("-")
+MAX_LINE_CHARACTERS = 10_000_000
 _CHUNK_BYTES = 1 << 16
 _OPTION = "--encoding (in a config, `encoding`)"
 RESOURCE_OPTION = (
@@ -82,22 +83,32 @@ def _open_binary(path: Path) -> AbstractContextManager[Any]:
     return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else xopen(path, "rb", threads=0)
 
 
-def split_lines(chunks: Iterable[str], keep_ends: bool = False) -> Iterator[str]:
+def split_lines(
+    chunks: Iterable[str],
+    keep_ends: bool = False,
+    source: str = "text",
+    limit: int = MAX_LINE_CHARACTERS,
+    number: int = 1,
+) -> Iterator[str]:
     """Split at LF, CRLF and CR only: U+2028 and its kind can stand inside a form."""
     pending: list[str] = []
+    size = 0
     newlines = io.IncrementalNewlineDecoder(None, translate=not keep_ends)
     for chunk in chain(filter(None, chunks), [""]):
         for piece in io.StringIO(newlines.decode(chunk, final=not chunk), newline=""):
             pending.append(piece)
+            size += len(piece)
+            if size > limit and size - len(piece) + len(piece.rstrip("\r\n")) > limit:
+                raise error_at(source, number, f"a line of more than {limit:,} characters")
             if piece[-1] in "\r\n":
                 yield "".join(pending) if keep_ends else "".join(pending)[:-1]
-                pending.clear()
+                pending, size, number = [], 0, number + 1
     if pending:
         yield "".join(pending)
 
 
 def read_lines(path: Path, encoding: str = "utf-8", option: str = _OPTION) -> Iterator[str]:
-    return split_lines(read_chunks(path, encoding, option))
+    return split_lines(read_chunks(path, encoding, option), source=display_name(path))
 
 
 def read_json(path: Path) -> Any:

@@ -17,7 +17,7 @@ _HEAD = re.compile(r"_|-1|[0-9]+")
 
 
 class Layout:
-    """CoNLL-U's ten columns. CoNLL-X has the same, but for the last two."""
+    """CoNLL-U's ten columns."""
 
     def is_row(self, line: str) -> bool:
         """Whether a line that starts with # is a row, and not a comment."""
@@ -30,11 +30,28 @@ class Layout:
             raise ValueError(f"{len(cells)} columns found, {len(COLUMNS)} needed; or {hint}")
         _check_cells(cells, COLUMNS)
         row = Row(*cells)
-        # No DEPS is a bare number: these are CoNLL-X's projective head and relation.
-        if row.deps.isdecimal():
-            row.deps = row.misc = "_"
+        self._read_last_columns(row)
         sentence.rows.append(row)
         return row
+
+    def _read_last_columns(self, row: Row) -> None:
+        if row.deps.isdecimal():
+            cause = f"DEPS is the bare number {row.deps}, in a file that is CoNLL-U"
+            raise ValueError(f"{cause}; write _, or a head and a relation such as {row.deps}:obj")
+
+
+class CoNLLX(Layout):
+    """Its last two columns are a projective head and relation, which are dropped."""
+
+    @staticmethod
+    def fits(cells: Sequence[str]) -> bool:
+        return len(cells) == len(COLUMNS) and cells[8].isdecimal() and "=" not in cells[9]
+
+    def _read_last_columns(self, row: Row) -> None:
+        if not self.fits(row.columns) and (row.deps, row.misc) != ("_", "_"):
+            cause = "this row has DEPS or MISC, but the first has a bare number in column 9"
+            raise ValueError(f"{cause}, as in CoNLL-X; a file has one layout")
+        row.deps = row.misc = "_"
 
 
 class Declared(Layout):
@@ -97,6 +114,11 @@ class CoNLL2009(Layout):
                 row.set_misc(key, ",".join(values).replace("|", "+"))
         sentence.rows.append(row)
         return row
+
+
+def layout_of(first_row: Sequence[str]) -> Layout:
+    """That of a whole file which declares none."""
+    return next((kind() for kind in (CoNLL2009, CoNLLX) if kind.fits(first_row)), Layout())
 
 
 def _check_cells(cells: Sequence[str], names: Sequence[str]) -> None:

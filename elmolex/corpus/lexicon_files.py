@@ -3,7 +3,9 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from elmolex.errors import ElmolexError, error_at, unknown_name
 
 log = logging.getLogger(__name__)
 _UDLEXICONS, _UNIMORPH, _TABLE = "a UDLexicons file", "a UniMorph table", "a table with a header"
+_ROWS_BEFORE_HEADER = 20
 _LOW_COVERAGE = 0.05
 _FEWEST_LEMMAS_TO_JUDGE = 10
 _UPOS_OF_UNIMORPH = {
@@ -86,7 +89,7 @@ class _LexiconFile:
         lines = enumerate(read_lines(self._path, self._encoding, RESOURCE_OPTION), 1)
         rows = ((number, line) for number, line in lines if line.strip())
         parse: Callable[[str], _Entry | None] | None = None
-        for number, line in rows:
+        for number, line in _without_title(rows):
             try:
                 if not parse and (header := _header(line)):
                     self.format, parse = _TABLE, partial(_table_entry, header)
@@ -120,11 +123,28 @@ class _LexiconFile:
         return _Entry(form, lemma, *_from_unimorph(tags))
 
 
+def _without_title(rows: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Titles may stand above a header, as in a table of texts. An entry is never one."""
+    first = list(islice(rows, _ROWS_BEFORE_HEADER))
+    for at, (_, line) in enumerate(first):
+        with suppress(ValueError):
+            if _is_entry(line):
+                break
+            if not _header(line):
+                continue
+        # A header, if perhaps a faulty one.
+        return chain(first[at:], rows)
+    return chain(first, rows)
+
+
+def _is_entry(line: str) -> bool:
+    cells = split_cells(line)
+    return len(cells) > 2 and (_are_unimorph(cells[2]) or cells[1].isdigit())
+
+
 def _header(line: str) -> Header | None:
     """A row is none, though English has the words `form` and `lemma`. Nor is a comment."""
-    cells = split_cells(line)
-    is_row = len(cells) > 2 and (_are_unimorph(cells[2]) or cells[1].isdigit())
-    return None if is_row or line.lstrip().startswith("#") else Header.of(line)
+    return None if _is_entry(line) or line.lstrip().startswith("#") else Header.of(line)
 
 
 def _are_unimorph(tags: str) -> bool:

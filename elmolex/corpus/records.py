@@ -18,6 +18,7 @@ _LINES_BEFORE_HEADER = 20
 _DELIMITERS = ",;\t|"
 # No text holds NUL, so a table of one column is never cut.
 _NO_DELIMITER = "\0"
+_NO_HEADER = " or, if this row is data, add a header row that names the columns"
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _BRACKET = re.compile(r"[\[\]{}]")
 
@@ -36,7 +37,9 @@ class Columns:
     text: str = "text"
     id: str | None = None
 
-    def find(self, names: Sequence[str], source: str, line: int) -> tuple[int, int | None]:
+    def find(
+        self, names: Sequence[str], source: str, line: int, otherwise: str = ""
+    ) -> tuple[int, int | None]:
         """The places of the text and the id among `names`."""
         text, ids = _places(self.text, names), _places(self.id or "id", names)
         for option, wanted, found in (("text", self.text, text), ("id", self.id, ids)):
@@ -44,8 +47,9 @@ class Columns:
                 raise error_at(source, line, f"two columns are named '{names[found[0]]}'")
             if wanted and not found:
                 listed = ", ".join(repr(name.strip()[:40]) for name in names[:50] if name.strip())
-                cause = f"no column '{wanted}'; the columns are {listed or 'none'}"
-                raise error_at(source, line, f"{cause}; name one with --{option}-column")
+                cause = f"no column '{wanted}' among {listed or 'none'}"
+                hint = f"name one with --{option}-column{otherwise}"
+                raise error_at(source, line, f"{cause}; {hint}")
         return text[0], ids[0] if ids else None
 
 
@@ -66,20 +70,7 @@ class _Lines:
         self.record: list[str] = []
         self._size = 0
         self._returned: deque[str] = deque()
-        self._lines = split_lines(self._bounded(chunks), keep_ends=True)
-
-    def _bounded(self, chunks: Iterable[str]) -> Iterator[str]:
-        unfinished = 0
-        for chunk in chunks:
-            line_end = max(chunk.rfind("\n"), chunk.rfind("\r"))
-            unfinished = len(chunk) - line_end - 1 if line_end >= 0 else unfinished + len(chunk)
-            yield chunk
-            self._check(unfinished)
-
-    def _check(self, size: int) -> None:
-        if size > MAX_RECORD_CHARACTERS:
-            cause = f"a record of more than {MAX_RECORD_CHARACTERS:,} characters"
-            raise self.error(f"{cause}; split it, or close its quotes")
+        self._lines = split_lines(chunks, True, source, MAX_RECORD_CHARACTERS)
 
     def __iter__(self) -> "_Lines":
         return self
@@ -88,7 +79,9 @@ class _Lines:
         line = self._returned.popleft() if self._returned else next(self._lines)
         self.record.append(line)
         self._size += len(line)
-        self._check(self._size)
+        if self._size > MAX_RECORD_CHARACTERS:
+            cause = f"a record of more than {MAX_RECORD_CHARACTERS:,} characters"
+            raise self.error(f"{cause}; split it, or close its quotes")
         return line
 
     def next_record(self) -> None:
@@ -146,20 +139,23 @@ def read_delimited(chunks: Iterable[str], source: str, columns: Columns) -> Iter
     if not (header := _find_header(lines, columns)):
         return
     names = header.names
-    text_at, id_at = columns.find(names, source, header.line)
+    text_at, id_at = columns.find(names, source, header.line, _NO_HEADER)
     padded = bool(re.search(f"[{header.delimiter}] ", header.text))
+    again = names if len(names) > 1 else None
     while True:
         lines.next_record()
         if (cells := _next_row(lines, header.delimiter, padded)) is None:
             return
-        filled = [at for at, cell in enumerate(cells) if cell.strip()]
         # Files that were joined end to end repeat their header.
-        if not filled or (len(names) > 1 and [cells[0].lstrip("\ufeff"), *cells[1:]] == names):
+        if not "".join(cells).strip() or [cells[0].lstrip("\ufeff"), *cells[1:]] == again:
             continue
-        if filled[-1] >= len(names) or len(cells) <= max(text_at, id_at or 0):
-            cause = f"the header has {len(names)} cells, and this row has {len(cells)}"
+        if cause := _misfit(cells, header, text_at, id_at, lines.record):
             hint = f"a cell that holds {header.delimiter!r} or a line break must be in quotes"
             raise lines.error(f"{cause}; {hint}")
+        if header.delimiter == "\t" and _could_be_rows(lines.record, len(names)):
+            last = lines.number + len(lines.record) - 1
+            cause = f"a quote opens here and closes on line {last}, so these are one row or several"
+            raise lines.error(f"{cause}; save the table as CSV or JSON Lines, or take a quote out")
         yield Record(lines.number, "" if id_at is None else cells[id_at].strip(), cells[text_at])
 
 
@@ -168,6 +164,31 @@ class _Header(NamedTuple):
     delimiter: str
     line: int
     text: str
+
+
+def _misfit(
+    cells: list[str], header: _Header, text_at: int, id_at: int | None, record: list[str]
+) -> str | None:
+    """Why a row may not have the header's columns. A spreadsheet pads rows with empty cells."""
+    width = len(header.names)
+    count = f"the header has {width} cells, and this row has {len(cells)}"
+    if "".join(cells[width:]).strip() or len(cells) <= max(text_at, id_at or 0):
+        return count
+    text, following = [*cells, ""][text_at : text_at + 2]
+    if header.delimiter == "\t" or not (text and following.strip()):
+        return None
+    # With no quote after it, the text may go on in the next cell.
+    if f"{text}{header.delimiter}{following}" in "".join(record):
+        if following[0] == " " != text[0]:
+            return f"the text may end at {text[-20:]!r}, or go on with {following[:20]!r}"
+        if len(cells) > width:
+            return count
+    return None
+
+
+def _could_be_rows(record: list[str], width: int) -> bool:
+    """Programs write TSV with no quoting, where two stray quotes look like those of one cell."""
+    return len(record) > 1 and min(record[0].count("\t"), record[-1].count("\t")) >= width - 1
 
 
 def _find_header(lines: _Lines, columns: Columns) -> _Header | None:
@@ -179,7 +200,7 @@ def _find_header(lines: _Lines, columns: Columns) -> _Header | None:
             line += more
         readings = [_Header(_cut(line, one), one, lines.number, line) for one in _DELIMITERS]
         readings = [one for one in readings if len(one.names) > 1]
-        readings.sort(key=lambda one: -len(one.names))
+        readings.sort(key=lambda one: (one.delimiter != "\t", -len(one.names)))
         readings.append(_Header(_cut(line, _NO_DELIMITER), _NO_DELIMITER, lines.number, line))
         for reading in readings:
             if _places(columns.text, reading.names):

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 
 from elmolex.corpus.lexicon import Analysis, Lexicon
+from elmolex.corpus.normal_form import normalize
 
 _CYRILLIC_STRESS = re.compile("(?<=[аеёиіїоуыэюяєъАЕЁИІЇОУЫЭЮЯЄЪ])[\u0300\u0301]")
 # The combining marks of the Latin, Greek and Cyrillic scripts, and of Hebrew and Arabic.
@@ -20,7 +21,7 @@ _LEAST_GAIN = 0.02
 
 def unstressed(word: str) -> str:
     """In NFC, and without the stress that dictionaries mark on Cyrillic vowels."""
-    return word if word.isascii() else _CYRILLIC_STRESS.sub("", unicodedata.normalize("NFC", word))
+    return word if word.isascii() else _CYRILLIC_STRESS.sub("", normalize("NFC", word))
 
 
 def fitted_to(lexicon: Lexicon, words: Counter[str]) -> Lexicon:
@@ -66,5 +67,5 @@ def _with_only(written: set[str], word: str) -> str:
 
     if word.isascii():
         return word
-    decomposed = unicodedata.normalize("NFD", word)
-    return unicodedata.normalize("NFC", _MARKED_LETTER.sub(kept, decomposed))
+    decomposed = normalize("NFD", word)
+    return normalize("NFC", _MARKED_LETTER.sub(kept, decomposed))

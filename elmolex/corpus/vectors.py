@@ -53,8 +53,8 @@ def read_vec(path: Path, limit: int, also: Container[str] = (), encoding: str = 
     kept: dict[str, NDArray[np.float16]] = {}
     skipped: list[int] = []
     size, announced, count, numeric = 0, None, 0, 0
-    lines = split_lines(read_chunks(path, encoding, RESOURCE_OPTION, errors="surrogateescape"))
-    for number, line in enumerate(lines, 1):
+    chunks = read_chunks(path, encoding, RESOURCE_OPTION, errors="surrogateescape")
+    for number, line in enumerate(split_lines(chunks, source=str(path)), 1):
         # Only a space or a tab ends the word: fastText's words may hold other blanks.
         row = line.replace("\t", " ").strip(" ")
         word, _, rest = row.partition(" ")

@@ -69,6 +69,9 @@ def test_a_declaration_of_the_usual_columns_is_kept_and_a_hash_may_be_a_form():
         (CUPT.replace("FORM", "WORD"), "line 1: global.columns must name FORM"),
         (CUPT.replace("XPOS", "UPOS"), "line 1: .*twice"),
         (CUPT.split("\n", 1)[1], "line 1: 11 columns found, 10 needed; .*global.columns"),
+        (conllu("1 a _ _ _ _ 0 root 0 Gloss=b"), "line 1: DEPS is the bare number 0"),
+        (conllu("1 a\n2 b _ _ _ _ 1 obj 1 obj"), "line 2: DEPS is the bare number 1"),
+        (CONLL_X + conllu("1 a _ _ _ _ _ _ _ Gloss=b"), "line 4: .*a file has one layout"),
         (CONLL_2009.replace("\troot\t_\t_\t_", ""), "line 2: 11 columns found, 13 needed"),
     ],
 )
@@ -78,7 +81,7 @@ def test_a_fault_is_reported_with_its_line(text, message):
 
 
 def test_a_scheme_of_its_own_is_trained_on_and_a_slip_is_not(tmp_path, caplog):
-    own = conllu("1 Yo _ P PP _ 2 SBJ 2 SBJ\n2 voy _ V VM _ 0 Pred\n3 ya _ R RG _ 2 ADV-TMP")
+    own = conllu("1 Yo _ P PP _ 2 SBJ\n2 voy _ V VM _ 0 Pred\n3 ya _ R RG _ 2 ADV-TMP")
     (sentence,) = read_training(write(tmp_path / "own", own), "utf-8")
     labels = [(word.upos, word.deprel) for word in sentence.words]
     assert labels == [("P", "SBJ"), ("V", "root"), ("R", "ADV-TMP")]

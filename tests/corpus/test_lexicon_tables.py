@@ -24,6 +24,7 @@ def read(tmp_path, caplog):
         '\ufeffLemma,Word form,gloss,POS\r\nmar,mares,"a, b",noun\r\nir,fue,,verb\r\n,,,\r\n',
         "# my words\n;part_of_speech;token;lemma\n0;N;mares;mar\n1;V;fue;ir\n",
         "\tform\tlemma\ttag\n0\tmares\tmar\tNOUN\n1\tfue\tir\tVERB\n",
+        "Words, 2020,,\n\nform,lemma,upos\nmares,mar,NOUN\nfue,ir,VERB\n",
         "lemma\tform\ttags\nmar\tmares\tN;PL\nir\tfue\tV;PST\n",
     ],
 )
@@ -55,11 +56,12 @@ def test_words_that_could_name_columns_are_still_words(read, caplog):
         ("".join(f"mar{n}\tmar\tN;PL\n" for n in range(12)), "the first looks like forms"),
         ("word\tform\tupos\n", "line 1: the columns 'word' and 'form' may both be the form"),
         ("form\tlemma\nmares\tmar\n", "line 1: the header names no upos column"),
+        ("Words\nform\tlemma\nmares\tmar\n", "line 2: the header names no upos column"),
         ("form\tupos\nmares\tNOUNS\n", "line 2: unknown UPOS 'NOUNS'; did you mean 'NOUN'"),
         ("form,upos\n1,5,NUM\n", "line 2: 3 cells, where the header has 2"),
         ("form\tupos\nmares NOUN\n", "line 2: 1 cells"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_columns_are_never_guessed(read, table, message):
     with pytest.raises(ElmolexError, match=message):

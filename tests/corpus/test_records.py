@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from itertools import chain, repeat
 
 import pytest
@@ -53,7 +54,20 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(way):
 @given(texts=st.lists(st.text(' a,;\t"\n\r|\\')), delimiter=st.sampled_from(",;\t"))
 def test_what_the_csv_module_writes_is_read_back(texts, delimiter):
     rows = [(str(number), text) for number, text in enumerate(texts)]
-    assert read(saved(rows, delimiter=delimiter)) == rows
+    try:
+        assert read(saved(rows, delimiter=delimiter)) == rows
+    except ElmolexError as error:
+        # A cell's last line has the tabs of a whole row.
+        assert delimiter == "\t" and "one row or several" in str(error)
+        assert any(re.search(r"[\r\n].*\t.*\t", text) for text in texts)
+
+
+@pytest.mark.parametrize(
+    "row",
+    ['1,"Bien, llovió.",es', '1,"Bien, llovió.", es,', '1,"Bien, llovió."', '1,"Bien, llovió.",,,'],
+)
+def test_a_quoted_text_is_in_no_doubt(row):
+    assert read(f"id,text,lang\n{row}\n") == [("1", "Bien, llovió.")]
 
 
 def test_tables_without_quoting():
@@ -69,14 +83,20 @@ def test_json_numbers_stay_as_written():
 @pytest.mark.parametrize(
     ("text", "columns", "message"),
     [
-        (CSV, {"text": "body"}, "line 1: no column 'body'; the columns are 'id', 'year', 'text'"),
+        (CSV, {"text": "body"}, "line 1: no column 'body' among 'id', 'year', 'text'"),
         (CSV, {"id": "key"}, "line 1: no column 'key'.*--id-column"),
         ("id,kind,body\n1,text,Hola\n", {}, "line 1: no column 'text'"),
         ("text,text\na,b\n", {}, "line 1: two columns are named 'text'"),
         (CSV + "4,1813,Hoy, no\n", {}, "line 7: the header has 3 cells, and this row has 4"),
+        ("sí\tUno, dos, tres\nno\tHoy\n", {}, "line 1: .* among 'sí', .*add a header row"),
+        ("id,text,lang\n1,Bien, llovió.\n", {}, "line 2: the text may end at 'Bien'"),
+        ("text;lang\nBien; llovió.;\n", {}, "line 2: the text may end at 'Bien'"),
+        ("id,text,lang\n1,Son 2,5 km,\n", {}, "line 2: the header has 3 cells, and this row has 4"),
+        ('id\ttext\n1\t"No\n\n2\tSí\n3\tDe 5"\n', {}, "line 2: a quote .* closes on line 5"),
+        ('text\tid\n"No\t1\nDe 5"\t2\n', {}, "line 2: a quote .* closes on line 3"),
         (CSV + "no.\n", {}, "line 7: the header has 3 cells, and this row has 1"),
         (CSV + '4,1813,"Hoy\n5,1813,No\n', {}, "line 7: a quoted cell is not closed"),
-        (JSON_LINES + '{"body": "a"}', {}, "line 4: no column 'text'; the columns are 'body'"),
+        (JSON_LINES + '{"body": "a"}', {}, "line 4: no column 'text' among 'body'"),
         (JSON_LINES + '{"text": ["a"]}', {}, "line 4: the text must be a string"),
         (JSON_LINES + '{"text": "\\ud800"}', {}, "line 4: the text holds NUL or a lone surrogate"),
         (JSON_LINES + '{"text": "a"', {}, "line 4: not JSON at column 13"),
@@ -97,5 +117,5 @@ def test_an_endless_record_is_refused_at_the_limit(monkeypatch, endless):
     monkeypatch.setattr(records, "MAX_RECORD_CHARACTERS", 1000)
     rows = read_delimited(chain(['text\nHola\n"'], repeat(endless)), "t", Columns())
     assert next(rows).text == "Hola"
-    with pytest.raises(ElmolexError, match="line 3: a record of more than 1,000 characters"):
+    with pytest.raises(ElmolexError, match="line 3: a (record|line) of more than 1,000 characters"):
         next(rows)
