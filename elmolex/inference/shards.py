@@ -23,14 +23,22 @@ def in_parts(source: Source) -> Iterator[Source]:
     The exception is a paragraph of over a million characters, which is cut at a line end.
     """
     held, start, line = "", source.start, source.line
-    for chunk in source.chunks:
-        held += chunk
+    pending: list[str] = []
+    size = 0
+    step = _PART_CHARACTERS
+    for chunk in (one[at : at + step] for one in source.chunks for at in range(0, len(one), step)):
+        pending.append(chunk)
+        size += len(chunk)
+        # Text with nowhere to cut is searched again only once it has doubled.
+        if size < len(held) > _LONGEST_PARAGRAPH:
+            continue
+        held, pending, size = "".join([held, *pending]), [], 0
         while end := _cut(held, source.kind == "text"):
             text, held = held[:end], held[end:]
             yield replace(source, chunks=[text], start=start, line=line)
             # Only a document's first part may be on line 1.
             start, line = start + end, max(2, line + len(_LINE_BREAK.findall(text)))
-    yield replace(source, chunks=[held], start=start, line=line)
+    yield replace(source, chunks=["".join([held, *pending])], start=start, line=line)
 
 
 def _cut(text: str, is_prose: bool) -> int | None:

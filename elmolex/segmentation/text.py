@@ -5,16 +5,24 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
 
+import regex
+
 from elmolex.corpus.files import split_lines
 from elmolex.corpus.rawtext import find_spans
-from elmolex.corpus.sentence import Row, Sentence, check_length
+from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Row, Sentence, check_length
 from elmolex.corpus.spacing import mark_spaces
+from elmolex.errors import error_at
 from elmolex.segmentation.hyphens import Joined, join_hyphens
 from elmolex.segmentation.passages import Passage, Reading, Segmenter, sentences_of
 from elmolex.segmentation.udpipe import Segment, Segmented
-from elmolex.segmentation.units import BYTE_ORDER_MARK
+from elmolex.segmentation.units import BYTE_ORDER_MARK, UNSPACED
 
 WINDOW_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000
+"""Of a line that is a sentence, and of a stretch of raw text that may be one token."""
+_UNSPACED = regex.compile(UNSPACED)
+_UNBROKEN = rf"[^\s{UNSPACED}]*+"
+_AT_START, _AT_END = (regex.compile(_UNBROKEN, regex.V1 | way) for way in (0, regex.REVERSE))
 _PIECE = re.compile(r"(\S{1,10000}|^)(\s*)")
 _SPACE, _SPACE_OR_MARK = re.compile(r"\s*"), re.compile(rf"[\s{BYTE_ORDER_MARK}]*")
 _LINE_END = re.compile(r"\r\n?")
@@ -39,7 +47,9 @@ def read_text(
         window += piece, gap
         size += len(piece) + bool(gap)
         paragraph_ends = (len(gap) > 1 and _plain(gap).count("\n") > 1) if piece else not gap
-        if not paragraph_ends and size < WINDOW_CHARACTERS:
+        if not paragraph_ends and not (
+            size >= WINDOW_CHARACTERS and (gap or _UNSPACED.search(piece))
+        ):
             continue
         text = "".join(window)
         joined, used = join_hyphens(text, hyphenated), len(text)
@@ -56,13 +66,30 @@ def read_text(
         size, new_paragraph = len(" ".join(window[0].split())), paragraph_ends
 
 
+def without_endless_tokens(chunks: Iterable[str], source: str, line: int = 1) -> Iterator[str]:
+    """Pass raw text on. A window never ends in a word, so a word must have an end."""
+    run = 0
+    for chunk in chunks:
+        for start in range(0, len(chunk), MAX_CHARACTERS):
+            part = chunk[start : start + MAX_CHARACTERS]
+            first, last = _AT_START.match(part), _AT_END.match(part)
+            assert first and last
+            if run + len(first[0]) > MAX_CHARACTERS:
+                cause = f"more than {MAX_CHARACTERS:,} characters with no space, which is no word"
+                raise error_at(source, line, cause)
+            run = len(last[0]) + (run if last[0] == part else 0)
+            line += part.count("\n")
+        yield chunk
+
+
 def read_lines(
     chunks: Iterable[str], source: str, segmenter: Segmenter, first_line: int = 1
 ) -> Reading:
     """Each line is a sentence."""
     offset, new_paragraph = 0, first_line == 1
-    for number, line in enumerate(split_lines(chunks, keep_ends=True), first_line):
-        check_length(size := len(line.split()), source, number)
+    lines = split_lines(chunks, True, source, MAX_CHARACTERS, first_line)
+    for number, line in enumerate(lines, first_line):
+        check_length(size := len(line.split(None, MAX_SENTENCE_WORDS)), source, number)
         if size:
             build = partial(_line, line, offset, new_paragraph, source, number)
             yield Passage(line, segmenter, build)
@@ -103,12 +130,14 @@ def _paragraph(
 
 def _pieces(chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Runs of non-space characters with the whitespace after them, wherever the chunks end."""
-    held = ""
+    held: list[str] = []
     for chunk in chunks:
-        *complete, last = _PIECE.findall(held + chunk)
-        yield from filter(any, complete)
-        held = "".join(last)
-    yield from filter(any, _PIECE.findall(held))
+        held.append(chunk)
+        if not chunk.isspace():
+            *complete, last = _PIECE.findall("".join(held))
+            yield from filter(any, complete)
+            held = list(last)
+    yield from filter(any, _PIECE.findall("".join(held)))
 
 
 def _rows(

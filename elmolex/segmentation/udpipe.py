@@ -16,6 +16,9 @@ LONGEST_SENTENCE = 500
 """UDPipe's limit in tokens, and ours: a parser must not be handed a whole document."""
 # UDPipe's tagger slows down with a word's length, and learns nothing from the middle of one.
 _LONGEST_TAGGED_FORM = 200
+# From each token, its tokenizer looks for an address up to the next space: quadratic in a long run.
+_LONG_RUN = re.compile(r"(?<![!-~])[!-~]{2000,}")
+_STEP = re.compile(r".{200}[0-9A-Za-z]*+.?")
 _WORD_FORM = re.compile(r"^\d+\t([^\t]*)", re.MULTILINE)
 
 
@@ -44,6 +47,7 @@ class UDPipe:
         tokenizer = self._model.newTokenizer("normalized_spaces")
         if tokenizer is None:
             raise ElmolexError(f"{self.path}: the UDPipe model has no tokenizer")
+        text = _LONG_RUN.sub(lambda run: _STEP.sub(r"\g<0> ", run[0]), text)
         tokenizer.setText(" ".join(text.split()))
         native, sentences = udpipe.Sentence(), []
         while tokenizer.nextSentence(native):

@@ -1,12 +1,14 @@
 import re
-from itertools import count, islice
+from itertools import count, islice, repeat
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from elmolex.errors import ElmolexError
 from elmolex.segmentation import text as text_module
 from elmolex.segmentation.arabic import split_waw
-from elmolex.segmentation.text import segment_text
+from elmolex.segmentation.text import read_lines, segment_text, without_endless_tokens
 from elmolex.segmentation.udpipe import Segment
 
 
@@ -34,11 +36,39 @@ def test_a_window_does_not_cut_a_sentence(monkeypatch):
 def test_an_endless_line_streams(monkeypatch):
     monkeypatch.setattr(text_module, "WINDOW_CHARACTERS", 500)
     monkeypatch.setattr("elmolex.segmentation.passages._CHARACTERS_AT_ONCE", 10)
-    for piece in ("no full stop ", "nospace" * 100):
+    for piece in ("no full stop ", "没有空格" * 200):
         numbers = count()
         endless = (piece for _ in numbers)
         assert len(list(islice(segment_text(endless, at_full_stops), 3))) == 3
         assert next(numbers) < 200
+
+
+def test_a_window_does_not_cut_a_word():
+    forms = ["a" * 60_000, "b" * 100_000, "c"]
+    sentences = segment_text(without_endless_tokens([" ".join(forms)], "t"), at_full_stops)
+    assert [word.form for sentence in sentences for word in sentence.words] == forms
+
+
+def test_an_endless_word_or_line_is_refused_at_the_limit():
+    assert len(list(without_endless_tokens(repeat("没有空格。" * 9999, 9), "t"))) == 9
+    with pytest.raises(ElmolexError, match="t, line 3: more than 100,000 characters with no space"):
+        list(without_endless_tokens(["a\n\n" + "b" * 100_001 + " c"], "t"))
+    for read in (without_endless_tokens, lambda *given: read_lines(*given, None)):
+        with pytest.raises(ElmolexError, match="t, line 1: .*more than 100,000 characters"):
+            list(read(repeat("a," * 999), "t"))
+
+
+def test_a_run_of_spaces_is_not_searched_again_with_each_chunk(monkeypatch):
+    searched, pattern = [], text_module._PIECE
+
+    class Counting:
+        def findall(self, text):
+            searched.append(len(text))
+            return pattern.findall(text)
+
+    monkeypatch.setattr(text_module, "_PIECE", Counting())
+    ((_, spans),) = segmented(["a", *[" " * 100] * 100, "b"])
+    assert spans == [(0, 1), (10_001, 10_002)] and sum(searched) < 20_100
 
 
 def test_waw_is_split_only_from_an_untagged_single_word():

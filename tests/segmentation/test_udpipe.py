@@ -1,9 +1,12 @@
+from unittest.mock import Mock
+
 import pytest
 
 from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
 from elmolex.segmentation.udpipe import Segment, UDPipe, segments_of
 from elmolex.segmentation.udpipe_training import train_udpipe
+from tests.cli.test_replacing import MODEL
 from tests.support import SPANISH, write
 
 
@@ -42,3 +45,13 @@ def test_silent_failures_become_errors(tmp_path):
         UDPipe(write(tmp_path / "m", "text"))
     with pytest.raises(ElmolexError, match="could not be trained"):
         train_udpipe(list(read_conllu(SPANISH["dev"])), [], {"tokenizer": {"epochs": "x"}}, {})
+
+
+def test_the_tokenizer_gets_no_long_run_of_punctuated_text():
+    model, text = UDPipe(MODEL / "model.udpipe"), "a." * 5000 + " " + "b" * 3000
+    forms = [token.form for sentence in model.segment(text) for token in sentence]
+    assert "".join(forms) == text.replace(" ", "")
+    model._model = Mock(**{"newTokenizer.return_value.nextSentence.return_value": False})
+    model.segment(text)
+    *steps, word = model._model.newTokenizer().setText.call_args.args[0].split()
+    assert max(map(len, steps)) < 210 and word == "b" * 3000
