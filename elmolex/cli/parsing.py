@@ -21,6 +21,7 @@ from elmolex.inference.finding import find_model
 from elmolex.inference.inputs import Inputs, find_files
 from elmolex.inference.options import Options
 from elmolex.inference.output import OutputFormat, format_of, model_files, render, write_documents
+from elmolex.inference.reader import Reader
 from elmolex.inference.sources import InputKind
 from elmolex.inference.workers import collect_garbage_seldom
 from elmolex.segmentation.abbreviations import read_abbreviations
@@ -123,15 +124,15 @@ def parse(
         )
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]
-        for path in paths:
-            if not (skip_unreadable or path == STANDARD_INPUT or path.exists()):
-                raise ElmolexError(f"{path}: no such file")
         inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
+        if not skip_unreadable:
+            inputs.check_names()
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision)
         annotator = Annotator(find_model(model), compute)
         listed = [abbreviations] if abbreviations else []
         refuse_overwriting(output, [*paths, *listed, *model_files(annotator)])
+        inputs.check = Reader(annotator, options).check
         annotated = annotate_bursts(
             annotator, inputs.bursts(), options, len(found) > 1, compute.workers
         )

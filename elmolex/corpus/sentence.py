@@ -68,18 +68,27 @@ class Sentence:
     """In a parse, the name of its document."""
     number: int = 0
     """In a parse, its place in its file or record, from 1."""
+    table_number: int = 0
+    """The same, but running on where documents share a name, so that the two name one sentence."""
 
     @property
     def words(self) -> list[Row]:
         return [row for row in self.rows if row.id.isdigit()]
 
     def tokens(self) -> Iterator[Token]:
-        words, covered = self.words, 0
+        """The ids may have gaps, as in a sentence that a user has edited."""
+        tokens: list[Token] = []
+        covered = 0
         for row in self.rows:
-            first, _, last = row.id.partition("-")
-            if first.isdigit() and int(first) > covered:
-                covered = int(last or first)
-                yield Token(row, words[int(first) - 1 : covered])
+            if row.id.isdigit():
+                if covered and int(row.id) <= covered:
+                    tokens[-1].words.append(row)
+                else:
+                    tokens.append(Token(row, [row]))
+            elif "-" in row.id:
+                covered = int(row.id.partition("-")[2])
+                tokens.append(Token(row, []))
+        return (token for token in tokens if token.words)
 
     def extra_cells(self, row: Row, names: Iterable[str]) -> list[str]:
         return [self.extra_columns.get(name, {}).get(row.id, "_") for name in names]

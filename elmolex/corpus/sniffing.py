@@ -1,9 +1,10 @@
-"""Telling annotated input from prose by its content, whatever its name."""
+"""Telling what is not prose, so that it is never parsed as such unasked."""
 
 import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 
 log = logging.getLogger(__name__)
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -20,10 +21,6 @@ _ANNOTATED = re.compile(
     )""",
     re.VERBOSE,
 )
-_TABLE = re.compile(
-    r"""\{\s*"[^"\n]*"\s*:|(?=[^\n]*[,;\t])([\w"]*[,;\t])*"?text"?([,;\t][\w"]*)*\r?\n""",
-    re.IGNORECASE,
-)
 _DECIDING_LINE = re.compile(r"^(?:\ *+[^#\s][^\n]*+|\s*)\n", re.MULTILINE)
 _COLUMNS = re.compile(
     r"""^(?:
@@ -33,6 +30,24 @@ _COLUMNS = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
+TABLE, JSON, COLUMNS = "a table", "JSON", "annotation in columns"
+_SUFFIXES = {
+    JSON: "json", "HTML": "html htm xhtml", "XML": "xml tei sgml", "RTF": "rtf", "LaTeX": "tex",
+    "subtitles": "srt vtt ass ssa sbv ttml", "PDF": "pdf", "an e-book": "epub mobi",
+    "a word processor's document": "doc docx odt", "slides": "ppt pptx odp",
+    "a spreadsheet": "xls xlsx ods", "Parquet": "parquet", "an archive": "zip tar tgz",
+    "a notebook": "ipynb", "e-mail": "eml mbox",
+}  # fmt: skip
+_STARTS = {
+    TABLE: r"""(?=[^\n]*[,;\t])(?:[\w"]*+[,;\t])*"?text"?(?:[,;\t][\w"]*+)*+\r?\n""",
+    JSON: r"""(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:|\[\s*+"[^"\n]*+",\s*+["]""",
+    "HTML": r"<(?:!doctype html|html|head|body|div|p)[\s>]",
+    "XML": r"<(?:\?xml|!doctype|tei|doc)[\s>]",
+    "subtitles": r"WEBVTT\s|\d++\s++[\d:]++[,.]\d++ --> ",
+    "RTF": r"\{\\rtf",
+    "PDF": r"%PDF-",
+    COLUMNS: r"(?:\S++(?:\t\S++)++\r?\n){3}|(?:.*+\n){1,20}?1(?:\t[^\t\n]*+){9}",
+}
 
 
 def read_head(chunks: Iterable[str]) -> tuple[str, Iterator[str]]:
@@ -50,15 +65,21 @@ def is_annotated(head: str) -> bool:
     return bool(_ANNOTATED.match(head, 0, _LONGEST_HEAD))
 
 
-def is_table(head: str) -> bool:
-    """Whether a text starts as JSON Lines does, or with a header that has a column `text`."""
-    return bool(_TABLE.match(head, 0, _LONGEST_HEAD))
+def suffix_of(path: Path) -> str:
+    """In lower case, and apart from any compression."""
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name.lower())).suffix[1:]
 
 
-def warn_of_annotation(head: str, name: str, option: str) -> None:
-    """For input that was said to be text."""
-    if is_annotated(head):
-        log.warning("%s: this looks like CoNLL-U, and is parsed as text; say %s", name, option)
+def format_by_name(path: Path) -> str | None:
+    """A format that holds more than text, and is not read."""
+    suffix = suffix_of(path)
+    return next((name for name, listed in _SUFFIXES.items() if suffix in listed.split()), None)
+
+
+def format_by_start(head: str) -> str | None:
+    """What a text that was not named as anything is, if plainly it is not prose."""
+    head = head[:_LONGEST_HEAD].lstrip()
+    return next((name for name, start in _STARTS.items() if re.match(start, head, re.I)), None)
 
 
 def warning_of_columns(chunks: Iterable[str], name: str) -> Iterator[str]:

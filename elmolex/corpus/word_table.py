@@ -22,7 +22,7 @@ _FORMULA = re.compile(r"[=\t\r]|[-+@](?!([0-9]+([.,][0-9]+)*)?\Z)")
 def word_rows(sentence: Sentence, extra_columns: Sequence[str]) -> Iterator[list[Cell]]:
     """The cells of each word. The words of a multiword token share its span."""
     assert sentence.spans is not None
-    place: list[Cell] = [sentence.document, sentence.number, sentence.comment("sent_id")]
+    place: list[Cell] = [sentence.document, sentence.table_number, sentence.comment("sent_id")]
     for token, (start, end) in zip(sentence.tokens(), sentence.spans, strict=True):
         for word in token.words:
             yield [

@@ -41,19 +41,19 @@ def annotate_bursts(
     workers: int = 1,
 ) -> Iterator[Sentence | None]:
     """The same, but all of one group of documents is yielded before the next is asked for."""
-    identify = Identifier(joined)
+    identify, read = Identifier(joined), Reader(annotator, options)
     for sources in bursts:
-        blocks = _blocks(annotator, sources, options, identify)
+        blocks = _blocks(read, sources, options, identify)
         for block in annotate_blocks(annotator, blocks, options, workers):
             yield from block
+    read.report()
 
 
 def _blocks(
-    annotator: Annotator, sources: Iterable[Source], options: Options, identify: Identifier
+    read: Reader, sources: Iterable[Source], options: Options, identify: Identifier
 ) -> Iterator[Block]:
     block: Block = []
     size = 0
-    read = Reader(annotator, options)
     for source, sentences in segment_documents((source, read(source)) for source in sources):
         for sentence in chain(identify(source, _placed(source, sentences, options)), [None]):
             block.append(sentence)

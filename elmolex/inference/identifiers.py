@@ -1,13 +1,15 @@
 """The comments that UD requires of a document and of each sentence."""
 
+import logging
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, pairwise
 
+from elmolex.corpus.normal_form import normalize
 from elmolex.corpus.sentence import Sentence, split_items
 from elmolex.inference.sources import Source
 
+log = logging.getLogger(__name__)
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(\s|$)")
 _SENTENCE_ID = re.compile(r"#\s*sent_id\s*=")
 
@@ -27,6 +29,9 @@ class Identifier:
         self._given_ids: dict[str, int] = {}
         self._document: str | None = None
         self._in_document = self._unnamed_in_document = 0
+        # Each document's name in a table of words, with the number of its last sentence there.
+        self._in_table: dict[str, int] = {}
+        self._warned = False
         # A shard may start in the middle of a document.
         self._has_start = False
 
@@ -36,6 +41,12 @@ class Identifier:
             self._document = source.id and source.id.encode(errors="replace").decode()
             self._in_document = self._unnamed_in_document = 0
             self._has_start = True
+            if source.is_record and source.id in self._in_table and not self._warned:
+                self._warned = True
+                cause = "so in a table of words the sentences of both are numbered through"
+                log.warning(
+                    "%s: an earlier text has the id '%s', %s", source.name, source.id, cause
+                )
         joined = self._joined or source.is_record
         marks_document = joined or source.kind != "conllu"
         for sentence, following in pairwise(chain(sentences, [None])):
@@ -51,6 +62,9 @@ class Identifier:
                 kept = [item for item in split_items(last.row.misc) if item != "SpaceAfter=No"]
                 last.row.misc = "|".join(kept) or "_"
             sentence.document, sentence.number = self._document, self._in_document
+            name = self._document or str(source.number or "")
+            sentence.table_number = max(sentence.number, self._in_table.get(name, 0) + 1)
+            self._in_table[name] = sentence.table_number
             self._set_id(sentence, joined)
             if sentence.comment("text") is None:
                 sentence.comments.append(f"# text = {sentence.spelled_text()}")
@@ -90,4 +104,4 @@ def _new_document(name: str | None) -> str:
     if not name:
         return "# newdoc"
     printable = "".join(c if c.isprintable() and c != " " else "_" for c in name)
-    return f"# newdoc id = {unicodedata.normalize('NFC', printable)}"
+    return f"# newdoc id = {normalize('NFC', printable)}"

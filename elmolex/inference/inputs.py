@@ -2,34 +2,31 @@
 
 import logging
 import os
-import re
 import sys
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from elmolex.corpus.conllu import is_conllu, parse_conllu
-from elmolex.corpus.files import STANDARD_INPUT, display_name, read_chunks, split_lines
-from elmolex.corpus.records import Columns, Record, read_delimited, read_json_lines
-from elmolex.corpus.sentence import check_length
-from elmolex.corpus.sniffing import (
-    is_annotated,
-    is_table,
-    read_head,
-    warn_of_annotation,
-    warning_of_columns,
-)
+from elmolex.corpus import sniffing
+from elmolex.corpus.conllu import is_conllu
+from elmolex.corpus.files import STANDARD_INPUT, display_name, file_identity, read_chunks
+from elmolex.corpus.records import Columns, read_delimited, read_json_lines
 from elmolex.errors import ElmolexError
 from elmolex.inference.pipes import LINE, Pipe, in_parts, standard_input_readiness
 from elmolex.inference.sources import InputKind, Source
 
 log = logging.getLogger(__name__)
-_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson)(\.(gz|bz2|xz))?$", re.IGNORECASE)
-_JSON_START = re.compile(r"\s*(\[\s*)?\{")
-_IDS_COMPARED = 100_000
+_READERS = {
+    "csv": read_delimited, "tsv": read_delimited,
+    "jsonl": read_json_lines, "ndjson": read_json_lines,
+}  # fmt: skip
+_ADVICE = {
+    sniffing.TABLE: "name its column of texts with --text-column",
+    sniffing.JSON: "write one object on each line and name its key with --text-column",
+    sniffing.COLUMNS: "make it CoNLL-U and say --input conllu",
+}
 
 
 class InputFile(NamedTuple):
@@ -47,7 +44,7 @@ def find_files(paths: Sequence[Path], distinct_ids: bool) -> list[InputFile]:
         if path == STANDARD_INPUT:
             files.append(InputFile(path, None))
         elif path.is_dir():
-            if not (found := _files_below(path)):
+            if not (found := _files_below(path, paths)):
                 raise ElmolexError(f"{path}: the folder holds no file")
             base = path if len(paths) == 1 else None
             files += (InputFile(f, str(f.relative_to(base) if base else f), True) for f in found)
@@ -57,23 +54,17 @@ def find_files(paths: Sequence[Path], distinct_ids: bool) -> list[InputFile]:
     return files
 
 
-def _files_below(folder: Path) -> list[Path]:
-    """In order of name, but for hidden ones. A folder that cannot be listed stands for itself."""
+def _files_below(folder: Path, named: Sequence[Path]) -> list[Path]:
+    """In order of name, but for hidden ones. A folder that is not entered stands for itself."""
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=lambda e: found.append(Path(e.filename))):
         found.extend(Path(parent, name) for name in names if not name.startswith("."))
         folders[:] = (name for name in folders if not name.startswith("."))
-        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
-            log.warning("%s: a link to a folder is not followed; name it to have it read", link)
-    return sorted(path for path in found if not _is_standard_output(path))
-
-
-def _is_standard_output(path: Path) -> bool:
-    """`elmolex parse M . > out` must not read what it writes."""
-    try:
-        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
-    except OSError:
-        return False
+        below = (Path(parent, name) for name in folders)
+        found.extend(link for link in below if link.is_symlink() and link not in named)
+    # `elmolex parse M . > out` must not read what it writes.
+    output = file_identity(sys.stdout)
+    return sorted(path for path in found if not output or file_identity(path) != output)
 
 
 @dataclass
@@ -86,6 +77,8 @@ class Inputs:
     encoding: str = "utf-8"
     skip_unreadable: bool = False
     text_only: bool = False
+    check: Callable[[Source], None] = Source.check
+    """Raises the fault for which a document's file is skipped."""
     skipped: dict[Path, ElmolexError] = field(default_factory=dict)
     bytes_read: int = 0
 
@@ -96,7 +89,7 @@ class Inputs:
             yield self.sources()
             return
         (file,) = self.files
-        head, chunks = read_head(self._counted(file))
+        head, chunks = self._open(file)
         if self._is_table(file, head):
             pipe = Pipe(chunks, LINE, ready)
             yield from (rows for _, _, rows in pipe.bursts(self._records(file, head, pipe)))
@@ -105,95 +98,113 @@ class Inputs:
 
     def sources(self) -> Iterator[Source]:
         for file in self.files:
-            if self.skip_unreadable and (fault := self._fault(file)):
+            if self.skip_unreadable and (fault := self.fault(file)):
                 log.warning("skipped %s", fault)
                 self.skipped[file.path] = fault
-                continue
-            head, chunks = read_head(self._counted(file))
-            if self._is_table(file, head):
-                yield from self._records(file, head, chunks)
             else:
-                yield self._document(file, head, chunks)
+                yield from self._documents(file)
         if len(self.skipped) == len(self.files):
             raise ElmolexError("no file could be read")
 
-    def _counted(self, file: InputFile) -> Iterator[str]:
-        for chunk in read_chunks(file.path, self.encoding):
-            self.bytes_read += len(chunk.encode(self.encoding, "replace"))
-            yield chunk
-
-    def _fault(self, file: InputFile) -> ElmolexError | None:
+    def fault(self, file: InputFile) -> ElmolexError | None:
         """Read a file to its end, so that no part of a skipped one reaches the output."""
         if file.path == STANDARD_INPUT or file.path.is_fifo():
             return None
-        name = display_name(file.path)
         try:
-            head, chunks = read_head(read_chunks(file.path, self.encoding))
-            if self._is_table(file, head):
-                deque(_reader(file.path, head)(chunks, name, self.columns or Columns()), 0)
-            elif (kind := self._kind(file, head)) == "conllu":
-                deque(parse_conllu(split_lines(chunks), name), 0)
-            elif kind == "text":
-                deque(chunks, 0)
-            else:
-                for number, line in enumerate(split_lines(chunks), 1):
-                    check_length(len(line.split()), name, number)
+            for source in self._documents(file, trial=True):
+                self.check(source)
         except ElmolexError as error:
             return error
         return None
 
+    def check_names(self) -> None:
+        """Fail now, and not after hours of parsing."""
+        if faults := list(filter(None, map(self._fault_of_name, self.files))):
+            raise unreadable(faults, "--skip-unreadable" if len(faults) < len(self.files) else None)
+
+    def _fault_of_name(self, file: InputFile) -> ElmolexError | None:
+        path = file.path
+        if path != STANDARD_INPUT and not path.exists():
+            return ElmolexError(f"{path}: no such file")
+        if path.is_symlink() and path.is_dir():
+            return ElmolexError(f"{path}: a link to a folder is not followed; name it as an input")
+        named = sniffing.format_by_name(path)
+        if named and not self.kind and not (named == sniffing.JSON and self._has_columns(file)):
+            return _not_prose(path, f"is named as {named}", named)
+        return None
+
+    def _open(self, file: InputFile, trial: bool = False) -> tuple[str, Iterator[str]]:
+        if fault := self._fault_of_name(file):
+            raise fault
+        chunks = read_chunks(file.path, self.encoding)
+        return sniffing.read_head(chunks if trial else self._counted(chunks))
+
+    def _counted(self, chunks: Iterable[str]) -> Iterator[str]:
+        for chunk in chunks:
+            self.bytes_read += len(chunk.encode(self.encoding, "replace"))
+            yield chunk
+
+    def _documents(self, file: InputFile, trial: bool = False) -> Iterable[Source]:
+        """A trial gives no warning and shows no progress."""
+        head, chunks = self._open(file, trial)
+        if self._is_table(file, head):
+            return self._records(file, head, chunks, trial)
+        return [self._document(file, head, chunks, trial)]
+
+    def _has_columns(self, file: InputFile) -> bool:
+        return bool(self.columns) and not file.in_folder and not is_conllu(file.path)
+
     def _is_table(self, file: InputFile, head: str) -> bool:
-        named = bool(_TABLE_NAME.search(file.path.name))
-        if self.columns and not file.in_folder and not is_conllu(file.path):
-            named = True
-        return named and bool(self.columns or not self.kind) and not is_annotated(head)
+        named = sniffing.suffix_of(file.path) in _READERS and bool(self.columns or not self.kind)
+        return (named or self._has_columns(file)) and not sniffing.is_annotated(head)
 
-    def _kind(self, file: InputFile, head: str) -> InputKind:
-        annotated = is_conllu(file.path) or is_annotated(head)
-        if annotated and self.text_only:
-            raise ElmolexError(f"{file.path}: is CoNLL-U or the like, where raw text is needed")
-        return self.kind or ("conllu" if annotated else "text")
+    def _document(
+        self, file: InputFile, head: str, chunks: Iterable[str], trial: bool = False
+    ) -> Source:
+        name, kind = display_name(file.path), self.kind
+        if is_conllu(file.path) or sniffing.is_annotated(head):
+            if self.text_only:
+                raise ElmolexError(f"{name}: is CoNLL-U or the like, where raw text is needed")
+            kind = kind or "conllu"
+        if kind not in ("text", "conllu"):
+            _refuse_annotation(head, name)
+            # With --input lines, a table's name leaves open whether its lines or cells are meant.
+            in_doubt = not kind or sniffing.suffix_of(file.path) in _READERS
+            if in_doubt and (found := sniffing.format_by_start(head)):
+                raise _not_prose(file.path, f"starts as {found}", found)
+        if not kind and not trial:
+            chunks = sniffing.warning_of_columns(chunks, name)
+        return Source(chunks, kind or "text", name, file.id)
 
-    def _document(self, file: InputFile, head: str, chunks: Iterable[str]) -> Source:
-        kind, name = self._kind(file, head), display_name(file.path)
-        if kind != "conllu" and self.kind != "text":
-            if is_table(head):
-                cause = "this looks like a table, and is parsed as prose"
-                log.warning("%s: %s; say --text-column NAME or --input text", name, cause)
-            elif self.kind:
-                warn_of_annotation(head, name, "--input conllu")
-            else:
-                chunks = warning_of_columns(chunks, name)
-        return Source(chunks, kind, name, file.id)
-
-    def _records(self, file: InputFile, head: str, chunks: Iterable[str]) -> Iterator[Source]:
-        name, kind = display_name(file.path), self.kind or "text"
-        records = _reader(file.path, head)(chunks, name, self.columns or Columns())
-        has_text = False
-        for line, given, text in _warning_of_repeats(records, name):
+    def _records(
+        self, file: InputFile, head: str, chunks: Iterable[str], trial: bool = False
+    ) -> Iterator[Source]:
+        name, has_text = display_name(file.path), False
+        unnamed = read_json_lines if head.lstrip("[ \t\r\n")[:1] == "{" else read_delimited
+        read = _READERS.get(sniffing.suffix_of(file.path), unnamed)
+        for line, given, text in read(chunks, name, self.columns or Columns()):
             has_text = has_text or bool(text.strip())
             place = f"{file.id}:{line}" if file.id else str(line)
             cell = f"{name}, the text on line {line}"
-            if not self.kind:
-                warn_of_annotation(text, cell, "--input conllu")
-            yield Source.of_text(text, kind, cell, given or place)
-        if not has_text:
+            if self.kind not in ("text", "conllu"):
+                _refuse_annotation(text, cell)
+            yield Source.of_text(text, self.kind or "text", cell, given or place)
+        if not has_text and not trial:
             log.warning("%s: no row has any text", name)
 
 
-def _reader(path: Path, head: str) -> Callable[[Iterable[str], str, Columns], Iterator[Record]]:
-    is_json = {".jsonl", ".ndjson"} & set(path.suffixes) or _JSON_START.match(head)
-    return read_json_lines if is_json else read_delimited
+def unreadable(faults: Sequence[ElmolexError], option: str | None) -> ElmolexError:
+    """One error that lists every fault, with the option that skips their files."""
+    hint = [f"{option} goes on without the files that cannot be read"] if option else []
+    return ElmolexError("\n".join([*map(str, faults), *hint]))
 
 
-def _warning_of_repeats(records: Iterator[Record], name: str) -> Iterator[Record]:
-    """Rows with one id would pass for one document. Only the first ones are held in memory."""
-    seen = set()
-    for record in islice(records, _IDS_COMPARED):
-        if repeated := record.id and record.id in seen:
-            log.warning("%s, line %d: an earlier row has the id '%s'", name, record.line, record.id)
-        seen.add(record.id)
-        yield record
-        if repeated:
-            break
-    yield from records
+def _not_prose(path: Path, cause: str, found: str) -> ElmolexError:
+    advice = _ADVICE.get(found, "save it as plain text or CSV")
+    otherwise = "or say --input text (in a config, `input: text`) to parse it, markup and all"
+    return ElmolexError(f"{display_name(path)}: {cause}, not as prose; {advice}, {otherwise}")
+
+
+def _refuse_annotation(head: str, name: str) -> None:
+    if sniffing.is_annotated(head):
+        raise ElmolexError(f"{name}: is CoNLL-U or the like; say --input conllu, or --input text")

@@ -1,13 +1,15 @@
 """The Python API."""
 
+import logging
 import os
-from collections.abc import Hashable, Iterable, Iterator
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
-from itertools import tee
 from typing import NamedTuple, get_args
 
 from elmolex.corpus.sentence import Sentence
-from elmolex.corpus.sniffing import NOT_TEXT, warn_of_annotation
+from elmolex.corpus.sniffing import NOT_TEXT, is_annotated
 from elmolex.errors import ElmolexError, error_at, unknown_name
 from elmolex.inference import sharing
 from elmolex.inference.annotator import Annotator, Compute
@@ -15,9 +17,12 @@ from elmolex.inference.documents import annotate_documents
 from elmolex.inference.finding import find_model
 from elmolex.inference.options import Options
 from elmolex.inference.parsed_document import Document
+from elmolex.inference.reader import Reader
 from elmolex.inference.sources import InputKind, Source
 from elmolex.network.settings import Precision
 from elmolex.segmentation.given_tokens import TokenSeparator
+
+log = logging.getLogger(__name__)
 
 
 class _Text(NamedTuple):
@@ -26,6 +31,8 @@ class _Text(NamedTuple):
     """What messages call it."""
     id: Hashable = 1
     has_id: bool = False
+    error: str | None = None
+    """Why it is skipped."""
 
 
 class Model:
@@ -47,7 +54,7 @@ class Model:
         self,
         text: str,
         *,
-        input: InputKind = "text",
+        input: InputKind | None = None,
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
@@ -79,7 +86,7 @@ class Model:
         self,
         texts: Iterable[str | tuple[str, Hashable]],
         *,
-        input: InputKind = "text",
+        input: InputKind | None = None,
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
@@ -90,10 +97,15 @@ class Model:
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,
         style: str | None = None,
+        skip_unreadable: bool = False,
     ) -> Iterator[Document]:
         """Yield a document for each text or `(text, id)` pair, in order, reading them as needed."""
         if isinstance(texts, str):
             raise TypeError("parse_many takes an iterable of texts; for one text, use parse")
+        if isinstance(texts, Mapping):
+            raise TypeError("parse_many takes no mapping; give zip(texts.values(), texts.keys())")
+        if hasattr(texts, "columns"):
+            raise TypeError('parse_many takes a column, such as frame["text"], and no whole table')
         named = (_numbered(text, number) for number, text in enumerate(texts, 1))
         options = Options(
             keep_tags,
@@ -107,23 +119,45 @@ class Model:
             expand_tokens,
             style,
         )
-        return self._parse(named, input, options)
+        return self._parse(named, input, options, skip_unreadable)
 
     def _parse(
-        self, texts: Iterable[_Text], kind: InputKind, options: Options
+        self, texts: Iterable[_Text], kind: InputKind | None, options: Options, skip: bool = False
     ) -> Iterator[Document]:
-        if kind not in get_args(InputKind):
+        if kind is not None and kind not in get_args(InputKind):
             raise ElmolexError(unknown_name("input", kind, get_args(InputKind)))
-        texts, ahead = tee(texts)
-        sources = (_source(given, kind) for given in ahead)
+        reader = Reader(self._annotator, options)
+        waiting: deque[_Text] = deque()
+        failure: Exception | None = None
+
+        def sources() -> Iterator[Source]:
+            """They are read ahead, so a failure waits until the texts before it are answered."""
+            nonlocal failure
+            try:
+                for given in texts:
+                    try:
+                        reader.check(source := _source(given, kind))
+                    except (ElmolexError, TypeError) as error:
+                        if not skip:
+                            raise
+                        log.warning("skipped %s", error)
+                        source = _source(given := given._replace(text="", error=str(error)), kind)
+                    waiting.append(given)
+                    yield source
+            except Exception as error:
+                failure = error
+
         sentences: list[Sentence] = []
-        for sentence in annotate_documents(self._annotator, sources, options):
+        for sentence in annotate_documents(self._annotator, sources(), options):
             if sentence:
                 sentences.append(sentence)
                 continue
-            given = next(texts)
-            yield Document._of(sentences, given.id, None if kind == "conllu" else given.text)
+            given = waiting.popleft()
+            text = None if kind == "conllu" else given.text
+            yield Document._of(sentences, given.id, text, given.error)
             sentences = []
+        if failure:
+            raise failure
 
 
 def load(
@@ -149,12 +183,15 @@ def _listed(abbreviations: Iterable[str]) -> tuple[str, ...]:
 
 
 def _numbered(given: str | tuple[str, Hashable], number: int) -> _Text:
-    if isinstance(given, tuple | list) and len(given) == 2:
+    if isinstance(given, tuple) and len(given) == 2:
         return _Text(given[0], f"text {number} ({given[1]})", given[1], has_id=True)
+    if isinstance(given, list | tuple):
+        hint = 'a pair is the tuple (text, id), and tokens are joined, as by " ".join(tokens)'
+        raise TypeError(f"text {number} is a {type(given).__name__} of {len(given)} items; {hint}")
     return _Text(given, f"text {number}", number)
 
 
-def _source(given: _Text, kind: InputKind) -> Source:
+def _source(given: _Text, kind: InputKind | None) -> Source:
     text, name = given.text, given.name
     if not isinstance(text, str):
         hint = '; for empty cells, use fillna("")' if isinstance(text, float | None) else ""
@@ -163,6 +200,7 @@ def _source(given: _Text, kind: InputKind) -> Source:
         what = "NUL" if found[0] == "\0" else "a lone surrogate"
         line = text.count("\n", 0, found.start()) + 1
         raise error_at(name, line, f"{what} at character {found.start()}")
-    if kind != "conllu":
-        warn_of_annotation(text, name, 'input="conllu"')
-    return Source.of_text(text, kind, name, str(given.id) if given.has_id else None)
+    if kind not in ("text", "conllu") and is_annotated(text.removeprefix("\ufeff")):
+        raise ElmolexError(f'{name}: is CoNLL-U or the like; say input="conllu", or input="text"')
+    source = Source.of_text(text, kind or "text", name, str(given.id) if given.has_id else None)
+    return replace(source, number=given.id) if isinstance(given.id, int) else source

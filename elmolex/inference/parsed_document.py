@@ -2,16 +2,16 @@
 
 from collections.abc import Hashable, Iterable
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
-from conllu.models import Metadata, SentenceList, Token, TokenList
-from conllu.parser import parse_id_value
+from conllu.models import SentenceList, TokenList
 
-from elmolex.corpus.layouts import COLUMNS
-from elmolex.corpus.sentence import Row, Sentence, split_items
+from elmolex.corpus.epe import to_epe
+from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.word_table import WORD_COLUMNS, word_rows
 from elmolex.errors import ElmolexError
 from elmolex.inference.output import render
+from elmolex.inference.token_lists import Origin, from_token_list, origin_of, to_token_list
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,50 +24,80 @@ _NUMBERS = {**dict.fromkeys(("sentence", "id", "start", "end"), "int64"), "head"
 
 
 class Document(SentenceList):
-    """The sentences of one text, each a `conllu.TokenList`."""
+    """The sentences of one text, each a `conllu.TokenList`. Every other form is made from them."""
 
-    id: Hashable
+    id: Hashable = 1
     """What `parse_many` was given with the text, or else the text's number, from 1."""
-    _parsed: list[Sentence]
-    _text: str | None
+    error: str | None = None
+    """Why `skip_unreadable` left this document empty."""
+    _origin = Origin(1, None)
 
     @classmethod
-    def _of(cls, sentences: list[Sentence], id: Hashable, text: str | None) -> "Document":
-        """`text` is what the sentences' spans refer to, if there is such a text."""
-        document = cls(list(map(_token_list, sentences)))
-        document.id, document._parsed, document._text = id, sentences, text
-        if extra := document._extra_columns:
-            declared = {"global.columns": " ".join([*COLUMNS, *extra])}
-            document[0].metadata = Metadata({**declared, **document[0].metadata})
+    def _of(
+        cls, sentences: list[Sentence], id: Hashable, text: str | None, error: str | None = None
+    ) -> "Document":
+        origin = Origin(id, text)
+        document = cls([to_token_list(sentence, origin) for sentence in sentences])
+        document.id, document.error, document._origin = id, error, origin
         return document
 
-    @property
-    def _extra_columns(self) -> list[str]:
-        return list(self._parsed[0].extra_columns) if self._parsed else []
+    def _with(self, sentences: Iterable[TokenList]) -> "Document":
+        document = Document(list(sentences))
+        vars(document).update(vars(self))
+        return document
+
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> TokenList: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Document": ...
+    def __getitem__(self, key: SupportsIndex | slice) -> "TokenList | Document":
+        return self._with(list(self)[key]) if isinstance(key, slice) else super().__getitem__(key)
+
+    def copy(self) -> "Document":
+        return self._with(self)
+
+    def __add__(self, other: Iterable[TokenList]) -> "Document":  # type: ignore[override]
+        return self._with([*self, *other])
+
+    def _sentences(self) -> list[tuple[Origin, Sentence]]:
+        """Those that have a word, all with the same further columns."""
+        made = ((origin_of(one) or self._origin, from_token_list(one)) for one in self)
+        pairs = [(origin, sentence) for origin, sentence in made if sentence.words]
+        extra = dict.fromkeys(name for _, sentence in pairs for name in sentence.extra_columns)
+        for _, sentence in pairs:
+            sentence.extra_columns = {name: sentence.extra_columns.get(name, {}) for name in extra}
+        return pairs
 
     def to_conllu(self) -> str:
-        """What `elmolex parse` would write. Edits to the tokens are not included."""
-        return "".join(render(self._parsed, "conllu"))
+        """What `elmolex parse` would write."""
+        return "".join(render((sentence for _, sentence in self._sentences()), "conllu"))
 
     def to_epe(self) -> str:
         """What `elmolex parse --format epe` would write."""
-        return "".join(render(self._parsed, "epe"))
+        return "".join(to_epe(one, at) for at, (_, one) in enumerate(self._sentences(), 1))
 
     def to_pandas(self) -> "DataFrame":
         """A row for each word, with the columns of `elmolex parse --format tsv`."""
         import pandas
 
-        names = [*WORD_COLUMNS, *self._extra_columns]
-        rows = [row for one in self._parsed for row in word_rows(one, self._extra_columns)]
+        rows: list[list[Any]] = []
+        extra: list[str] = []
+        last: dict[Hashable, int] = {}
+        for origin, sentence in self._sentences():
+            # The id keeps its type, so that it can be merged with the table that it came from.
+            name: Hashable = self.id if origin is self._origin else origin.id
+            if sentence.document not in (None, str(origin.id)):
+                name = sentence.document
+            sentence.table_number = last[name] = max(sentence.table_number, last.get(name, 0) + 1)
+            extra = list(sentence.extra_columns)
+            rows += ([name, *row[1:]] for row in word_rows(sentence, extra))
         # Every document gets the same types, so that an empty one changes none in `concat`.
         columns: dict[str, Any] = {
             name: pandas.Series([row[at] for row in rows], dtype=_NUMBERS.get(name, str))
-            for at, name in enumerate(names)
+            for at, name in enumerate([*WORD_COLUMNS[1:], *extra], 1)
         }
-        # The id keeps its type, so that it can be merged with the table that it came from.
-        if all(sentence.document in (None, str(self.id)) for sentence in self._parsed):
-            columns["document"] = pandas.Series([self.id]).repeat(len(rows)).array
-        return pandas.DataFrame(columns)
+        names = pandas.Series([row[0] for row in rows]) if rows else pandas.Series([self.id])[:0]
+        return pandas.DataFrame({"document": names, **columns})
 
     def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
         """The same text and analysis as a spaCy `Doc`. It needs the extra `spacy`."""
@@ -76,46 +106,23 @@ class Document(SentenceList):
             raise ElmolexError(f"to_spacy needs the extra `spacy`; {how}")
         from elmolex.inference.spacy_doc import to_doc
 
-        return to_doc(self._parsed, self._text, vocab)
+        return to_doc([sentence for _, sentence in self._sentences()], self._origin.text, vocab)
 
     def _repr_html_(self) -> str:
         """What a notebook shows: the first trees, since a book's would stall the browser."""
         from elmolex.drawing.html import trees_html
 
-        drawn = self._parsed[:_TREES_DRAWN]
-        html = trees_html(drawn)
-        if len(drawn) < len(self._parsed):
-            html += f"<p>The first {len(drawn)} of {len(self._parsed):,} sentences.</p>"
+        html = trees_html([_renumbered(one) for _, one in self[:_TREES_DRAWN]._sentences()])
+        if len(self) > _TREES_DRAWN:
+            html += f"<p>The first {_TREES_DRAWN} of {len(self):,} sentences.</p>"
         return html
 
 
-def _token_list(sentence: Sentence) -> TokenList:
-    """Built from the rows: conllu's own reader would cut forms at double spaces."""
-    tokens = list(map(_token, sentence.rows))
-    for name, cells in sentence.extra_columns.items():
-        for token, row in zip(tokens, sentence.rows, strict=True):
-            token[name.lower()] = cells[row.id]
-    comments = (text[1:].partition("=") for text in sentence.comments)
-    metadata = {key.strip(): value.strip() if equals else None for key, equals, value in comments}
-    return TokenList(tokens, Metadata(metadata))
-
-
-def _token(row: Row) -> Token:
-    return Token(
-        id=parse_id_value(row.id),
-        form=row.form,
-        lemma=row.lemma,
-        upos=row.upos,
-        xpos=None if row.xpos == "_" else row.xpos,
-        feats=_pairs(split_items(row.feats)),
-        head=int(row.head) if row.head.isdecimal() else None,
-        deprel=row.deprel,
-        deps=None,
-        misc=_pairs(split_items(row.misc)),
-    )
-
-
-def _pairs(items: Iterable[str]) -> dict[str, str] | None:
-    """An item with no value maps to "", which is how conllu reads and writes one."""
-    parts = (item.partition("=") for item in items)
-    return {key.strip(): value.strip(" ") for key, _, value in parts} or None
+def _renumbered(sentence: Sentence) -> Sentence:
+    """A drawing places words by their ids, in which deleting a word leaves a gap."""
+    ids = {"0": "0"} | {word.id: str(at) for at, word in enumerate(sentence.words, 1)}
+    if any(old != new for old, new in ids.items()):
+        sentence.rows = sentence.words
+        for at, word in enumerate(sentence.rows, 1):
+            word.id, word.head = str(at), ids.get(word.head, "_")
+    return sentence

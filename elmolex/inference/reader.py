@@ -1,19 +1,25 @@
 """How each kind of input is read, given the model and the user's options."""
 
+import logging
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from elmolex.corpus.checks import with_sound_arcs
-from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.errors import ElmolexError
 from elmolex.inference.annotator import Annotator
 from elmolex.inference.options import Options
 from elmolex.inference.sources import InputKind, Source
 from elmolex.segmentation.abbreviations import with_abbreviations
 from elmolex.segmentation.given_tokens import given_tokens
-from elmolex.segmentation.passages import Reading
-from elmolex.segmentation.text import read_lines, read_text
+from elmolex.segmentation.passages import Passage, Reading, sentences_of
+from elmolex.segmentation.text import read_lines, read_text, without_endless_tokens
 from elmolex.segmentation.units import BYTE_ORDER_MARK
 
+log = logging.getLogger(__name__)
+_REPLACEMENT_CHARACTER = "\ufffd"
 _INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
     "abbreviations": ("text", "lines"),
     "join_hyphens": ("text",),
@@ -25,6 +31,8 @@ _INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
 class Reader:
     def __init__(self, annotator: Annotator, options: Options) -> None:
         self._annotator, self._options = annotator, options
+        self._dropped_deps = self._dropped_nodes = 0
+        self._warned = False
         in_lines = partial(annotator.segment, lines=True)
         self._of_text = with_abbreviations(annotator.segment, options.abbreviations)
         self._of_lines = with_abbreviations(in_lines, options.abbreviations)
@@ -41,19 +49,61 @@ class Reader:
                 flag, wanted = name.replace("_", "-"), " or ".join(kinds)
                 cause = f"--{flag} is for --input {wanted}, and this is read as {source.kind}"
                 raise ElmolexError(f"{source.name}: {cause}")
-        if source.kind == "conllu":
-            prepare = with_sound_arcs if options.keep_heads else _without_enhanced_graph
-            return map(prepare, source.read_conllu())
+        source = replace(source, chunks=self._noting_lost_characters(source))
+        if source.kind == "conllu" and not options.keep_heads:
+            return map(self._without_enhanced_graph, source.read_conllu())
+        return self._read(source)
+
+    def check(self, source: Source) -> None:
+        """Raise any fault that parsing would. Only a long line can prove to have too many words."""
         if source.kind == "text":
-            hyphenated = self._annotator.hyphenated if options.join_hyphens else None
-            return read_text(source.chunks, self._of_text, hyphenated)
+            source.check()
+            return
+        for item in self._read(source):
+            if isinstance(item, Passage) and len(item.text) > MAX_SENTENCE_WORDS // 2:
+                deque(sentences_of([item]), 0)
+
+    def _read(self, source: Source) -> Reading:
+        if source.kind == "conllu":
+            sentences = source.read_conllu()
+            return map(with_sound_arcs, sentences) if self._options.keep_heads else sentences
+        if source.kind == "text":
+            hyphenated = self._annotator.hyphenated if self._options.join_hyphens else None
+            chunks = without_endless_tokens(source.chunks, source.name, source.line)
+            return read_text(chunks, self._of_text, hyphenated)
         segmenter = self._of_lines if source.kind == "lines" else self._of_tokens
         return read_lines(source.chunks, source.name, segmenter, source.line)
 
+    def _noting_lost_characters(self, source: Source) -> Iterator[str]:
+        line = source.line
+        for chunk in source.chunks:
+            before, found, _ = chunk.partition(_REPLACEMENT_CHARACTER)
+            line += before.count("\n")
+            if found and not self._warned:
+                self._warned = True
+                log.warning(
+                    "%s, line %d: the first U+FFFD, which stands where a program that misread the "
+                    "text's encoding lost a character. It is kept, and UD's validator faults it; "
+                    "if you can, export the text again from its source",
+                    source.name,
+                    line,
+                )
+            yield chunk
 
-def _without_enhanced_graph(sentence: Sentence) -> Sentence:
-    """It would contradict the new tree."""
-    sentence.rows = [row for row in sentence.rows if "." not in row.id]
-    for row in sentence.rows:
-        row.deps = "_"
-    return sentence
+    def _without_enhanced_graph(self, sentence: Sentence) -> Sentence:
+        rows = [row for row in sentence.rows if "." not in row.id]
+        self._dropped_nodes += len(sentence.rows) - len(rows)
+        for row in rows:
+            self._dropped_deps += row.deps != "_"
+            row.deps = "_"
+        sentence.rows = rows
+        return sentence
+
+    def report(self) -> None:
+        if self._dropped_deps or self._dropped_nodes:
+            log.warning(
+                "dropped the DEPS of %s word(s) and %s empty node(s), which would contradict the "
+                "new trees; --keep-heads (in Python, keep_heads=True) keeps them",
+                f"{self._dropped_deps:,}",
+                f"{self._dropped_nodes:,}",
+            )

@@ -1,5 +1,6 @@
 """A document that is yet to be read."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from elmolex.corpus.conllu import is_conllu, parse_conllu
 from elmolex.corpus.files import STANDARD_INPUT, display_name, read_chunks, split_lines
 from elmolex.corpus.rawtext import locate_tokens
 from elmolex.corpus.sentence import Sentence
+from elmolex.segmentation.given_tokens import given_tokens
+from elmolex.segmentation.text import read_lines, without_endless_tokens
 
 InputKind = Literal["text", "lines", "tokens", "conllu"]
 
@@ -31,6 +34,8 @@ class Source:
     """Whether it is one of a series, such as a table's rows, whose output may be joined."""
     sentences: Iterable[Sentence] | None = None
     """In place of `chunks`, CoNLL-U that is already being read."""
+    number: int | None = None
+    """What a table of words calls it if it has no `id`."""
 
     @classmethod
     def of_text(cls, text: str, kind: InputKind, name: str, record_id: str | None) -> "Source":
@@ -50,4 +55,13 @@ class Source:
     def read_conllu(self) -> Iterator[Sentence]:
         if self.sentences is not None:
             return iter(self.sentences)
-        return locate_tokens(parse_conllu(split_lines(self.chunks), self.name))
+        return locate_tokens(parse_conllu(split_lines(self.chunks, source=self.name), self.name))
+
+    def check(self) -> None:
+        """Read it to its end, and raise any fault that it takes no model to find."""
+        if self.kind == "conllu":
+            deque(self.read_conllu(), 0)
+        elif self.kind == "text":
+            deque(without_endless_tokens(self.chunks, self.name), 0)
+        else:
+            deque(read_lines(self.chunks, self.name, given_tokens()), 0)

@@ -13,19 +13,19 @@ from elmolex.inference.model import Model, load
 class Component:
     """Replaces a `Doc` by one of the same text, with ELMoLex's tokens and analysis."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, skip_unreadable: bool = False) -> None:
+        self._model, self._skip = model, skip_unreadable
 
     def __call__(self, doc: Doc) -> Doc:
         (parsed,) = self.pipe([doc])
         return parsed
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
-        """The model makes its own batches."""
+        """The model makes its own batches. A text that is skipped is passed on as it came."""
         docs, ahead = tee(docs)
-        for document in self._model.parse_many(doc.text for doc in ahead):
+        for document in self._model.parse_many((d.text for d in ahead), skip_unreadable=self._skip):
             given = next(docs)
-            yield _with_marks_of(given, document.to_spacy(given.vocab))
+            yield given if document.error else _with_marks_of(given, document.to_spacy(given.vocab))
 
 
 def _with_marks_of(given: Doc, parsed: Doc) -> Doc:
@@ -49,11 +49,11 @@ def _with_marks_of(given: Doc, parsed: Doc) -> Doc:
 
 @Language.factory(
     "elmolex",
-    default_config={"device": "cpu", "threads": None},
+    default_config={"device": "cpu", "threads": None, "skip_unreadable": False},
     assigns=[f"token.{name}" for name in ("lemma", "pos", "tag", "morph", "head", "dep")],
     retokenizes=True,
 )
 def make_component(
-    nlp: Language, name: str, model: str, device: str, threads: int | None
+    nlp: Language, name: str, model: str, device: str, threads: int | None, skip_unreadable: bool
 ) -> Component:
-    return Component(load(model, device=device, threads=threads))
+    return Component(load(model, device=device, threads=threads), skip_unreadable)

@@ -1,5 +1,6 @@
 """Parsed sentences as a spaCy `Doc`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from elmolex.corpus.sentence import UPOS_TAGS, Row, Sentence, Token
+
+_GAP = re.compile(r"[\s\ufeff]*")
 
 
 @dataclass
@@ -24,8 +27,8 @@ class _Piece:
 
 
 def to_doc(sentences: Sequence[Sentence], text: str | None, vocab: Vocab | None) -> Doc:
-    """The `Doc` spells `text`, or without one what the tokens and their spacing spell."""
-    pieces = list(_pieces(sentences, text))
+    """The `Doc` has the whitespace of `text` if the tokens still fill it, and else their own."""
+    pieces = list(_pieces(sentences, text if text and _fill(sentences, text) else None))
     words = [piece.word or Row("", "", upos="SPACE", xpos="_SP", deprel="dep") for piece in pieces]
     parsed = any(word.head != "_" for word in words)
     starts = [not at or p.sentence != pieces[at - 1].sentence for at, p in enumerate(pieces)]
@@ -46,6 +49,17 @@ def to_doc(sentences: Sequence[Sentence], text: str | None, vocab: Vocab | None)
 @cache
 def _multilingual_vocab() -> Vocab:
     return spacy.blank("xx").vocab
+
+
+def _fill(sentences: Sequence[Sentence], text: str) -> bool:
+    end, spaced = 0, None
+    for sentence in sentences:
+        for token, (start, next_end) in zip(sentence.tokens(), sentence.spans or (), strict=True):
+            has_gap = start > end
+            if start < end or spaced not in (None, has_gap) or not _GAP.fullmatch(text, end, start):
+                return False
+            end, spaced = next_end, token.row.space_after
+    return end <= len(text) and bool(_GAP.fullmatch(text, end))
 
 
 def _pieces(sentences: Sequence[Sentence], text: str | None) -> Iterator[_Piece]:
@@ -80,7 +94,7 @@ def _token_pieces(token: Token, sentence: Sentence, number: int) -> list[_Piece]
 
     def depth(word: Row) -> int:
         steps, at = 0, word.id
-        while at in heads:
+        while at in heads and steps <= len(heads):
             steps, at = steps + 1, heads[at]
         return steps
 

@@ -13,7 +13,7 @@ from elmolex.corpus.word_table import as_spreadsheet_text
 from elmolex.inference import shards
 from elmolex.inference.annotator import Annotator, Compute
 from elmolex.inference.documents import annotate_documents, write_documents
-from elmolex.inference.inputs import Inputs, find_files
+from elmolex.inference.inputs import Inputs, find_files, unreadable
 from elmolex.inference.options import Options
 from elmolex.inference.workers import collect_garbage_seldom
 from elmolex.stages.base import Stage, TrainingStage
@@ -44,9 +44,11 @@ class SplitText(TrainingStage):
             kind=given.input,
             columns=Columns(given.text_column or "text", given.id_column) if named else None,
             encoding=given.encoding,
-            skip_unreadable=len(files) > 1,
+            skip_unreadable=given.skip_unreadable,
             text_only=True,
         )
+        if not given.skip_unreadable and (faults := list(filter(None, map(inputs.fault, files)))):
+            raise unreadable(faults, "`skip_unreadable: true`" if len(files) > 1 else None)
         for number in range(self.shards):
             _shard(output, number).touch()
         written = 0

@@ -13,20 +13,21 @@ import pandas
 import pytest
 
 from elmolex.corpus.files import STANDARD_INPUT
+from elmolex.evaluation.scoring import validation_errors
 from elmolex.inference import inputs
 from elmolex.inference.documents import annotate_bursts
 from elmolex.inference.options import Options
 from elmolex.inference.output import render
+from tests.cli.test_replacing import MODEL
 from tests.corpus.test_layouts import CONLL_2009, CUPT, PLAIN
 from tests.corpus.test_records import CSV, JSON_LINES, ROWS, TSV
-from tests.support import assert_valid, sentences_of, write
+from tests.support import assert_valid, conllu, sentences_of, write
 
 
 @pytest.fixture
-def parse(cli, run, tmp_path, monkeypatch):
+def parse(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    folder = run / "models/udpipe/es_sample"
-    return lambda *arguments, **options: cli("parse", folder, *arguments, **options)
+    return lambda *arguments, **options: cli("parse", MODEL, *arguments, **options)
 
 
 def words_of(result):
@@ -48,8 +49,10 @@ def test_each_row_is_a_document(parse, tmp_path, name, text):
 
 def test_rows_without_an_id_go_by_their_line_and_a_repeated_id_is_noted(parse, tmp_path):
     result = parse(write(tmp_path / "a.csv", "id,text\n,Uno\nx,Dos\nx,Tres"), "--format", "jsonl")
-    assert [word["document"] for word in words_of(result)] == ["a.csv:2", "x", "x"]
-    assert "a.csv, line 4: an earlier row has the id 'x'" in result.stderr
+    places = [(word["document"], word["sentence"]) for word in words_of(result)]
+    assert places == [("a.csv:2", 1), ("x", 1), ("x", 2)]
+    assert "on line 4: an earlier text has the id 'x'" in result.stderr
+    assert [line["id"] for line in words_of(parse("a.csv", "--format", "epe"))] == [1, 1, 1]
 
 
 def test_a_table_that_gives_nothing_says_why(parse, tmp_path):
@@ -57,11 +60,82 @@ def test_a_table_that_gives_nothing_says_why(parse, tmp_path):
     assert "line 1: not JSON" in parse(write(tmp_path / "a.jsonl", "// a\n" + JSON_LINES)).stderr
 
 
-def test_a_table_is_prose_only_on_request_or_with_a_warning(parse, tmp_path):
+def test_a_table_is_prose_only_on_request(parse, tmp_path):
     result = parse(write(tmp_path / "a.csv", CSV), "--input", "text")
     assert "year" in result.stdout and not result.stderr
-    assert "--text-column" in parse(input=CSV).stderr
-    assert "--text-column" in parse("a.csv", "--input", "lines").stderr
+    for refused in (parse(input=CSV), parse(input=JSON_LINES), parse("a.csv", "--input", "lines")):
+        assert refused.exit_code == 1 and "--text-column" in refused.stderr and not refused.stdout
+    assert parse("--input", "tokens", input="Un\ttext\tmás\n").exit_code == 0
+
+
+MARKUP = {
+    "a.json": ("JSON", '[\n {"text": "Hola"}\n]'),
+    "a.HTML": ("HTML", "<!DOCTYPE html>\n<p>Hola <b>tú</b>"),
+    "a.xml": ("XML", '<?xml version="1.0"?><a>Hola</a>'),
+    "a.srt": ("subtitles", "1\r\n00:00:01,000 --> 00:00:02,000\r\nHola"),
+    "a.vtt": ("subtitles", "WEBVTT\n\nHola"),
+    "a.rtf": ("RTF", "{\\rtf1 Hola}"),
+    "a.pdf": ("PDF", "%PDF-1.4\n"),
+    "a.vrt": ("annotation in columns", "Hoy\tADV\nno\tADV\nllueve\tVERB\n"),
+}
+
+
+@pytest.mark.parametrize("name", MARKUP)
+def test_markup_is_prose_only_on_request(parse, tmp_path, name):
+    format_name, text = MARKUP[name]
+    for refused in (parse(write(tmp_path / name, text)), parse(input=text)):
+        assert refused.exit_code == 1 and not refused.stdout
+        assert f"as {format_name}," in refused.stderr and "--input text" in refused.stderr
+    assert sentences_of(parse(name, "--input", "text").stdout)
+
+
+def test_a_binary_format_is_named_before_anything_is_parsed(parse, tmp_path):
+    files = [write(tmp_path / name, b"PK\3\4\0\xff") for name in ("b.xlsx", "c.docx.gz")]
+    result = parse(write(tmp_path / "a.csv", CSV), *files, "--text-column", "text")
+    assert "b.xlsx: is named as a spreadsheet" in result.stderr and "c.docx.gz" in result.stderr
+    assert result.exit_code == 1 and not result.stdout
+    assert parse(write(tmp_path / "a.json", JSON_LINES), "--text-column", "text").exit_code == 0
+
+
+@pytest.mark.parametrize("text", ["<ana> hola\n", "[1] Hola\n", "{risas} Hola\n", "1\nHola\n"])
+def test_prose_that_starts_oddly_is_prose(parse, text):
+    assert parse(input=text).exit_code == 0
+
+
+def test_a_linked_folder_is_read_when_named_and_else_is_a_fault(parse, tmp_path):
+    for name in ("in", "other"):
+        Path(name).mkdir()
+        write(Path(name, "a.txt"), name)
+    Path("in/link").symlink_to(tmp_path / "other")
+    refused, skipped = parse("in"), parse("in", "--skip-unreadable")
+    assert refused.exit_code == 1 and "in/link: a link to a folder" in refused.stderr
+    assert skipped.exit_code == 0 and skipped.stderr.endswith("1 of 2 files:\n  in/link\n")
+    assert "\tother\t" in parse("in", "in/link").stdout
+
+
+@pytest.mark.parametrize(
+    ("kind", "bad"),
+    [("lines", "a" * 100_001), ("lines", "a, " * 2600), ("text", "a" * 100_001)],
+    ids=range(3),
+)
+def test_a_file_past_a_limit_is_skipped_whole(parse, tmp_path, kind, bad):
+    files = write(tmp_path / "a", f"Uno\n{bad}"), write(tmp_path / "b", "Dos")
+    result = parse(*files, "--input", kind, "--skip-unreadable", "--format", "jsonl")
+    assert [word["form"] for word in words_of(result)] == ["Dos"] and "a, line 2: " in result.stderr
+
+
+def test_what_is_dropped_or_was_lost_is_told(parse):
+    given = conllu("1 a _ _ _ _ 0 root 0:root\n1.1 b _ _ _ _ _ _ 1:conj\n2 c _ _ _ _ 1 obj 1:obj")
+    told = parse(input=given * 2).stderr
+    assert "DEPS of 4 word(s) and 2 empty node(s)" in told and "--keep-heads" in told
+    assert not parse(input=PLAIN).stderr
+    assert "line 2: the first U+FFFD" in parse(input="Un\ncaf\ufffd").stderr
+
+
+def test_spaces_that_are_not_nfc_are_escaped(parse, tmp_path):
+    output = parse(input="a\u2000b\u2001\u00a0\u00a0c").stdout
+    assert "SpacesAfter=\\u2000\n" in output and "=\\u2001\u00a0\\u00A0\n" in output
+    assert validation_errors(write(tmp_path / "out", output)) == []
 
 
 @pytest.mark.parametrize("name", ["words.csv", "words.tsv.gz", "words.jsonl"])

@@ -41,10 +41,10 @@ def test_a_data_frame_has_the_words_and_merges_with_its_source(model):
 @pytest.mark.parametrize("text", [CUPT, conllu("# a remark\n1-2 al\n1 a _ _ _ _ _ _ _ seen\n2 el")])
 def test_a_sentence_edited_through_its_tree_is_written_whole(model, text):
     document = model.parse(text, input="conllu")
-    document[0].to_tree().token["lemma"] = "edited"
     (expected,) = sentences_of(document.to_conllu())
+    document[0].to_tree().token["lemma"] = "edited"
     next(word for word in expected.words if word.head == "0").lemma = "edited"
-    assert sentences_of(document[0].serialize()) == [expected]
+    assert sentences_of(document[0].serialize()) == sentences_of(document.to_conllu()) == [expected]
 
 
 def test_a_notebook_gets_the_first_trees_with_the_text_escaped(model):
@@ -55,9 +55,10 @@ def test_a_notebook_gets_the_first_trees_with_the_text_escaped(model):
     assert "root" in html and "The first 20 of 25 sentences" in html
 
 
-def test_conllu_given_as_text_gets_a_warning(model, caplog):
-    model.parse(CUPT)
-    assert 'say input="conllu"' in caplog.text
+def test_conllu_is_text_only_on_request(model):
+    with pytest.raises(elmolex.ElmolexError, match='say input="conllu"'):
+        model.parse(CUPT)
+    assert "PARSEME" in model.parse(CUPT, input="text")[0].metadata["text"]
 
 
 def test_a_pickled_model_is_loaded_again_unless_its_folder_has_changed(run, tmp_path):
@@ -146,3 +147,15 @@ def test_the_spacy_component_parses_and_keeps_entities_and_contexts(spacy, model
     assert (context, len(empty), [entity.text for entity in doc.ents]) == ("first", 0, ["perro"])
     for other in (nlp(TEXT), model.parse(TEXT).to_spacy()):
         assert other.to_json()["tokens"] == doc.to_json()["tokens"]
+
+
+def test_a_spacy_pipe_gives_the_texts_before_a_bad_one_or_skips_it(spacy, model):
+    from elmolex.inference.spacy_component import Component
+
+    docs = list(spacy.blank("es").pipe(["Hoy no", "a\0b", "Sí"]))
+    parsed = Component(model).pipe(docs)
+    assert next(parsed).has_annotation("DEP")
+    with pytest.raises(elmolex.ElmolexError, match="text 2, line 1: NUL"):
+        next(parsed)
+    skipping = Component(model, skip_unreadable=True).pipe(docs)
+    assert [doc.has_annotation("DEP") for doc in skipping] == [True, False, True]

@@ -40,16 +40,26 @@ def test_shards_give_the_output_of_one_parse(tmp_path, corpus, run, cli, monkeyp
     monkeypatch.setattr(shards, "_PART_CHARACTERS", 200)
     model = run / "models/fast/es_sample"
     with chdir(tmp_path):
-        plan = plan_for(corpus, model, input=kind)
+        plan = plan_for(corpus, model, input=kind, text_column="text", skip_unreadable=True)
         execute(plan, plan.outputs)
         (parsed,) = plan.parsed
         assert sum(bool(one.stat().st_size) for one in plan.run.glob("**/parsed.conllu")) > 4
-        options = ["--input", kind] if kind else []
+        options = ["--text-column", "text", *(["--input", kind] if kind else [])]
         whole = cli("parse", model, corpus, "--skip-unreadable", "--threads", 1, *options)
         assert parsed.read_text() == whole.stdout
         assert_valid(parsed.read_text(), tmp_path)
         _, skipped = parsed.with_suffix(".tsv").read_text().splitlines()
         assert "b.txt, line 1: not UTF-8" in skipped
+
+
+def test_unreadable_files_are_all_listed_and_fail_the_corpus(tmp_path, corpus):
+    (corpus / "link").symlink_to(tmp_path)
+    with chdir(tmp_path), pytest.raises(ElmolexError) as raised:
+        plan = plan_for(corpus, "en")
+        execute(plan, plan.outputs)
+    first, second, hint = str(raised.value).splitlines()
+    assert "b.txt, line 1: not UTF-8" in first and "link: a link to a folder" in second
+    assert "skip_unreadable: true" in hint
 
 
 @pytest.mark.parametrize("gap", ["\n", " "])
@@ -80,6 +90,7 @@ def test_a_mistake_is_named_before_any_job(corpus, model_folder, given, cause):
 def test_the_target_reports_a_bad_file_and_redoes_only_a_lost_shard(tmp_path, corpus, run):
     model = str(run / "models/udpipe/es_sample")
     config = {"corpora": {"mine": {"text": corpus.name, "model": model, "shard_mb": 0.003}}}
+    config["corpora"]["mine"]["skip_unreadable"] = True
     write(tmp_path / "config.yaml", yaml.safe_dump(config))
     result = elmolex_process("run", "parse", cwd=tmp_path)
     assert result.returncode == 0 and "b.txt, line 1: not UTF-8" in result.stderr, result.stderr
