@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from elmolex.corpus.private import is_private
 from elmolex.corpus.sentence import Row
 
 _ADDRESS = re.compile(r"(https?://|ftp://|www\.)\S+|[\w.+:-]+@[\w-]+(\.[\w-]+)+", re.IGNORECASE)
@@ -19,8 +20,9 @@ def choose_stand_in(words: Sequence[Row]) -> str | None:
     """The commonest name, or else noun. `None` if the words show how to treat an address."""
     if sum(is_address(word.form) for word in words if word.upos != "_") >= _ENOUGH_TO_LEARN:
         return None
+    public = [word for word in words if not is_private(word.form)]
     for tag in ("PROPN", "NOUN"):
-        if forms := Counter(word.form for word in words if word.upos == tag):
+        if forms := Counter(word.form for word in public if word.upos == tag):
             return forms.most_common(1)[0][0]
     return None
 

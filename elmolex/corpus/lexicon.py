@@ -8,6 +8,7 @@ from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
+from elmolex.corpus.private import is_private
 from elmolex.corpus.sentence import split_items
 
 
@@ -92,13 +93,19 @@ class Lexicon:
         ]
 
     def save(self, path: Path) -> None:
+        """In order, and with nothing private: the lexicon may have been made from a text."""
+        forms = sorted(form for form in self.forms if not is_private(form))
+        sets: dict[int, int] = {}
+        set_of_form = [sets.setdefault(self.forms[form], len(sets)) for form in forms]
         numbers: dict[Analysis, int] = {}
         stored = {
-            "sets": [[numbers.setdefault(a, len(numbers)) for a in s] for s in self.analysis_sets],
+            "sets": [
+                [numbers.setdefault(a, len(numbers)) for a in self.analysis_sets[s]] for s in sets
+            ],
             "analyses": list(numbers),
             # Parallel lists load in half the time of one large object.
-            "forms": list(self.forms),
-            "set_of_form": list(self.forms.values()),
+            "forms": forms,
+            "set_of_form": set_of_form,
         }
         path.write_bytes(gzip.compress(json.dumps(stored).encode(), compresslevel=6, mtime=0))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from elmolex.corpus.cells import annotated
+from elmolex.corpus.cells import predicted_columns
 from elmolex.evaluation.alignment import Alignment
 from elmolex.evaluation.rounding import rounded
 
@@ -53,6 +53,6 @@ def _blank_columns(alignment: Alignment) -> Iterator[str]:
 
 def _gaps(alignment: Alignment, column: str) -> int:
     """The gold cells that are not annotated, and that the system has filled."""
-    known = (one for sentence in alignment.sentences for one in annotated(sentence.words, column))
-    gaps = (word for word, is_known in zip(alignment.gold, known, strict=True) if not is_known)
+    gaps = (w for w in alignment.gold if w.row.upos == "_" or column in predicted_columns(w.row))
+    gaps = (word for word in gaps if getattr(word.row, column) == "_")
     return sum(getattr(found.row, column) != "_" for found in map(alignment.found, gaps) if found)

@@ -15,6 +15,7 @@ from elmolex.corpus.styles import OWN_STYLE
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
 from elmolex.inference import folder
+from elmolex.inference.encoders import located
 from elmolex.inference.lookup import look_up
 from elmolex.inference.transformer import Transformer, require_extra
 from elmolex.network.keep import KEEP_NOTHING, Keep
@@ -38,6 +39,8 @@ class Compute:
     device: str = "cpu"
     threads: int | None = None
     precision: Precision = "auto"
+    hosted: bool = False
+    """Whether the process is another program's, whose environment and allocator must stay."""
 
     @property
     def workers(self) -> int:
@@ -95,14 +98,17 @@ class Annotator:
 
     @cached_property
     def _device(self) -> "torch.device":
-        from elmolex.network.runtime import prepare_for_parsing
+        from elmolex.network.runtime import choose_device, prepare_for_parsing
 
-        return prepare_for_parsing(self.compute.device, self.compute.threads)
+        prepare = choose_device if self.compute.hosted else prepare_for_parsing
+        return prepare(self.compute.device, self.compute.threads)
 
     @cached_property
     def _transformer(self) -> Transformer | None:
         pinned, precision = self.manifest.transformer, self.compute.precision
-        return Transformer(pinned, self._device, precision=precision) if pinned else None
+        if not pinned:
+            return None
+        return Transformer(located(pinned, self.path), self._device, precision=precision)
 
     @cached_property
     def _vectors(self) -> Vectors | None:

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
 from elmolex.network.settings import TransformerSettings
-from elmolex.segmentation.settings import SPELLING, Refinement
+from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING, Refinement
 from elmolex.strict import Strict, validated
 
 FORMAT_VERSION = 2
@@ -21,18 +21,21 @@ TAGGER = "tagger"
 PARSER = "parser"
 SEGMENTER = "segmenter"
 DESCRIPTION = "network.json"
+WEIGHTS = "weights.safetensors"
 
 Step = Literal[
     "segmenter", "udpipe_tokenizer", "refiner", "split_waw",
     "normaliser", "udpipe_tagger", "tagger", "udpipe_parser", "parser", "lookup",
 ]  # fmt: skip
 """A part of a model's pipeline; docs/formats.md says what each does."""
-_FILE_OF_STEP = {
-    **dict.fromkeys(("udpipe_tokenizer", "split_waw", "udpipe_tagger", "udpipe_parser"), UDPIPE),
-    **{name: f"{name}/{DESCRIPTION}" for name in (SEGMENTER, TAGGER, PARSER)},
-    "lookup": LEXICON,
-    "normaliser": f"{SEGMENTER}/{SPELLING}",
+_NETWORKS = (SEGMENTER, TAGGER, PARSER)
+_FILES_OF_STEP = {
+    **dict.fromkeys(("udpipe_tokenizer", "split_waw", "udpipe_tagger", "udpipe_parser"), [UDPIPE]),
+    **{name: [f"{name}/{DESCRIPTION}", f"{name}/{WEIGHTS}"] for name in _NETWORKS},
+    "lookup": [LEXICON],
+    "normaliser": [f"{SEGMENTER}/{name}" for name in (SPELLING, EVIDENCE, CONVENTIONS)],
 }
+_PARTS = {VECTORS}.union(*_FILES_OF_STEP.values())
 
 
 class Manifest(Strict):
@@ -58,8 +61,7 @@ class Manifest(Strict):
     @property
     def pretrained(self) -> list[str]:
         """The encoders that it reads, or that it has learnt from through a teacher."""
-        pinned = self.transformer
-        own = [pinned.folder.name if pinned.folder else pinned.model] if pinned else []
+        own = [self.transformer.name] if self.transformer else []
         return list(dict.fromkeys([*own, *self.provenance.get("pretrained", ())]))
 
     def holds(self, part: str) -> bool:
@@ -88,10 +90,21 @@ def steps_of(folder: Path, manifest: Manifest) -> tuple[Step, ...]:
     """Those of a version 1 folder follow from its files, which must have been checked."""
     if manifest.format_version > 1:
         return manifest.steps
-    parser = manifest.holds(PARSER)
-    network = json.loads((folder / PARSER / DESCRIPTION).read_bytes()) if parser else None
-    joint = bool(network and network["settings"]["heads"].get("tags"))
-    return pipeline(manifest, False, manifest.holds(TAGGER), parser, joint)
+    return _implied_steps(manifest, _network_settings(folder, manifest))
+
+
+def _network_settings(folder: Path, manifest: Manifest) -> dict[str, dict[str, Any]]:
+    names = filter(manifest.holds, _NETWORKS)
+    return {n: json.loads((folder / n / DESCRIPTION).read_bytes())["settings"] for n in names}
+
+
+def _implied_steps(manifest: Manifest, networks: dict[str, dict[str, Any]]) -> tuple[Step, ...]:
+    # The head of a network that only refines UDPipe's boundaries has no settings.
+    segments = SEGMENTER in networks and isinstance(
+        networks[SEGMENTER]["heads"]["boundaries"], dict
+    )
+    joint = PARSER in networks and bool(networks[PARSER]["heads"].get("tags"))
+    return pipeline(manifest, segments, TAGGER in networks, PARSER in networks, joint)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -122,12 +135,33 @@ def read_manifest(folder: Path) -> Manifest:
 def check_files(folder: Path, manifest: Manifest) -> None:
     """UDPipe can crash on a damaged file, so nothing is loaded unchecked."""
     steps = manifest.steps if manifest.format_version > 1 else ("udpipe_tokenizer",)
-    if not {"segmenter", "udpipe_tokenizer"} & set(steps):
-        raise ElmolexError(f"{folder / MANIFEST}: no step segments the text; copy the model again")
-    needed = (_FILE_OF_STEP[step] for step in steps if step in _FILE_OF_STEP)
-    for name in sorted({*needed, *manifest.files}):
+    users = (*steps, *filter(manifest.holds, _NETWORKS))
+    needed = {name for user in users for name in _FILES_OF_STEP.get(user, ())}
+    present = {name for name in _PARTS if (folder / name).exists()}
+    for name in sorted({*needed, *present, *manifest.files}):
         path = folder / name
         if not path.is_file():
             raise ElmolexError(f"{path}: missing from the model; copy the whole folder")
-        if sha256(path) != manifest.files.get(name):
+        if name not in manifest.files:
+            raise ElmolexError(f"{folder / MANIFEST}: `files` lacks {name}; copy the model again")
+        if sha256(path) != manifest.files[name]:
             raise ElmolexError(f"{path}: truncated or damaged; copy the model again")
+    if cause := _contradiction(folder, manifest):
+        raise ElmolexError(f"{folder / MANIFEST}: {cause}; copy the model again")
+
+
+def _contradiction(folder: Path, manifest: Manifest) -> str | None:
+    networks = _network_settings(folder, manifest)
+    steps, implied = steps_of(folder, manifest), _implied_steps(manifest, networks)
+    if steps not in (implied, (*implied, "lookup")):
+        listed, wanted = (", ".join(some) or "nothing" for some in (steps, implied))
+        return f"`steps` has {listed}, but its files and settings call for {wanted}"
+    if (manifest.refinement.words or manifest.refinement.sentences) and SEGMENTER not in networks:
+        return "`refinement` needs a segmenter, and `files` has none"
+    if not manifest.transformer and any(
+        n["features"].get("transformer") for n in networks.values()
+    ):
+        return "a network reads a transformer, and `transformer` names none"
+    if manifest.tags_only != manifest.settings.get("tags_only", manifest.tags_only):
+        return "`tags_only` is not as in its settings"
+    return None

@@ -6,12 +6,14 @@ import torch
 from safetensors.torch import save
 
 from elmolex.corpus.vectors import Vectors
-from elmolex.inference.folder import DESCRIPTION
+from elmolex.errors import ElmolexError
+from elmolex.inference.folder import DESCRIPTION, WEIGHTS
 from elmolex.inference.transformer import Transformer
-from elmolex.inference.weights import WEIGHTS, read_weights
+from elmolex.inference.weights import read_weights
+from elmolex.network.initialisation import start_from_model
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, tidied
 from elmolex.strict import Strict
 
 
@@ -22,7 +24,7 @@ class _Description(Strict):
 
 
 def save_network(network: Network, folder: Path) -> None:
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     (folder / DESCRIPTION).write_text(_describe(network).model_dump_json(), encoding="utf-8")
     (folder / WEIGHTS).write_bytes(save(network.state_dict()))
 
@@ -31,10 +33,27 @@ def load_network(
     folder: Path, vectors: Vectors | None, transformer: Transformer | None = None
 ) -> Network:
     description = _Description.model_validate_json((folder / DESCRIPTION).read_bytes())
-    network = _build(description, vectors, transformer)
-    weights = read_weights(folder)
-    network.load_state_dict({name: torch.from_numpy(one) for name, one in weights.items()})
+    # Building draws random weights, in the default type of a program that may have its own.
+    with torch.random.fork_rng(devices=[]):
+        network = _build(description, vectors, transformer).float()
+    weights = {name: torch.from_numpy(one) for name, one in read_weights(folder).items()}
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError:
+        cause = "its weights do not fit the rest of the model; copy the whole folder again"
+        raise ElmolexError(f"{folder}: {cause}") from None
     return network.eval()
+
+
+def tidy_network(folder: Path, transformer: Transformer | None) -> None:
+    """Bring the vocabularies of a stored network that reads no vectors into `tidied` form."""
+    description = _Description.model_validate_json((folder / DESCRIPTION).read_bytes())
+    if (vocabularies := tidied(description.vocabularies)) != description.vocabularies:
+        network = _build(
+            description.model_copy(update={"vocabularies": vocabularies}), None, transformer
+        )
+        start_from_model(network, load_network(folder, None, transformer))
+        save_network(network, folder)
 
 
 def _describe(network: Network) -> _Description:

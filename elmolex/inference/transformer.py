@@ -1,16 +1,14 @@
-"""Finding a pretrained transformer on the hub or in a folder, and loading the layers in use."""
+"""Loading the layers in use of a pretrained transformer."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.util import find_spec
 from math import ceil
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from elmolex.corpus.files import sha256
 from elmolex.errors import ElmolexError
+from elmolex.inference.encoders import fetch_config, fingerprint, require_named, require_safetensors
 from elmolex.network.feature_cache import FeatureCache
 from elmolex.network.settings import NetworkSettings, Precision, TransformerSettings
 
@@ -37,7 +35,7 @@ def pin(settings: TransformerSettings) -> TransformerSettings:
     """Name the very weights and layers, so that a model always gets those that it learnt from."""
     with _explained(settings) as transformers:
         folder = settings.folder
-        revision = _fingerprint(folder) if folder else _hub_copy(transformers, settings).name
+        revision = fingerprint(folder) if folder else fetch_config(settings)
         config = transformers.AutoConfig.from_pretrained(settings.model, revision=revision)
     depth = config.num_hidden_layers
     layers = settings.layers or tuple(range(depth // 3 + 1, ceil(2 * depth / 3) + 1))
@@ -82,27 +80,20 @@ class Transformer:
 
 
 def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrained":
-    import torch
-
     from elmolex.network.pretrained import Pretrained
 
     with _explained(pinned) as transformers:
-        if pinned.folder and _fingerprint(pinned.folder) != pinned.revision:
+        if pinned.folder and fingerprint(pinned.folder) != pinned.revision:
             raise ElmolexError(f"{pinned.folder}: not the transformer that the model learnt from")
-        # Once the weights are here, the hub is not asked again.
-        stored = pinned.folder or _hub_copy(transformers, pinned)
-        where = {
-            "revision": pinned.revision,
-            "local_files_only": any(stored.glob("*.safetensors")),
-            "trust_remote_code": False,
-        }
-        config = transformers.AutoConfig.from_pretrained(pinned.model, **where)
-        config.num_hidden_layers = max(1, *pinned.layers)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(pinned.model, **where)
-        _check_vocabulary(pinned, len(tokenizer), config)
-        module = transformers.AutoModel.from_pretrained(
-            pinned.model, config=config, dtype=torch.float32, use_safetensors=True, **where
-        )
+        require_named(pinned)
+        try:
+            config, tokenizer, module = _read(transformers, pinned, offline=True)
+        # The hub is asked only for what an earlier download has left out.
+        except Exception:
+            require_safetensors(pinned)
+            if pinned.folder:
+                raise
+            config, tokenizer, module = _read(transformers, pinned, offline=False)
     if config.is_encoder_decoder or not tokenizer.is_fast:
         raise ElmolexError(f"{pinned.model}: needs to be an encoder, with a tokenizer.json")
     if getattr(module, "pooler", None):
@@ -122,6 +113,20 @@ def _load(pinned: TransformerSettings, device: "torch.device | str") -> "Pretrai
     )
 
 
+def _read(transformers: Any, pinned: TransformerSettings, offline: bool) -> tuple[Any, Any, Any]:
+    import torch
+
+    where = {"revision": pinned.revision, "local_files_only": offline, "trust_remote_code": False}
+    config = transformers.AutoConfig.from_pretrained(pinned.model, **where)
+    config.num_hidden_layers = max(1, *pinned.layers)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(pinned.model, **where)
+    _check_vocabulary(pinned, len(tokenizer), config)
+    module = transformers.AutoModel.from_pretrained(
+        pinned.model, config=config, dtype=torch.float32, use_safetensors=True, **where
+    )
+    return config, tokenizer, module
+
+
 def _check_vocabulary(pinned: TransformerSettings, subwords: int, config: Any) -> None:
     """With no tokenizer file, `transformers` makes a tokenizer of only the special tokens."""
     if subwords < (expected := getattr(config, "vocab_size", 0)) / 2:
@@ -131,28 +136,19 @@ def _check_vocabulary(pinned: TransformerSettings, subwords: int, config: Any) -
         )
 
 
-def _hub_copy(transformers: Any, settings: TransformerSettings) -> Path:
-    """The folder of this revision in Hugging Face's cache, which is named after its commit."""
-    find = transformers.utils.cached_file
-    return Path(find(settings.model, "config.json", revision=settings.revision)).parent
-
-
-def _fingerprint(folder: Path) -> str:
-    parts = sorted(path for path in folder.iterdir() if path.suffix in (".safetensors", ".json"))
-    return hashlib.sha256("".join(map(sha256, parts)).encode()).hexdigest()
-
-
 @contextmanager
 def _explained(settings: TransformerSettings) -> Iterator[Any]:
-    """`transformers`, quietened, with its many kinds of failure turned into one message."""
+    """`transformers`, quiet meanwhile, with its many kinds of failure turned into one message."""
     require_extra()
     if settings.folder and not settings.folder.is_dir():
         hint = "; if it has moved, correct its path in model.json" * bool(settings.revision)
         raise ElmolexError(f"{settings.folder}: the transformer's folder is not there{hint}")
     import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    logs = transformers.logging
+    verbosity, shows_bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
+    logs.set_verbosity_error()
+    logs.disable_progress_bar()
     try:
         yield transformers
     except ElmolexError:
@@ -166,3 +162,7 @@ def _explained(settings: TransformerSettings) -> Iterator[Any]:
             "Check its name and the network. Without a network, copy a Hugging Face cache that "
             "has it to HF_HOME, or train with a folder as transformer.model."
         ) from None
+    finally:
+        logs.set_verbosity(verbosity)
+        if shows_bars:
+            logs.enable_progress_bar()

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-WEIGHTS = "weights.safetensors"
+from elmolex.inference.folder import WEIGHTS
+
 _SCALE = ":scale"
 _FEWEST_ROUNDED, _LARGEST = 4096, 127
 

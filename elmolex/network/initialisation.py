@@ -1,8 +1,10 @@
 """Starting a network from the weights of another."""
 
 import torch
+from torch import Tensor, nn
 
 from elmolex.network.network import Network
+from elmolex.network.vocabulary import row_names
 
 
 @torch.no_grad()
@@ -13,9 +15,7 @@ def start_from_language_model(network: Network, language_model: Network) -> None
     no counterpart, which read another feature or the other direction, start at zero.
     """
     for name, feature in language_model.features.items():
-        own = network.features[name].state_dict()
-        for key, source in feature.state_dict().items():
-            own[key][: len(source)] = source
+        start_from_model(network.features[name], feature)
     targets = dict(network.encoder.named_parameters())
     for name, source in language_model.encoder.named_parameters():
         target = targets[name].zero_()
@@ -27,12 +27,22 @@ def start_from_language_model(network: Network, language_model: Network) -> None
 
 
 @torch.no_grad()
-def start_from_model(network: Network, model: Network) -> None:
-    """Copy a network of the same shape, but for smaller vocabularies or missing last features.
+def start_from_model(network: nn.Module, model: nn.Module) -> None:
+    """Copy a network of the same shape, but for other vocabularies or missing last features.
 
     New items keep their random rows. The columns that read a new feature start at zero.
     """
     targets = network.state_dict()
     for name, source in model.state_dict().items():
-        rows = targets[name][: len(source)].zero_()
-        rows[..., : source.shape[-1]] = source
+        owner = name.rpartition(".")[0]
+        if names := row_names(model.get_submodule(owner)):
+            own = {one: row for row, one in enumerate(row_names(network.get_submodule(owner)))}
+            shared = [row for row, one in enumerate(names) if one in own]
+            rows = [own[names[row]] for row in shared]
+            targets[name][rows] = source[shared].to(targets[name])
+        else:
+            _fill_corner(targets[name], source)
+
+
+def _fill_corner(target: Tensor, source: Tensor) -> None:
+    target[: len(source)].zero_()[..., : source.shape[-1]] = source

@@ -36,7 +36,7 @@ class Avx2Product:
     def __init__(self, weight: Tensor) -> None:
         self._weight = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
         self._unshift = -_LARGEST * weight.sum(1)
-        self._unscaled = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
+        self._unscaled = weight.new_ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
 
     def __call__(self, rows: Tensor) -> Tensor:
         shifted = rows.add_(_LARGEST).to(torch.uint8), 1.0, 0

@@ -26,6 +26,7 @@ def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.
 
 
 def prepare_for_parsing(device: str, threads: int | None) -> torch.device:
+    """For a process of our own. In another program's, `choose_device` is all that may be done."""
     # oneDNN keeps a kernel for each of 1,024 batch shapes, 150 MB over a long input.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
     _keep_freed_memory(_SPARE_BYTES_IN_PARSING)

@@ -10,6 +10,7 @@ from elmolex.strict import Strict
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Precision = Literal["auto", "fp32", "bf16"]
 TagColumn = Literal["upos", "xpos", "feats"]
+LOCAL = "local:"
 _ENOUGH_ALONE = ("transformer", "word", "characters", "ngrams", "tags", "elmo", "cues")
 
 
@@ -61,7 +62,7 @@ class TransformerSettings(Strict):
     """A pretrained encoder, which a system's networks share."""
 
     model: Annotated[str, Field(min_length=1)] = "FacebookAI/xlm-roberta-base"
-    """A name on the Hugging Face hub, or a folder."""
+    """A name on the Hugging Face hub, or a folder. A model stores a folder as `local:NAME`."""
     revision: str | None = None
     layers: tuple[NonNegativeInt, ...] = ()
     """Those whose states are averaged; by default the middle third. 0 is the embeddings."""
@@ -79,6 +80,10 @@ class TransformerSettings(Strict):
     @property
     def folder(self) -> Path | None:
         return Path(self.model) if Path(self.model).is_absolute() else None
+
+    @property
+    def name(self) -> str:
+        return self.folder.name if self.folder else self.model.removeprefix(LOCAL)
 
 
 class TransformerFeatureSettings(Strict):

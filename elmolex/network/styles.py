@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from elmolex.network.batch import Batch
-from elmolex.network.vocabulary import Vocabularies, Vocabulary
+from elmolex.network.vocabulary import Vocabularies, Vocabulary, with_row_names
 
 STYLES = "styles"
 """The vocabulary of the treebanks after the first, which has number 0."""
@@ -17,6 +17,7 @@ class StyleEmbedding(nn.Module):
         super().__init__()
         self.vocabulary = vocabulary
         self.vectors = nn.Parameter(torch.zeros(len(vocabulary), size))
+        with_row_names(self, vocabulary.rows)
 
     @classmethod
     def if_needed(cls, vocabularies: Vocabularies, size: int) -> "StyleEmbedding | None":

@@ -7,8 +7,9 @@ from typing import Self
 
 import regex
 
-from elmolex.segmentation.evidence import script_of
-from elmolex.segmentation.settings import StoredSet
+from elmolex.corpus.private import is_private
+from elmolex.segmentation.evidence import in_locators, script_of
+from elmolex.segmentation.settings import StoredDict, StoredSet
 from elmolex.segmentation.units import GLUED, Kind, Unit, kind_of, lower
 from elmolex.strict import Strict
 
@@ -28,7 +29,7 @@ class Conventions(Strict):
     """The punctuation and symbols that training saw."""
     word_marks: StoredSet[str] = frozenset()
     """Those that it saw in one token with letters or digits."""
-    inner_marks: dict[str, StoredSet[Pattern]] = {}
+    inner_marks: StoredDict[StoredSet[Pattern]] = {}
     """What becomes of each mark between two runs of letters."""
     unspaced_breaks: StoredSet[tuple[Kind, Kind]] = frozenset()
     """The kinds of unit between which a sentence may end with no space."""
@@ -66,6 +67,8 @@ class Conventions(Strict):
         seen = Counter(kind_of(unit.form) for unit in units)
         split = Counter(kind_of(unit.form) for unit in units if unit.edits)
         scripts = Counter(script_of(u.form) for u in units if kind_of(u.form) == "unspaced")
+        hidden = in_locators(units)
+        public = [None if hide else unit for unit, hide in zip(units, hidden, strict=True)]
         return cls(
             marks=frozenset(unit.form for unit in units if kind_of(unit.form) == "mark"),
             word_marks=frozenset(word_marks),
@@ -85,11 +88,16 @@ class Conventions(Strict):
             scripts=frozenset(scripts if scripts.total() >= _LEAST_UNSPACED_UNITS else ()),
             hyphenated=frozenset(
                 lower(f"{left.form}-{right.form}")
-                for left, mark, right in zip(units, units[1:], units[2:], strict=False)
+                for left, mark, right in zip(public, public[1:], public[2:], strict=False)
+                if left and mark and right
                 if mark.form == "-" and left.misc == mark.misc == GLUED
             ),
             new_words=new_words,
-        )
+        ).without_private()
+
+    def without_private(self) -> Self:
+        public = frozenset(word for word in self.hyphenated if not is_private(word))
+        return self.model_copy(update={"hyphenated": public})
 
     def for_other_languages(self) -> Self:
         """Another language's contractions and compounds would only mislead."""

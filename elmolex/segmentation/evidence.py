@@ -12,7 +12,9 @@ from typing import Self
 
 import regex
 
+from elmolex.corpus.private import is_locator, is_private
 from elmolex.segmentation.edits import KEEP, apply_edits, bare, pieces
+from elmolex.segmentation.settings import StoredCounts
 from elmolex.segmentation.units import CACHED_FORMS, GLUED, Edits, Unit, kind_of, lower
 from elmolex.strict import Strict
 
@@ -26,17 +28,17 @@ _TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 class Evidence(Strict):
     """Counts, whose keys are in lower case but for `forms`."""
 
-    forms: Counter[str] = Counter()
+    forms: StoredCounts = Counter()
     """Units within a sentence, as they are written."""
-    openers: Counter[str] = Counter()
+    openers: StoredCounts = Counter()
     """Units that start a sentence."""
-    compounds: Counter[str] = Counter()
+    compounds: StoredCounts = Counter()
     """Tokens of several units."""
-    joined: Counter[str] = Counter()
+    joined: StoredCounts = Counter()
     """Neighbouring units of one token."""
-    apart: Counter[str] = Counter()
+    apart: StoredCounts = Counter()
     """Neighbouring units of two tokens, where each is also part of a compound."""
-    analyses: Counter[str] = Counter()
+    analyses: StoredCounts = Counter()
     """A unit, followed by its edits if it has any."""
 
     def __hash__(self) -> int:
@@ -48,17 +50,24 @@ class Evidence(Strict):
         found = cls()
         for units in sentences:
             keys, start = [lower(unit.form) for unit in units], 0
-            found.openers[keys[0]] += 1
-            found.forms.update(unit.form for unit in units[1:])
+            private = in_locators(units)
             for place, unit in enumerate(units):
+                if private[place]:
+                    start = place + 1 if unit.boundary != "none" else start
+                    continue
+                if place:
+                    found.forms[unit.form] += 1
+                else:
+                    found.openers[keys[0]] += 1
                 found.analyses[_SEPARATOR.join((keys[place], *unit.edits))] += 1
-                if unit.boundary != "sentence":
+                if unit.boundary != "sentence" and not private[place + 1]:
                     counts = found.joined if unit.boundary == "none" else found.apart
                     counts[f"{keys[place]} {keys[place + 1]}"] += 1
                 if unit.boundary != "none":
                     if 0 < place - start < _LONGEST_COMPOUND:
                         found.compounds[" ".join(keys[start : place + 1])] += 1
                     start = place + 1
+        found = found.without_private()
         pairs = [pair.split(" ") for pair in (whole or found).joined]
         lefts, rights = {left for left, _ in pairs}, {right for _, right in pairs}
         for pair in list(found.apart):
@@ -66,6 +75,17 @@ class Evidence(Strict):
             if left not in lefts or right not in rights:
                 del found.apart[pair]
         return found
+
+    def without_private(self) -> Self:
+        """Neighbouring units can together make a number, or an address."""
+        return type(self)(
+            **{
+                name: Counter(
+                    {k: n for k, n in counts.items() if not is_private(k.replace(" ", ""))}
+                )
+                for name, counts in self
+            }
+        )
 
     def without(self, part: "Evidence") -> "Evidence":
         names = Evidence.model_fields
@@ -204,6 +224,17 @@ class Evidence(Strict):
             for own, edit in zip(cues, edits or (KEEP,) * size, strict=True):
                 own.append(f"was {edit}")
         return [list(dict.fromkeys(own)) for own in cues]
+
+
+def in_locators(units: Sequence[Unit]) -> list[bool]:
+    """For each unit, whether it is more than a mark in an address or a path."""
+    found: list[bool] = []
+    for end, unit in enumerate(units, 1):
+        if unit.boundary != "none" or end == len(units):
+            token = units[len(found) : end]
+            hidden = is_locator("".join(one.form for one in token))
+            found += [hidden and kind_of(one.form) != "mark" for one in token]
+    return found
 
 
 def script_of(form: str) -> str:

@@ -1,9 +1,10 @@
 """Settings of segmentation. UDPipe ignores options that it does not know, so they are checked."""
 
 import re
+from collections import Counter
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, NonNegativeFloat, PlainSerializer, PositiveInt
+from pydantic import AfterValidator, NonNegativeFloat, PlainSerializer, PositiveInt, WrapSerializer
 
 from elmolex.errors import unknown_name
 from elmolex.strict import Strict
@@ -13,6 +14,11 @@ SPELLING, EVIDENCE, CONVENTIONS = "spelling.json", "evidence.json", "conventions
 _Item = TypeVar("_Item")
 StoredSet = Annotated[frozenset[_Item], PlainSerializer(sorted, return_type=list[Any])]
 """Stored in order, so that the same training gives the same file."""
+_Value = TypeVar("_Value")
+_BY_KEY = WrapSerializer(lambda items, serialise: dict(sorted(serialise(items).items())))
+StoredDict = Annotated[dict[str, _Value], _BY_KEY]
+StoredCounts = Annotated[Counter[str], _BY_KEY]
+"""Stored in order, as the order of counting would give the text away."""
 Options = dict[str, int | float | str]
 
 _TOKENIZER = """model tokenize_url allow_spaces dimension epochs batch_size segment_size

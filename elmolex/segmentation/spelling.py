@@ -12,8 +12,9 @@ from unicodedata import is_normalized, normalize
 
 import regex
 
+from elmolex.corpus.private import is_private
 from elmolex.corpus.sentence import Row, Sentence
-from elmolex.segmentation.settings import SPELLING, StoredSet
+from elmolex.segmentation.settings import SPELLING, StoredDict, StoredSet
 from elmolex.segmentation.units import CACHED_FORMS, INVISIBLE, kind_of, lower
 from elmolex.strict import Strict
 
@@ -34,11 +35,11 @@ class Spelling(Strict):
 
     normal_form: Literal["NFC", "NFD"] = "NFC"
     hidden: str = INVISIBLE
-    respelled: dict[str, str] = {}
+    respelled: StoredDict[str] = {}
     """The treebank's forms that are not in the normal form, by their normal form."""
-    marks: dict[str, dict[_Role, str]] = {}
+    marks: StoredDict[dict[_Role, str]] = {}
     """For each quotation mark, apostrophe or dash that is not usual, what stands in its place."""
-    casings: dict[str, str] = {}
+    casings: StoredDict[str] = {}
     """Each run of letters in lower case, and how it is usually written within a sentence."""
     capitals: StoredSet[str] = frozenset()
     """Those that it has in capitals."""
@@ -52,7 +53,9 @@ class Spelling(Strict):
     @classmethod
     def learn(cls, sentences: Sequence[Sentence]) -> Self:
         tokens = [[token.row for token in sentence.tokens()] for sentence in sentences]
-        forms = Counter(row.form for sentence in sentences for row in sentence.rows)
+        forms = Counter(
+            row.form for sentence in sentences for row in sentence.rows if not is_private(row.form)
+        )
         composed, decomposed = (
             sum(is_normalized(name, form) for form in forms) for name in ("NFC", "NFD")
         )
@@ -200,7 +203,8 @@ def _learn_casings(
 ) -> tuple[dict[str, str], frozenset[str]]:
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
-        text = normalize(normal_form, " ".join(row.form for row in sentence.rows))
+        public = (row.form for row in sentence.rows if not is_private(row.form))
+        text = normalize(normal_form, " ".join(public))
         if text != text.upper():
             # The first word's capital says nothing of the word.
             for letters in _LETTERS.findall(text)[1:]:

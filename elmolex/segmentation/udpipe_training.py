@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from ufal import udpipe
 
 from elmolex.corpus.partial import complete_in, with_gaps_guessed
-from elmolex.corpus.sentence import Sentence
+from elmolex.corpus.private import disguised
+from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError
 from elmolex.segmentation.settings import Options
 
@@ -93,14 +96,21 @@ def _complete(sentences: Sequence[Sentence], component: Component, *columns: str
     return kept
 
 
+def _disguised(row: Row, seed: int) -> Row:
+    """UDPipe stores every form and lemma that it is given."""
+    return replace(row, form=disguised(row.form, seed), lemma=disguised(row.lemma, seed))
+
+
 def _native(sentences: Sequence[Sentence]) -> udpipe.Sentences:
     reader, converted = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    seeds = count()
     for sentence in sentences:
         longest = max(len(text.encode()) for w in sentence.rows for text in (w.form, w.lemma))
         if longest > _LONGEST_WORD_BYTES:
             log.warning("%s", sentence.error(f"left out of UDPipe's data: a {longest}-byte word"))
             continue
-        reader.setText(sentence.to_conllu())
+        rows = [_disguised(row, next(seeds)) for row in sentence.rows]
+        reader.setText(replace(sentence, rows=rows).to_conllu())
         native, error = udpipe.Sentence(), udpipe.ProcessingError()
         if not reader.nextSentence(native, error):
             raise sentence.error(f"UDPipe cannot read it: {error.message}")

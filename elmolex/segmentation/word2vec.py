@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from elmolex.corpus.files import read_lines
+from elmolex.corpus.private import is_private
 from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
 from elmolex.segmentation.settings import Options, Word2VecSettings
@@ -24,7 +25,10 @@ def train_word2vec(
     from gensim.models import Word2Vec
 
     # UDPipe looks a form up with no-break spaces, as a space would end it in the file.
-    texts = [[word.form.replace(" ", "\xa0") for word in s.words] for s in sentences]
+    texts = [
+        [word.form.replace(" ", "\xa0") for word in s.words if not is_private(word.form)]
+        for s in sentences
+    ]
     most = max(Counter(form for text in texts for form in text).values())
     model = Word2Vec(
         texts,

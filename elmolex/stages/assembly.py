@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from elmolex.corpus.conllu import read_conllu
+from elmolex.corpus.private import without_paths
 from elmolex.evaluation.score_file import Curve
 from elmolex.inference import folder
-from elmolex.inference.weights import WEIGHTS, round_weights
+from elmolex.inference.encoders import without_place
+from elmolex.inference.weights import round_weights
 from elmolex.network.settings import TransformerSettings
-from elmolex.segmentation.settings import Refinement
+from elmolex.segmentation.settings import EVIDENCE, Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.stages import provenance
 from elmolex.stages.base import NETWORK, REFINEMENT, TEACHER, TRAIN, TRANSFORMER, Stage
 from elmolex.stages.model_card import write_card
+from elmolex.stages.networks import open_transformer
 from elmolex.training.history import History
 
 
@@ -66,23 +69,26 @@ class AssembleModel(Stage):
         if self.labelled:
             made_by["teacher"] = teacher = json.loads((self.labelled / TEACHER).read_bytes())
             made_by["pretrained"] = sorted({*made_by.get("pretrained", ()), *teacher["pretrained"]})
-        found: dict[str, Any] = {"provenance": made_by}
+        found: dict[str, Any] = {
+            "provenance": made_by,
+            "settings": without_paths(self.manifest.settings),
+        }
         if self.xpos_from:
             tags = {word.xpos for s in read_conllu(self.xpos_from / TRAIN) for word in s.words}
             found["xpos_tags"] = tuple(sorted(tags.union(self.manifest.xpos_tags or ()) - {"_"}))
         if self.transformer:
             stored = (self.transformer / TRANSFORMER).read_bytes()
-            found["transformer"] = pinned = TransformerSettings.model_validate_json(stored)
-            name = pinned.folder.name if pinned.folder else pinned.model
-            made_by["outside_resources"][name] = pinned.revision
+            pinned = TransformerSettings.model_validate_json(stored)
+            found["transformer"] = without_place(pinned)
+            made_by["outside_resources"][pinned.name] = pinned.revision
         if self.boundaries:
             stored = (self.boundaries / REFINEMENT).read_bytes()
             found["refinement"] = Refinement.model_validate_json(stored)
             if found["refinement"]:
                 made_by["refinement"] = found["refinement"].model_dump()
             if (segmenter := self.boundaries / folder.SEGMENTER).exists():
-                shutil.copytree(segmenter, output / folder.SEGMENTER)
-        for weights in output.glob(f"*/{WEIGHTS}") if self.round_weights else ():
+                self._tidy_segmenter(shutil.copytree(segmenter, output / folder.SEGMENTER))
+        for weights in output.glob(f"*/{folder.WEIGHTS}") if self.round_weights else ():
             round_weights(weights.parent)
         manifest = self.manifest.model_copy(update=found)
         steps = folder.pipeline(
@@ -96,3 +102,16 @@ class AssembleModel(Stage):
             steps += ("lookup",)
         folder.write_manifest(output, manifest.model_copy(update={"steps": steps}))
         write_card(output)
+
+    def _tidy_segmenter(self, segmenter: Path) -> None:
+        """One that is kept from another model may hold what no model should."""
+        from elmolex.inference.stored_network import tidy_network
+        from elmolex.segmentation.learned import Knowledge
+
+        tidy_network(
+            segmenter, open_transformer(self.transformer, "cpu") if self.transformer else None
+        )
+        if (segmenter / EVIDENCE).exists():
+            spelling, evidence, conventions = Knowledge.load(segmenter)
+            public = evidence.without_private(), conventions.without_private()
+            Knowledge(spelling, *public).save(segmenter)

@@ -22,6 +22,13 @@ from elmolex.treebanks.credits import credits_of, licence_in_words
 CARD = "README.md"
 _METRICS = ("Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 _HUB_LICENCE = re.compile(r"cc-by(-sa|-nc-sa)?-[34]\.0|cc-by-nc(-nd)?-4\.0")
+_HOLDINGS = (
+    "The model holds sorted lists of its data's words, names among them, with their lemmas, tags, "
+    "spellings and counts, some pairs of neighbouring words, and a short digest of each sentence, "
+    "by which a guessed sentence can be confirmed. ELMoLex leaves out e-mail and web addresses, "
+    "paths and words of three digits or more, except from a UDPipe model that it was handed. "
+    "The model holds no running text and no comments."
+)
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -75,13 +82,14 @@ def _overview(manifest: Manifest) -> Iterator[str]:
         f"{made['versions']['elmolex']} trained it as the system {_plain(manifest.system)}. "
         f"`{MANIFEST}` has its settings and the checksums of its data."
     )
-    yield "`MODEL` is this folder, or its repository on the Hugging Face hub:"
+    yield "`MODEL` is this folder, or `hf://owner/name` for its repository on the Hugging Face hub:"
     yield "```sh\nelmolex parse MODEL story.txt\n```"
 
 
 def _data(manifest: Manifest) -> Iterator[str]:
     yield "## Data and licences"
-    yield "A model holds words from its data, so the licences of all the following apply to it."
+    yield _HOLDINGS
+    yield "So the licences of all the following apply to it."
     rows = [
         [_plain(one.title), _plain(licence_in_words(one.licence)), _plain(one.contributors)]
         for one in credits_of(manifest)
@@ -117,6 +125,12 @@ def _scores(score: ScoreFile | None) -> Iterator[str]:
         figures = (rounded(metrics[name]) for name in names)
         rows.append([split, "gold words" if gold else "raw text", *figures])
     yield _table(["set", "from", *names], rows)
+    for split, share in score.seen.items():
+        if share:
+            yield f"{share:.1f}% of the {_plain(split)} words are in sentences that it trained on."
+    if score.unchecked:
+        models = _plain(", ".join(score.unchecked))
+        yield f"Whether {models}, on which it builds, trained on these sentences is not known."
     if "cv" in score.by_kind:
         yield "`cv` is from cross-validation: each fold was parsed by a model of the other folds."
     if score.dev_metrics:

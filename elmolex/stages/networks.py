@@ -26,6 +26,7 @@ from elmolex.corpus.sentence import Row, Sentence
 from elmolex.corpus.styles import OWN_STYLE, mark_style, style_of
 from elmolex.corpus.vectors import Vectors
 from elmolex.errors import ElmolexError
+from elmolex.inference.encoders import located
 from elmolex.inference.folder import LEXICON, VECTORS
 from elmolex.inference.trained_on import record_training
 from elmolex.inference.transformer import Transformer
@@ -257,10 +258,10 @@ def _checkpoint_seconds() -> float:
     return int(given)
 
 
-def open_transformer(job: Path, device: "torch.device") -> Transformer:
+def open_transformer(job: Path, device: "torch.device | str") -> Transformer:
     pinned = TransformerSettings.model_validate_json((job / TRANSFORMER).read_bytes())
     # On CUDA, training has its own mixed precision.
-    return Transformer(pinned, device, True, "auto" if device.type == "cpu" else "fp32")
+    return Transformer(located(pinned), device, True, "auto" if str(device) == "cpu" else "fp32")
 
 
 def lexicon_of(corpus: Corpus) -> Lexicon:

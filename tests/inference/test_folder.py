@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import elmolex
+from elmolex.inference.finding import find_model
 from tests.support import write
 
 FILES = [
@@ -49,3 +50,26 @@ def test_a_missing_model_or_device(tmp_path, model_folder):
         elmolex.load(tmp_path / "nothing")
     with pytest.raises(elmolex.ElmolexError, match="device 'abacus' is not available"):
         elmolex.load(model_folder, device="abacus")
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda m: m["steps"].remove("parser"), "call for segmenter, normaliser, parser"),
+        (lambda m: m["steps"].remove("normaliser"), "`steps` has segmenter, parser, but"),
+        (lambda m: m["steps"].reverse(), "`steps` has parser, normaliser, segmenter, but"),
+        (lambda m: m["steps"].clear(), "`steps` has nothing"),
+        (lambda m: m["steps"].append("tagger"), "tagger/network.json: missing"),
+        (lambda m: m["files"].pop("parser/weights.safetensors"), "`files` lacks parser/weights"),
+        (lambda m: m["files"].pop("segmenter/evidence.json"), "`files` lacks segmenter/evidence"),
+        (lambda m: m["files"].clear(), "`files` lacks"),
+        (lambda m: m.update(tags_only=True), "`tags_only` is not as in its settings"),
+        (lambda m: m.update(split_waw=True), "call for segmenter, split_waw"),
+    ],
+)
+def test_a_manifest_that_contradicts_itself_is_refused(tmp_path, edit, cause):
+    model = shutil.copytree(find_model("en"), tmp_path / "model")
+    edit(manifest := json.loads((model / "model.json").read_text()))
+    write(model / "model.json", json.dumps(manifest))
+    with pytest.raises(elmolex.ElmolexError, match=cause):
+        elmolex.load(model)

@@ -1,5 +1,6 @@
 import hashlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 import elmolex
 from elmolex.errors import ElmolexError
+from elmolex.inference.encoders import located, without_place
 from elmolex.inference.transformer import Transformer, pin
 from elmolex.network.settings import TransformerSettings
 from tests.tiny_encoder import save_tiny_encoder
@@ -55,7 +57,7 @@ class Hub(SimpleHTTPRequestHandler):
 @pytest.fixture
 def hub(encoder, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Hub, directory=encoder)) as server:
-        server.requests = []
+        server.requests, server.folder = [], encoder
         Thread(target=server.serve_forever, daemon=True).start()
         environment = os.environ | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
@@ -79,6 +81,43 @@ def test_an_encoder_is_downloaded_once_and_then_needs_no_hub(hub):
     hub.requests.clear()
     assert hub.load("tiny/encoder", COMMIT).stdout == f"{COMMIT} 18\n"
     assert [path for path in hub.requests if "tiny" in path] == []
+
+
+def test_only_a_download_that_the_user_began_is_completed(hub, tmp_path):
+    refused = hub.load("tiny/encoder", COMMIT)
+    assert f"hf download tiny/encoder config.json --revision={COMMIT}" in refused.stderr
+    assert refused.returncode and hub.requests == []
+    snapshot = tmp_path / "hub/models--tiny--encoder/snapshots" / COMMIT
+    shutil.copytree(hub.folder, snapshot, ignore=shutil.ignore_patterns("tokenizer*"))
+    assert hub.load("tiny/encoder", COMMIT).stdout == f"{COMMIT} 18\n"
+    assert not any("safetensors" in path for path in hub.requests)
+
+
+def test_an_encoder_without_safetensors_gets_advice_that_works(encoder, tmp_path, monkeypatch):
+    import torch
+    from safetensors.torch import load_file
+
+    folder = shutil.copytree(encoder, tmp_path / "it's old")
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(ElmolexError, match="no safetensors") as raised:
+        _ = Transformer(pin(TransformerSettings(model=str(folder))), "cpu").frozen
+    _, option, program, *arguments = shlex.split(str(raised.value).splitlines()[-1])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [option, *arguments])
+    exec(program, {})
+    assert Transformer(pin(TransformerSettings(model="./converted")), "cpu").frozen.size == 18
+
+
+def test_a_stored_folder_is_found_without_its_path(encoder, tmp_path, monkeypatch):
+    pinned = pin(TransformerSettings(model=str(encoder)))
+    stored, model = without_place(pinned), tmp_path / "model"
+    assert stored.model == f"local:{encoder.name}" and located(stored, model) == pinned
+    monkeypatch.setenv("ELMOLEX_CACHE_DIR", str(tmp_path / "elsewhere"))
+    with pytest.raises(ElmolexError, match="put that folder beside the model's"):
+        located(stored, model)
+    beside = shutil.copytree(encoder, tmp_path / encoder.name)
+    assert located(stored, model).folder == beside
 
 
 def test_an_unreachable_hub_is_explained():

@@ -187,7 +187,9 @@ def test_a_network_started_from_a_model_computes_its_states_and_can_learn_more()
     known = [sentence("la", "de", "el")]
     assert set(network.vocabularies["word"]) > set(model.vocabularies["word"]) > {"la", "de", "el"}
     # The n-grams that are new to the vocabulary would add their random vectors.
-    network.features["ngrams"].embedding.weight.data[len(model.features["ngrams"].vocabulary) :] = 0
+    ngrams = network.features["ngrams"]
+    new = set(ngrams.vocabulary.items) - set(model.vocabularies["ngrams"])
+    ngrams.embedding.weight.data[ngrams.vocabulary.numbers(new)] = 0
     torch.testing.assert_close(states(network, known), states(model, known))
 
 

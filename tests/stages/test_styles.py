@@ -66,7 +66,8 @@ def test_a_fold_never_reads_its_own_treebank_as_a_related_one(other):
 
 
 def test_rounded_weights_take_less_room_and_stay_close(run, tmp_path):
-    from elmolex.inference.weights import WEIGHTS, read_weights, round_weights
+    from elmolex.inference.folder import WEIGHTS
+    from elmolex.inference.weights import read_weights, round_weights
 
     full = run / "models/fast/es_sample/parser"
     (tmp_path / WEIGHTS).write_bytes((full / WEIGHTS).read_bytes())

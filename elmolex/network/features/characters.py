@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from elmolex.network.batch import CACHED_FORMS, Batch
 from elmolex.network.features.base import Feature, shortened
 from elmolex.network.settings import CharacterSettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, with_row_names
 
 _BOUNDARY = 0
 # Forms are padded in groups, up to these lengths.
@@ -30,6 +30,7 @@ class CharacterFeature(Feature):
         )
         self._spelling = lru_cache(CACHED_FORMS)(self._spell)
         self.embedding = nn.Embedding(len(self.vocabulary) + 1, settings.embedding_size)
+        with_row_names(self.embedding, [_BOUNDARY, *self.vocabulary.rows])
         self.reader = _Convolution(settings) if settings.kind == "cnn" else _Recurrence(settings)
         self._trains_in_bf16 = False
 

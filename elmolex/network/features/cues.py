@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature
 from elmolex.network.settings import CueSettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, with_row_names
 from elmolex.segmentation.units import Unit
 
 _INITIAL_SPREAD = 0.1
@@ -24,6 +24,7 @@ class CueFeature(Feature):
         self.vocabulary = vocabularies.get("cues", _cues)
         self._numbers = lru_cache(CACHED_FORMS)(self._numbers_of)
         self.embedding = nn.EmbeddingBag(len(self.vocabulary), self.size, mode="sum")
+        with_row_names(self.embedding, self.vocabulary.rows)
         nn.init.normal_(self.embedding.weight, std=_INITIAL_SPREAD)
 
     def _numbers_of(self, cues: str) -> list[int]:

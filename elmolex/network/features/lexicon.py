@@ -11,7 +11,7 @@ from elmolex.corpus.sentence import UPOS_TAGS
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature
 from elmolex.network.settings import LexiconSettings
-from elmolex.network.vocabulary import UNKNOWN, Vocabularies, Vocabulary
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies, Vocabulary, with_row_names
 
 
 class LexiconAttention(Feature):
@@ -25,6 +25,8 @@ class LexiconAttention(Feature):
         )
         self.embedding = nn.Embedding(len(self.vocabulary), self.size, UNKNOWN)
         self.relevance = nn.Embedding.from_pretrained(torch.zeros(len(self.vocabulary), 1), False)
+        for layer in (self.embedding, self.relevance):
+            with_row_names(layer, self.vocabulary.rows)
 
     def arrays(self, batch: Batch) -> list[Tensor]:
         hits = [
@@ -62,7 +64,7 @@ class LexiconTags(Feature):
         return [batch.ragged(allowed, UNKNOWN)]
 
     def forward(self, allowed: Tensor) -> Tensor:
-        blank = torch.zeros(len(allowed), len(self.vocabulary), device=allowed.device)
+        blank = torch.zeros(len(allowed), len(self.vocabulary), device=allowed.device).float()
         n_hot = blank.scatter(1, allowed, 1)[:, 1:]
         if self.table is None:
             return n_hot
@@ -77,6 +79,7 @@ class LexiconAnalyses(Feature):
         self.size = settings.size
         self.vocabulary = vocabularies.get("lexicon.analyses", _possibilities, min_count=3)
         self.embedding = nn.EmbeddingBag(len(self.vocabulary), self.size, mode="sum")
+        with_row_names(self.embedding, self.vocabulary.rows)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self._numbers = lru_cache(CACHED_FORMS)(self._numbers_of)
 

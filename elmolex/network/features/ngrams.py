@@ -6,10 +6,11 @@ from itertools import groupby
 
 from torch import Tensor, nn
 
+from elmolex.corpus.private import is_locator
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature, shortened
 from elmolex.network.settings import NgramSettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, with_row_names
 
 _INITIAL_SPREAD = 0.1
 
@@ -23,6 +24,7 @@ class NgramFeature(Feature):
         self._items.cache_clear()
         self._numbers = lru_cache(CACHED_FORMS)(self._numbers_of)
         self.embedding = nn.EmbeddingBag(len(self.vocabulary), self.size, mode="sum")
+        with_row_names(self.embedding, self.vocabulary.rows)
         nn.init.normal_(self.embedding.weight, std=_INITIAL_SPREAD)
 
     def _items_of(self, form: str) -> list[str]:
@@ -41,7 +43,9 @@ class NgramFeature(Feature):
         ]
 
     def _all_items(self, example: Example) -> Iterator[str]:
-        return (item for word in example.words for item in self._items(word.form))
+        """Of an address, only the shape."""
+        for word in example.words:
+            yield from self._items(word.form)[: 1 if is_locator(word.form) else None]
 
     def _numbers_of(self, form: str) -> list[int]:
         return self.vocabulary.known(self._items_of(form))

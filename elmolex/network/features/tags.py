@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from elmolex.network.batch import Batch
 from elmolex.network.features.base import Feature
 from elmolex.network.settings import TagSettings
-from elmolex.network.vocabulary import UNKNOWN, Vocabularies
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies, with_row_names
 
 
 class TagFeature(Feature):
@@ -17,6 +17,7 @@ class TagFeature(Feature):
         self.embeddings = nn.ModuleDict()
         for column, vocabulary in self.vocabularies.items():
             self.embeddings[column] = embedding = nn.Embedding(len(vocabulary), self.size, UNKNOWN)
+            with_row_names(embedding, vocabulary.rows)
             if column != "upos":
                 # A fine tag starts as no correction to its UPOS, so a rare one adds no noise.
                 nn.init.zeros_(embedding.weight)

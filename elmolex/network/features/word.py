@@ -9,7 +9,7 @@ from elmolex.corpus.vectors import Vectors
 from elmolex.network.batch import Batch
 from elmolex.network.features.base import Feature
 from elmolex.network.settings import WordSettings
-from elmolex.network.vocabulary import UNKNOWN, Vocabularies, lower_forms
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies, lower_forms, with_row_names
 
 _INITIAL_SPREAD = 0.1
 
@@ -25,6 +25,7 @@ class WordFeature(Feature):
         self.dropout = settings.dropout
         width = vectors.size if vectors else self.size
         self.embedding = nn.Embedding(len(self.vocabulary), width)
+        with_row_names(self.embedding, self.vocabulary.rows)
         self.resize = nn.Identity() if width == self.size else nn.Linear(width, self.size)
         with torch.no_grad():
             table = self.embedding.weight.normal_(std=_INITIAL_SPREAD)

@@ -8,8 +8,9 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, pad
 
+from elmolex.corpus.private import is_locator
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, with_row_names
 from elmolex.segmentation.edits import KEEP
 from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.units import Unit, lower
@@ -27,11 +28,12 @@ class EditScorer(nn.Module):
         self.cues = vocabularies.get("head.letter_cues", _letter_cues, min_count=2)
         self._numbers = lru_cache(CACHED_FORMS // 4)(self._numbers_of)
         self.embedding = nn.EmbeddingBag(len(self.cues), size, mode="sum")
+        with_row_names(self.embedding, self.cues.rows)
         nn.init.normal_(self.embedding.weight, std=_INITIAL_SPREAD)
         self.context = nn.Linear(input_size, size)
         self.layers = nn.ModuleList(nn.Linear(3 * size, size) for _ in _DILATIONS)
         self.summary = nn.Linear(size, size)
-        self.output = nn.Linear(size, len(self.edits.items))
+        self.output = with_row_names(nn.Linear(size, len(self.edits.items)), self.edits.items)
 
     def _numbers_of(self, evidence: Evidence, key: str) -> list[list[int]]:
         return list(map(self.cues.known, evidence.letter_cues(key)))
@@ -83,5 +85,5 @@ def _edits(example: Example) -> Iterator[str]:
 
 def _letter_cues(example: Example) -> Iterator[str]:
     for unit in cast(list[Unit], example.words):
-        if unit.edits and unit.evidence:
+        if unit.edits and unit.evidence and not is_locator(unit.form):
             yield from (cue for cues in unit.evidence.letter_cues(lower(unit.form)) for cue in cues)

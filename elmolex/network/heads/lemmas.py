@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 from torch import Tensor
 
 from elmolex.corpus.lemma_rules import apply_rule, find_rule, has_lemma, placeholder_lemma
 from elmolex.corpus.lexicon import Lexicon
+from elmolex.corpus.private import is_locator, is_private
 from elmolex.corpus.sentence import Row
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Prediction
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.settings import TagHeadSettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, tidied
 
 _DICTIONARY, _BY_STYLE = "head.dictionary", "head.dictionary_by_style"
 _TAUGHT = "head.taught_lemmas"
@@ -36,17 +36,21 @@ class LemmaHead(TagHead):
             vocabularies.stored[_TAUGHT] = []
         self.learnt_from_teacher = _TAUGHT in vocabularies.stored
         if vocabularies.examples:
-            vocabularies.stored[_DICTIONARY] = _real(vocabularies.stored.get(_DICTIONARY, []))
-            known = {entry.partition("\t")[0] for entry in vocabularies.stored[_DICTIONARY]}
-        seen = vocabularies.get(_DICTIONARY, partial(_entries, known=known), new_first=True)
-        rarest_first = [entry.split("\t") for entry in reversed(seen.items)]
+            old = _real(vocabularies.stored.get(_DICTIONARY, []))
+            known = {entry.partition("\t")[0] for entry in old}
+            counts = Counter(
+                entry for one in vocabularies.examples for entry in _entries(one, known)
+            )
+            new = [entry for entry, _ in counts.most_common()]
+            vocabularies.stored |= tidied({_DICTIONARY: new + old})
+        rarest_first = [entry.split("\t") for entry in reversed(vocabularies.stored[_DICTIONARY])]
         self.dictionary = {(form, upos): lemma for form, upos, lemma in rarest_first}
         self.lemmas = {(upos, lemma) for _, upos, lemma in rarest_first}
         self.by_style = _departures(vocabularies, self.dictionary, known)
 
     def has_gold(self, words: Sequence[Row]) -> list[bool]:
-        """The edit that corrects a typo is no rule of the language."""
-        return [has_lemma(word) and not _is_typo(word) for word in words]
+        """The edit that corrects a typo is no rule of the language, nor is that of an address."""
+        return [has_lemma(w) and not (_is_typo(w) or is_locator(w.form)) for w in words]
 
     def _class_of(self, word: Row) -> str:
         return find_rule(word.form, word.lemma)
@@ -73,6 +77,10 @@ class LemmaHead(TagHead):
         return {"lemma": lemmas}
 
     def _guess(self, word: Row, lexicon: Lexicon, rules: list[int], scores: list[float]) -> str:
+        # Some treebanks give all numbers one lemma, by a rule of its own.
+        is_number = is_private(word.form) and not word.form[-1].isalpha()
+        if is_locator(word.form) or (is_number and not self.classes[rules[0]].startswith("=")):
+            return word.form
         listed = [lemma for upos, lemma in lexicon.lemmas(word.form) if upos == word.upos]
         most_gain = _IN_TRAINING + _IN_LEXICON * bool(listed)
         best, best_score = word.form, -float("inf")
@@ -103,6 +111,7 @@ def _entries(example: Example, known: set[str]) -> list[str]:
         f"{word.form}\t{word.upos}\t{word.lemma}"
         for word in example.words
         if has_lemma(word) and not (_is_typo(word) and (word.form in known or word.id in broken))
+        if not (is_private(word.form) or is_private(word.lemma))
     ]
 
 
@@ -122,7 +131,7 @@ def _departures(
             form, upos, lemma = entry.split("\t")
             found[style, form, upos] = lemma
         found = {key: one for key, one in found.items() if dictionary.get((key[1], key[2])) != one}
-        vocabularies.stored[_BY_STYLE] = ["\t".join((*key, one)) for key, one in found.items()]
+        vocabularies.stored[_BY_STYLE] = sorted("\t".join((*k, one)) for k, one in found.items())
     return found
 
 

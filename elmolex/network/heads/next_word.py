@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 from elmolex.network.batch import Batch
 from elmolex.network.heads.base import Head
 from elmolex.network.settings import NextWordSettings
-from elmolex.network.vocabulary import Vocabularies, lower_forms
+from elmolex.network.vocabulary import Vocabularies, lower_forms, with_row_names
 
 
 class NextWordHead(Head):
@@ -24,6 +24,8 @@ class NextWordHead(Head):
         self.vocabulary = vocabularies.get("head.word", lower_forms, 2, settings.vocabulary_size)
         self.rightward = nn.Linear(input_size // 2, len(self.vocabulary))
         self.leftward = nn.Linear(input_size // 2, len(self.vocabulary))
+        for layer in (self.rightward, self.leftward):
+            with_row_names(layer, self.vocabulary.rows)
 
     def scores(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """`[words, vocabulary]` from the words before each word, and from those after it."""

@@ -12,7 +12,7 @@ from elmolex.network.batch import Batch
 from elmolex.network.heads.base import Head, dense
 from elmolex.network.heads.edits import LONGEST_EDITED, EditScorer
 from elmolex.network.settings import BoundarySettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, with_row_names
 from elmolex.segmentation.boundaries import EDITED, SENTENCE
 from elmolex.segmentation.learned import Scores
 from elmolex.segmentation.splitting import LetterScores
@@ -34,7 +34,7 @@ class SegmentHead(Head):
         self.output = nn.Linear(settings.size, 3)
         self.edits = EditScorer(width, settings.size, vocabularies)
         self.tags = vocabularies.column("head.upos", "upos")
-        self.tagger = nn.Linear(width, len(self.tags))
+        self.tagger = with_row_names(nn.Linear(width, len(self.tags)), self.tags.rows)
 
     def _odds(self, states: Tensor, batch: Batch) -> Tensor:
         """`[units, 3]`, each from the states on both sides of the unit's end."""

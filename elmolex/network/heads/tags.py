@@ -12,7 +12,7 @@ from elmolex.corpus.sentence import Row, split_items
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction, best_classes, dense
 from elmolex.network.settings import TagHeadSettings
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.vocabulary import Vocabularies, with_row_names
 
 BLANK_STYLES = "head.{}.blank_styles"
 """The vocabulary of the treebanks in whose style a column stays empty."""
@@ -37,7 +37,7 @@ class TagHead(Head):
         self.classes = self.vocabulary.items or ["_"]
         self._blank_styles = vocabularies.stored.get(BLANK_STYLES.format(column), ())
         self.dense = dense(input_size, settings.size, dropout)
-        self.output = nn.Linear(settings.size, len(self.classes))
+        self.output = with_row_names(nn.Linear(settings.size, len(self.classes)), self.classes)
         self.parts = None
         if settings.factored and column != "upos":
             self.parts = _Parts(list(map(self._parts_of, self.classes)), settings.size)
@@ -118,6 +118,7 @@ class _Parts(nn.Module):
         for name, values in (("numbers", numbers), ("offsets", offsets)):
             self.register_buffer(name, torch.tensor(values, dtype=torch.long), persistent=False)
         self.weights = nn.Parameter(torch.zeros(len(known) + 1, size))
+        with_row_names(self, [*known, None])
 
     def forward(self) -> Tensor:
         return nn.functional.embedding_bag(self.numbers, self.weights, self.offsets, mode="sum")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import torch
@@ -15,7 +16,7 @@ from elmolex.network.batch import Batch, Example
 from elmolex.network.decoding import RULED_OUT, best_trees
 from elmolex.network.heads.base import Companion, Head, Prediction, best_classes, dense
 from elmolex.network.settings import TreeHeadSettings
-from elmolex.network.vocabulary import UNKNOWN, Vocabularies
+from elmolex.network.vocabulary import UNKNOWN, Vocabularies, with_row_names
 
 _STEPS = (0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 35)
 _DISTANCES = 2 * len(_STEPS) + 3
@@ -49,7 +50,7 @@ class TreeHead(Head):
         self.arc_form = _zeroed(arc, arc)
         self.distances = _zeroed(arc, _DISTANCES) if settings.distances else None
         kind = _BiaffineLabels if settings.labels == "biaffine" else _SummedLabels
-        self.label_scorer = kind(label, len(self.labels))
+        self.label_scorer = kind(label, self.labels)
         self.whole_tree = settings.whole_tree
         self.root_label = _root_label(vocabularies)
         self.rules = _rules(vocabularies) if settings.ud_rules else None
@@ -215,9 +216,10 @@ def log_chance_of_tree(choices: Tensor, mask: Tensor) -> Tensor:
 
 
 class _BiaffineLabels(nn.Module):
-    def __init__(self, size: int, labels: int) -> None:
+    def __init__(self, size: int, labels: Sequence[str]) -> None:
         super().__init__()
-        self.forms = _zeroed(size, labels * (size + 1))
+        self.forms = _zeroed(size, len(labels) * (size + 1))
+        with_row_names(self.forms, product(labels, range(size + 1)))
 
     def forward(self, dependents: Tensor, heads: Tensor, distances: Tensor) -> Tensor:
         forms = self.forms(dependents).view(len(heads), -1, heads.shape[1] + 1)
@@ -225,11 +227,11 @@ class _BiaffineLabels(nn.Module):
 
 
 class _SummedLabels(nn.Module):
-    def __init__(self, size: int, labels: int) -> None:
+    def __init__(self, size: int, labels: Sequence[str]) -> None:
         super().__init__()
         self.hidden = nn.Linear(2 * size, 2 * size)
         self.distances = nn.Embedding.from_pretrained(torch.zeros(_DISTANCES, 2 * size), False)
-        self.output = nn.Linear(2 * size, labels)
+        self.output = with_row_names(nn.Linear(2 * size, len(labels)), labels)
 
     def forward(self, dependents: Tensor, heads: Tensor, distances: Tensor) -> Tensor:
         hidden = self.hidden(torch.cat([dependents, heads], dim=1)) + self.distances(distances)
