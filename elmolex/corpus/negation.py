@@ -13,6 +13,9 @@ from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError, error_at
 
 _ROLES = ("cue", "scope", "event")
+_NO_NEGATION = "***"
+_Marked = tuple[dict[str, Any], dict[int, dict[str, str]]]
+"""A word as a node of EPE, and by negation and role, the piece of it that has the role."""
 _FORM, _FIRST_NEGATION = 3, 7
 _QUOTES = {"``": '"', "''": '"', "`": "'"}
 _NO_SPACE_AFTER = {"``", "`", "(", "--"}
@@ -53,7 +56,7 @@ def read_negation(paths: Iterable[Path]) -> NegationText:
                 words.append(Row(str(len(words) + 1), form))
                 spans.append((start, len(text)))
                 for column, piece in enumerate(cells[_FIRST_NEGATION:]):
-                    if piece in ("_", "***"):
+                    if piece in ("_", _NO_NEGATION):
                         continue
                     if (at := form.find(piece := _QUOTES.get(piece, piece))) < 0:
                         raise error_at(path, line, f"'{piece}' is no part of the word '{token}'")
@@ -72,7 +75,7 @@ def _sentences(path: Path) -> Iterator[list[tuple[int, list[str]]]]:
         for number, cells in rows:
             extra = cells[_FIRST_NEGATION:]
             if len(cells) != len(rows[0][1]) or (
-                extra != ["***"] and (not extra or len(extra) % 3)
+                extra != [_NO_NEGATION] and (not extra or len(extra) % 3)
             ):
                 cause = "not a row of *SEM 2012: 7 columns, then *** or 3 for each negation"
                 raise error_at(path, number, cause)
@@ -87,10 +90,69 @@ class Projection(NamedTuple):
     graphs: list[dict[str, Any]]
     """EPE's, whose nodes have `negation`."""
     lost: int
-    """The words of a scope that fall in another sentence than its cue, and are left out."""
+    """The words of a scope that fall in another sentence than its cue, where Sherlock is blind."""
 
 
 def project(corpus: NegationText, parsed: Sequence[Sentence]) -> Projection:
+    """What Sherlock reads: in each sentence, the negations that have a cue there."""
+    graphs, lost = [], 0
+    for place, words in enumerate(_marked(corpus, parsed), 1):
+        cued = {number for _, roles in words for number in roles if "cue" in roles[number]}
+        for node, roles in words:
+            lost += sum("scope" in roles[number] for number in roles.keys() - cued)
+            if own := [{"id": number, **roles[number]} for number in roles if number in cued]:
+                node["negation"] = own
+        graphs.append({"id": place, "nodes": [node for node, _ in words]})
+    return Projection(graphs, lost)
+
+
+def scorer_files(corpus: NegationText, parsed: Sequence[Sentence], found: str) -> tuple[str, str]:
+    """The whole gold annotation and what Sherlock has `found`, in the format of *SEM 2012.
+
+    The scorer works within a sentence, so those that a negation runs across are joined in both.
+    """
+    marked = _marked(corpus, parsed)
+    numbers = [{number for _, roles in words for number in roles} for words in marked]
+    last = {number: place for place, own in enumerate(numbers) for number in own}
+    predicted = found.strip("\n").split("\n\n")
+    gold, system, start, end = "", "", 0, 0
+    for place, own in enumerate(numbers):
+        end = max(end, place, *(last[number] for number in own))
+        if end == place:
+            gold += _gold_sentence(marked[start : end + 1], start + 1) + "\n\n"
+            system += _joined(predicted[start : end + 1]) + "\n\n"
+            start = end + 1
+    return gold, system
+
+
+def _gold_sentence(sentences: Sequence[Sequence[_Marked]], first: int) -> str:
+    words = [(place, *word) for place, own in enumerate(sentences, first) for word in own]
+    numbers = dict.fromkeys(n for *_, roles in words for n in roles if "cue" in roles[n])
+    lines = []
+    for place, node, roles in words:
+        lemma, tag = (node["properties"].get(key) or "_" for key in ("lemma", "xpos"))
+        marks = [roles.get(number, {}).get(role, "_") for number in numbers for role in _ROLES]
+        cells = "_", str(place), str(node["id"]), node["form"], lemma, tag, "_"
+        lines.append("\t".join([*cells, *(marks or [_NO_NEGATION])]))
+    return "\n".join(lines)
+
+
+def _joined(sentences: Sequence[str]) -> str:
+    """Each keeps its own columns, which are empty in the others."""
+    tables = [[line.split("\t") for line in sentence.split("\n")] for sentence in sentences]
+    widths = [len(rows[0][_FIRST_NEGATION:]) // 3 * 3 for rows in tables]
+    if not any(widths):
+        return "\n".join(sentences)
+    lines = []
+    for place, rows in enumerate(tables):
+        before, after = ["_"] * sum(widths[:place]), ["_"] * sum(widths[place + 1 :])
+        for cells in rows:
+            own = cells[_FIRST_NEGATION:][: widths[place]]
+            lines.append("\t".join([*cells[:_FIRST_NEGATION], *before, *own, *after]))
+    return "\n".join(lines)
+
+
+def _marked(corpus: NegationText, parsed: Sequence[Sentence]) -> list[list[_Marked]]:
     """Put the corpus's annotation on a parser's own words, by their offsets."""
     by_sentence = [list(_word_nodes(sentence)) for sentence in parsed]
     nodes = list(chain.from_iterable(by_sentence))
@@ -99,21 +161,16 @@ def project(corpus: NegationText, parsed: Sequence[Sentence]) -> Projection:
     for start, end, negation, role in corpus.marks:
         for node in nodes[bisect_right(ends, start) : bisect_left(starts, end)]:
             pieces[id(node)][negation, role] += max(start, node["start"]), min(end, node["end"])
-    lost = 0
-    for own in by_sentence:
-        cued = {number for node in own for number, role in pieces[id(node)] if role == "cue"}
-        for node in own:
-            roles: dict[int, dict[str, Any]] = {}
-            for (number, role), edges in pieces[id(node)].items():
-                if number not in cued:
-                    lost += role == "scope"
-                    continue
-                is_whole = (min(edges), max(edges)) == (node["start"], node["end"])
-                piece = node["form"] if is_whole else corpus.text[min(edges) : max(edges)]
-                roles.setdefault(number, {"id": number})[role] = "_".join(piece.split())
-            if roles:
-                node["negation"] = list(roles.values())
-    return Projection([{"id": i, "nodes": own} for i, own in enumerate(by_sentence, 1)], lost)
+
+    def marked(node: dict[str, Any]) -> _Marked:
+        roles: dict[int, dict[str, str]] = {}
+        for (number, role), edges in pieces[id(node)].items():
+            is_whole = (min(edges), max(edges)) == (node["start"], node["end"])
+            piece = node["form"] if is_whole else corpus.text[min(edges) : max(edges)]
+            roles.setdefault(number, {})[role] = "_".join(piece.split())
+        return node, roles
+
+    return [list(map(marked, own)) for own in by_sentence]
 
 
 def _word_nodes(sentence: Sentence) -> Iterator[dict[str, Any]]:

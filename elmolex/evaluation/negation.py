@@ -30,7 +30,9 @@ class Negation(BaseModel):
     recall: dict[str, float]
     cues: int
     scope_words_lost: int
-    """Those that the system's sentence breaks cut off from their cue, which are not scored."""
+    """Those that the system's sentence breaks cut off from their cue."""
+    whole_gold: bool = False
+    """Whether those count as missed. Earlier versions left them out of the gold annotation."""
 
     @classmethod
     def of(cls, report: str, scope_words_lost: int) -> Self:
@@ -47,6 +49,7 @@ class Negation(BaseModel):
             recall={measure: row[-2] for measure, row in rows.items()},
             cues=int(cues),
             scope_words_lost=scope_words_lost,
+            whole_gold=True,
         )
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from elmolex.corpus.negation import NegationText, project, read_negation
+from elmolex.corpus.negation import NegationText, project, read_negation, scorer_files
 from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.negation import Negation
@@ -26,6 +26,7 @@ SHERLOCK_FILES = (
     "patterns/event.pattern",
     "evaluation/eval.cd-sco.pl",
 )
+_PREDICTED, _SCORED = "predicted.sem", ("whole-gold.sem", "whole-predicted.sem")
 _LINES_SHOWN = 5
 
 
@@ -47,10 +48,13 @@ class ScoreNegation(TrainingStage):
         annotator = Annotator(self.model, Compute(device, threads))
         corpora = {"train": read_negation([self.train]), "test": read_negation(self.test)}
         for name, corpus in corpora.items():
-            graphs, lost = project(corpus, self._parse(annotator, corpus))
+            graphs, lost = project(corpus, parsed := self._parse(annotator, corpus))
             (output / f"{name}.txt").write_bytes(corpus.text.encode())
             (output / f"{name}.epe").write_text("".join(f"{json.dumps(g)}\n" for g in graphs))
-        (output / "report.txt").write_text(report := self._sherlock(output), encoding="utf-8")
+        files = scorer_files(corpora["test"], parsed, self._sherlock(output))
+        for name, text in zip(_SCORED, files, strict=True):
+            (output / name).write_text(text, encoding="utf-8")
+        (output / "report.txt").write_text(report := self._score(output), encoding="utf-8")
         (output / SCORES).write_text(Negation.of(report, lost).model_dump_json(), encoding="utf-8")
 
     def _parse(self, annotator: Annotator, corpus: NegationText) -> list[Sentence]:
@@ -61,7 +65,7 @@ class ScoreNegation(TrainingStage):
         return list(filter(None, annotate_documents(annotator, [source], Options())))
 
     def _sherlock(self, folder: Path) -> str:
-        script, scopes, events, scorer = (path.absolute() for path in self.sherlock)
+        script, scopes, events, _ = (path.absolute() for path in self.sherlock)
         options = {
             "training": "train.epe",
             "testing": "test.epe",
@@ -71,16 +75,19 @@ class ScoreNegation(TrainingStage):
             "pattern_event": events,
             "wapiti": self.wapiti.absolute(),
             "target": "sherlock",
-            "output": "predicted.sem",
+            "output": _PREDICTED,
         }
         arguments = [f"--{name}={value}" for name, value in options.items()]
         # Sherlock sends its errors to its own log.
         _call(
             "Sherlock", [sys.executable, "-B", str(script), *arguments], folder, log="sherlock/log"
         )
+        return (folder / _PREDICTED).read_text("utf-8")
+
+    def _score(self, folder: Path) -> str:
         # Perl has refused `defined(@{...})` since 5.22. It was true of a list with items.
-        code = re.sub(rb"defined\(@\{([^{}]*)\}\)", rb"@{\1 // []}", scorer.read_bytes())
-        files = ["-g", "sherlock/gold.*sem", "-s", "predicted.sem"]
+        code = re.sub(rb"defined\(@\{([^{}]*)\}\)", rb"@{\1 // []}", self.sherlock[-1].read_bytes())
+        files = ["-g", _SCORED[0], "-s", _SCORED[1]]
         return _call("the negation scorer", ["perl", "-", *files], folder, code)
 
 
