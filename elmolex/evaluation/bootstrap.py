@@ -1,7 +1,6 @@
 """A paired bootstrap over gold sentences, which two parses share however they were segmented."""
 
 import json
-import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +8,10 @@ from tabulate import tabulate
 
 from elmolex.evaluation.alignment import RANKED_METRICS, Alignment
 from elmolex.evaluation.counts import Array, f1, sentence_counts
+from elmolex.evaluation.significance import FEWEST_SENTENCES, holm, two_sided_p, verdict
 
-log = logging.getLogger(__name__)
 _PERCENTILES = (2.5, 97.5)
-FEWEST_SENTENCES = 30
+_VERDICTS = {"gain": "B is better", "loss": "A is better"}
 
 
 class Estimate(NamedTuple):
@@ -31,19 +30,20 @@ class MetricComparison(NamedTuple):
     """B less A."""
     p: float
     """Two-sided."""
+    corrected_p: float | None = None
+    """For the number of metrics. `None` with too few sentences."""
 
     @property
     def verdict(self) -> str:
-        if self.difference.low <= 0 <= self.difference.high:
-            return "within noise"
-        return "B is better" if self.difference.low > 0 else "A is better"
+        if self.corrected_p is None:
+            return "not tested"
+        found = verdict(self.difference.value, self.corrected_p)
+        return _VERDICTS.get(found, found)
 
 
 class Comparison:
     def __init__(self, a: Alignment, b: Alignment, samples: int, seed: int) -> None:
         self._sentences, self._samples = len(a.sentences), samples
-        if self._sentences < FEWEST_SENTENCES:
-            log.warning("with %d sentence(s), the intervals are too narrow", self._sentences)
         counts = np.stack([sentence_counts(a), sentence_counts(b)], axis=1)
         generator, size = np.random.default_rng(seed), self._sentences
         rows = counts.reshape(size, -1)
@@ -56,6 +56,9 @@ class Comparison:
             name: _compared(whole[:, place], drawn[:, :, place])
             for place, name in enumerate(RANKED_METRICS)
         }
+        if size >= FEWEST_SENTENCES:
+            for name, p in holm({name: one.p for name, one in self.metrics.items()}).items():
+                self.metrics[name] = self.metrics[name]._replace(corrected_p=p)
 
     def to_text(self) -> str:
         rows = [
@@ -64,16 +67,19 @@ class Comparison:
                 one.a.text(),
                 one.b.text(),
                 one.difference.text("+"),
-                f"{one.p:.4f}",
+                *("" if p is None else _p_text(p) for p in (one.p, one.corrected_p)),
                 one.verdict,
             ]
             for name, one in self.metrics.items()
         ]
-        return (
-            tabulate(rows, ["", "A", "B", "B - A", "p", ""], disable_numparse=True)
+        text = (
+            tabulate(rows, ["", "A", "B", "B - A", "p", "p (Holm)", ""], disable_numparse=True)
             + f"\n\nF1 with 95% intervals, from {self._samples:,} resamplings "
             f"of {self._sentences:,} gold sentences."
         )
+        if self._sentences < FEWEST_SENTENCES:
+            text += f"\nUnder {FEWEST_SENTENCES} sentences they are too narrow to give a verdict."
+        return text
 
     def to_json(self) -> str:
         def rounded(estimate: Estimate) -> dict[str, float]:
@@ -82,7 +88,7 @@ class Comparison:
         return json.dumps(
             {
                 name: {key: rounded(getattr(one, key)) for key in ("a", "b", "difference")}
-                | {"p": round(one.p, 6)}
+                | {"p": float(f"{one.p:.4g}"), "verdict": one.verdict}
                 for name, one in self.metrics.items()
             }
         )
@@ -103,7 +109,5 @@ def _compared(whole: Array, drawn: Array) -> MetricComparison:
     )
 
 
-def two_sided_p(gains: Array) -> float:
-    """Twice the share of resamplings that lie on the rarer side of zero."""
-    rarer = min(int((gains <= 0).sum()), int((gains >= 0).sum()))
-    return min(1.0, 2 * (rarer + 1) / (len(gains) + 1))
+def _p_text(p: float) -> str:
+    return "<0.0001" if p < 0.0001 else f"{p:.4f}"

@@ -110,6 +110,7 @@ class ScoreFile(BaseModel):
     release: str | None = None
     precision: str | None = None
     pretrained: list[str] = []
+    commit: str | None = None
     code: str | None = None
     training_code: list[str] = []
     modules: dict[str, str] = {}
@@ -170,6 +171,16 @@ class ScoreFile(BaseModel):
         return f"{self.system} (gold words)" if self.from_gold_words else self.system
 
     @property
+    def learnt_from_sources(self) -> bool:
+        """The one source of a borrowed model is its lender."""
+        return bool(self.sources) and not self.model_of
+
+    @property
+    def times_start_up(self) -> bool:
+        """Only speeds that agree in this can be compared."""
+        return bool(self.timed or self.external)
+
+    @property
     def sources_label(self) -> str:
         """The transfer sources by name if they are few, and else their number."""
         few = 0 < len(self.sources) <= _MOST_SOURCES_NAMED
@@ -219,10 +230,12 @@ class ScoreFile(BaseModel):
 
     def other_settings(self, other: Self) -> list[str]:
         """The keys in which one system's settings differ, on any two treebanks and seeds."""
+        if (self.settings, self.external) == (other.settings, other.external):
+            return []
         unused: tuple[str, ...] = ()
         if self.name != other.name:
             unused += stored_settings.OF_THE_TREEBANK
-        if not (self.sources and other.sources):
+        if not (self.learnt_from_sources and other.learnt_from_sources):
             unused += stored_settings.OF_THE_MULTILINGUAL_MODEL
         mine, theirs = (stored_settings.flattened(one.settings) for one in (self, other))
         keys = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]

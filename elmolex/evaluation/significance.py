@@ -1,18 +1,21 @@
 """Tests of a difference between two systems: over the test set's sentences, and over seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import variance
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
-from elmolex.evaluation.bootstrap import two_sided_p
 from elmolex.evaluation.counts import Array, f1
 
 RESAMPLINGS = 2000
 LEVEL = 0.05
+FEWEST_SENTENCES = 30
+"""With fewer, a bootstrap's intervals are too narrow."""
 _AT_A_TIME = 50
+_MOST_DEVIATIONS = 8
+Key = TypeVar("Key")
 
 
 class Interval(NamedTuple):
@@ -43,6 +46,35 @@ def over_sentences(differences: Array) -> Interval:
     ordered = np.sort(differences.round(9))
     tail = round(len(ordered) * LEVEL / 2)
     return Interval(float(ordered[tail - 1]), float(ordered[-tail]), two_sided_p(ordered))
+
+
+def two_sided_p(gains: Array) -> float:
+    """Twice the share of resamplings that lie on the rarer side of zero.
+
+    Where none does, the normal tail tells how small p is. At the floor that counting sets, no
+    difference could outlast the correction in a table of over 50 rows.
+    """
+    rarer = min(int((gains <= 0).sum()), int((gains >= 0).sum()))
+    counted = min(1.0, 2 * (rarer + 1) / (len(gains) + 1))
+    if rarer:
+        return counted
+    distance = abs(gains.mean())
+    deviations = distance / max(gains.std(), distance / _MOST_DEVIATIONS)
+    return min(counted, float(2 * ndtr(-deviations)))
+
+
+def holm(ps: Mapping[Key, float]) -> dict[Key, float]:
+    """Holm's correction: the chance that any true tie gets a p under `LEVEL` is at most that."""
+    corrected, highest = {}, 0.0
+    for rank, key in enumerate(sorted(ps, key=ps.__getitem__)):
+        corrected[key] = highest = max(highest, min(1.0, (len(ps) - rank) * ps[key]))
+    return corrected
+
+
+def verdict(difference: float, p: float) -> str:
+    if not difference or p >= LEVEL:
+        return "within noise"
+    return "gain" if difference > 0 else "loss"
 
 
 def over_seeds(difference: float, samples: Sequence[Sequence[float]]) -> Interval | None:

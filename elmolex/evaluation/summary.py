@@ -1,22 +1,24 @@
 """A run's scores as one table."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import mean
 
 from tabulate import tabulate
 
 from elmolex.evaluation.cross_validation import spread
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.notes import SEEN, UNCHECKED, notes, share_text
+from elmolex.evaluation.results import FAILED, Result, Scope, seen_share, unchecked_models
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import MAIN_METRICS, Metrics, read_score
+from elmolex.evaluation.score_file import CV, MAIN_METRICS, read_score
 
 _LABELS = ("treebank", "system", "route", "split")
+_AVERAGED = (Scope(False, "test"), Scope(True, "test"))
 
 
 class Summary:
     def __init__(self, score_files: Iterable[Path], planned: Mapping[str, int] = {}) -> None:
-        """`planned` is how many test sets each system should have a score for."""
+        """`planned` is how many of the treebanks' own test sets each system should be scored on."""
         self._planned = planned
         self._scores = list(map(read_score, score_files))
 
@@ -25,58 +27,66 @@ class Summary:
         cleared = dict.fromkeys(("cv_metrics", "cv_gold_segmentation_metrics", "cross_validation"))
         scores = (score.model_copy(update=cleared) for score in self._scores)
         summary = Summary(())
-        summary._scores = [score for score in scores if score.by_kind]
+        summary._scores = [score for score in scores if score.by_kind or score.failure]
         return summary
 
     def to_tsv(self) -> str:
-        lines = [(one, *found) for one in self._scores for found in one.by_kind.items()]
+        lines = [
+            (one, *found)
+            for one in self._scores
+            for found in (one.by_kind or {one.kind: {}}).items()
+        ]
         names = max((list(metrics) for *_, metrics in lines), key=len, default=[])
-        rows = [[*_LABELS, "segmentation", *names, "seed"]]
+        rows = [[*_LABELS, "segmentation", *names, "seed", "seen", "unchecked", "state"]]
         for score, kind, metrics in lines:
             split, _, gold = kind.partition("-")
             # Programs read this file, so the route keeps its stored name.
             route = score.route or score.route_label
             labels = [score.name, score.system, route, split, "gold" if gold else "raw"]
             figures = [rounded(metrics[name]) if name in metrics else "" for name in names]
-            rows.append([*labels, *figures, str(score.seed)])
+            seen = rounded(score.seen[split]) if split in score.seen else ""
+            state = FAILED if score.failure else "scored"
+            rows.append(
+                [*labels, *figures, str(score.seed), seen, str(len(score.unchecked)), state]
+            )
         return "".join("\t".join(row) + "\n" for row in rows)
 
     def to_text(self) -> str:
         """Headline scores: on the test set, or on dev where a treebank has none."""
-        by_seed: dict[tuple[str, ...], list[Metrics]] = defaultdict(list)
-        for score in self._scores:
-            by_seed[score.name, score.label, score.route_label, score.split].append(score.headline)
-        names = {score.system: score.label for score in self._scores}
-        rows = [
-            [*labels, *(spread(seeds, m) for m in MAIN_METRICS)]
-            for labels, seeds in by_seed.items()
-        ]
-        for system, planned in self._planned.items():
-            label = names.get(system, system)
-            tested = [seeds for key, seeds in by_seed.items() if key[1::2] == (label, "test")]
-            counts = {f"mean of {len(tested)}": len(tested)} if len(tested) > 1 else {}
-            if missing := planned - len(tested):
-                counts[f"mean of {planned}, {missing} missing as 0"] = planned
-            rows += [
-                [name, label, "", "test", *(_average(tested, m, count) for m in MAIN_METRICS)]
-                for name, count in counts.items()
-            ]
+        experiment = Experiment("", self._scores)
+        places = dict.fromkeys((score.system, score.name) for score in self._scores)
+        rows = [_row(result) for place in places for result in experiment.states(*place)]
+        rows += (row for system in self._planned for row in self._means(experiment, system))
         if not rows:
             return ""
-        sides = ["left"] * len(_LABELS) + ["right"] * len(MAIN_METRICS)
-        table = tabulate(rows, [*_LABELS, *MAIN_METRICS], disable_numparse=True, colalign=sides)
-        notes = []
-        if any(len(seeds) > 1 for seeds in by_seed.values()):
-            notes.append("± is the standard deviation over seeds.")
+        table = _tabulated(_LABELS, rows, [SEEN, UNCHECKED, "note"])
+        means = (experiment.means.get((s, scope)) for s in self._planned for scope in _AVERAGED)
+        lines = notes(experiment, filter(None, means))
+        if any(len(result.seeds) > 1 for result in experiment.results):
+            lines.append("± is the standard deviation over seeds.")
         if any(score.from_gold_words for score in self._scores):
-            notes.append("(gold words): it was given the right words and sentences, not raw text.")
-        notes += filter(None, [self.folds_text()])
-        return "\n".join([table, "", *notes]) if notes else table
+            lines.append("(gold words): it was given the right words and sentences, not raw text.")
+        lines += filter(None, [self.folds_text()])
+        return "\n".join([table, "", *lines]) if lines else table
+
+    def _means(self, experiment: Experiment, system: str) -> Iterator[list[str]]:
+        label = experiment.label(system) if system in experiment.systems else system
+        for scope in _AVERAGED:
+            kept, left_out = experiment.means.get((system, scope)) or ([], [])
+            counts = {f"mean of {len(kept)}{scope.suffix}": len(kept)} if len(kept) > 1 else {}
+            planned = self._planned[system]
+            if not (scope.out_of_domain or left_out) and planned > len(kept):
+                counts[f"mean of {planned}, {planned - len(kept)} missing as 0"] = planned
+            for name, count in counts.items():
+                figures = (_average(kept, metric, count) for metric in MAIN_METRICS)
+                yield [name, label, "", "test", *figures, *_overlap(kept), ""]
 
     def folds_text(self) -> str:
         """The cross-validations, if there are any."""
         rows = [
             [score.name, score.system, str(score.seed), str(len(found.folds)), *row]
+            + [share_text(share) if (share := score.seen.get(CV)) else ""]
+            + ["yes" * bool(score.unchecked)]
             for score in self._scores
             if (found := score.cross_validation)
             for row in found.rows(MAIN_METRICS)
@@ -84,12 +94,35 @@ class Summary:
         if not rows:
             return ""
         labels = ["treebank", "system", "seed", "folds", "from", "trained on"]
-        sides = ["left"] * len(labels) + ["right"] * len(MAIN_METRICS)
-        table = tabulate(rows, [*labels, *MAIN_METRICS], disable_numparse=True, colalign=sides)
+        table = _tabulated(labels, rows, [SEEN, UNCHECKED])
         return f"Cross-validated F1, as the mean ± standard deviation of the folds:\n\n{table}"
 
 
-def _average(test_sets: list[list[Metrics]], metric: str, count: int) -> str:
-    if any(metric not in seeds[0] for seeds in test_sets):
+def _row(result: Result) -> list[str]:
+    score = result.first
+    figures = [spread([seed.headline for seed in result.seeds], name) for name in MAIN_METRICS]
+    labels = [score.name, score.label, score.route_label, "" if score.failure else score.split]
+    return [*labels, *figures, *_overlap([result]), result.remark]
+
+
+def _overlap(results: Sequence[Result]) -> list[str]:
+    share = seen_share(results)
+    return [share_text(share) if share else "", "yes" * bool(unchecked_models(results))]
+
+
+def _average(results: Sequence[Result], metric: str, count: int) -> str:
+    if not all(result.metric(metric) for result in results):
         return ""
-    return rounded(sum(mean(one[metric] for one in seeds) for seeds in test_sets) / count)
+    return rounded(sum(result.mean(metric) for result in results) / count)
+
+
+def _tabulated(labels: Sequence[str], rows: Sequence[Sequence[str]], last: Sequence[str]) -> str:
+    """The `last` columns, after the metrics, are shown only where they hold something."""
+    header = [*labels, *MAIN_METRICS, *last]
+    kept = [i for i, name in enumerate(header) if name not in last or any(row[i] for row in rows)]
+    return tabulate(
+        [[row[i] for i in kept] for row in rows],
+        [header[i] for i in kept],
+        disable_numparse=True,
+        colalign=["right" if header[i] in (*MAIN_METRICS, SEEN) else "left" for i in kept],
+    )

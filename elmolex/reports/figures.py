@@ -2,7 +2,9 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -12,8 +14,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.notes import left_out, left_out_of_means, overlap_remark
+from elmolex.evaluation.results import Result
 from elmolex.reports.published import BEST, ELMOLEX, STANZA, UDPIPE_2, in_2018, of_peers
-from elmolex.reports.recorded import Experiment, Result
 from elmolex.reports.studies import Study, gains
 from elmolex.reports.table import PUBLISHED
 
@@ -31,6 +35,7 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 _WIDTH, _MOST_PANELS = 8, 12
+_NOTE_COLUMNS, _MOST_NOTE_LINES, _NOTE_LINE_INCHES = 125, 8, 0.15
 _COLOURS = ("#000000", "#d55e00", "#0072b2", "#007a5a", "#aa4499", "#777777", "#b08000")
 _DASHES = ("-", "--", "-.", ":")
 _PUBLISHED_MARKERS = {ELMOLEX: "|", BEST: "x", STANZA: "+", UDPIPE_2: "2"}
@@ -39,6 +44,8 @@ _WITHOUT_DATES: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDa
 
 def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes]:
     """By file name."""
+    if not experiment.results:
+        return {}
     drawings: dict[str, Callable[[], Figure | None]] = {"curves": lambda: _curves(experiment)}
     from_text = experiment.view(gold_words=False)
     if study and from_text.results:
@@ -64,12 +71,30 @@ def _looks(systems: Sequence[str]) -> dict[str, dict[str, Any]]:
     return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
 
 
-def _panels(title: str, count: int, height: float, most: int = 3) -> tuple[Figure, list[Axes]]:
+def _panels(
+    title: str, notes: Iterable[str], count: int, height: float, most: int = 3
+) -> tuple[Figure, list[Axes]]:
     rows = math.ceil(count / most)
     columns = math.ceil(count / rows)
-    figure = Figure((_WIDTH, 0.7 + rows * height), layout="constrained")
+    rest = " … (the tables have the rest)"
+    lines = textwrap.wrap(
+        " ".join(notes), _NOTE_COLUMNS, max_lines=_MOST_NOTE_LINES, placeholder=rest
+    )
+    below = _NOTE_LINE_INCHES * len(lines)
+    whole = 0.7 + rows * height + below
+    figure = Figure((_WIDTH, whole), layout="constrained")
     figure.suptitle(title, wrap=True)
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    ratios = whole - below, below + 0.01
+    drawing = figure.add_subfigure(figure.add_gridspec(2, height_ratios=ratios)[0])
+    figure.text(0.01, 0.03 / whole, "\n".join(lines), size=8, va="bottom")
+    return figure, [drawing.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _notes(experiment: Experiment) -> Iterator[str]:
+    yield from left_out(experiment)
+    remarks = ((one.first, overlap_remark([one])) for one in experiment.results)
+    if found := [f"{one.system} on {one.name}, {remark}" for one, remark in remarks if remark]:
+        yield f"Scored words in training data: {'; '.join(found)}."
 
 
 def _rows(axes: Axes, labels: Sequence[str]) -> None:
@@ -83,7 +108,8 @@ def _legend(figure: Figure) -> None:
     shown = {
         str(name): line for name, line in handles.items() if not str(name).startswith("_child")
     }
-    figure.legend(shown.values(), shown, loc="outside lower center", ncols=min(6, len(shown)))
+    drawing = figure.subfigs[0]
+    drawing.legend(shown.values(), shown, loc="outside lower center", ncols=min(6, len(shown)))
 
 
 def _systems(experiment: Experiment) -> Figure:
@@ -98,7 +124,7 @@ def _systems(experiment: Experiment) -> Figure:
     frame = frame.loc[frame.max(axis=1).sort_values(ascending=False, kind="stable").index]
     note = f" ({PUBLISHED} published)" * any(name in frame for name in _PUBLISHED_MARKERS)
     title = f"{experiment.name}: systems by treebank{note}"
-    figure, (axes,) = _panels(title, 1, 0.8 + 0.2 * len(frame))
+    figure, (axes,) = _panels(title, _notes(experiment), 1, 0.8 + 0.2 * len(frame))
     labels = {result.first.system: result.first.label for result in experiment.results}
     for name in frame:
         published = {"color": "0.25", "marker": _PUBLISHED_MARKERS.get(str(name)), "ms": 7}
@@ -112,28 +138,51 @@ def _systems(experiment: Experiment) -> Figure:
     return figure
 
 
-def _speed(experiment: Experiment) -> Figure | None:
-    def timed(result: Result) -> bool:
-        # A UDPipe model that was handed in has hidden a part of the training time.
-        score = result.first
-        return bool(score.words_per_cpu_second and score.training_cpu_seconds) and (
-            "check_udpipe_model" not in score.training_cpu_seconds_by_rule
-        )
+def _is_timed(result: Result) -> bool:
+    # A UDPipe model that was handed in has hidden a part of the training time.
+    return all(
+        score.words_per_cpu_second
+        and score.training_cpu_seconds
+        and "check_udpipe_model" not in score.training_cpu_seconds_by_rule
+        for score in result.seeds
+    )
 
-    if not (shared := experiment.shared(timed)):
+
+def _timed_by(start_up: bool, result: Result) -> bool:
+    return _is_timed(result) and all(score.times_start_up == start_up for score in result.seeds)
+
+
+def _speed(experiment: Experiment) -> Figure | None:
+    """Of the most systems that one clock has timed on the same test sets."""
+    blocks = [
+        (one, start_up)
+        for start_up in (True, False)
+        for one in experiment.shared(partial(_timed_by, start_up))
+    ]
+    if not blocks:
         return None
-    (systems, names), metric, looks = shared[-1], experiment.headline, _looks(experiment.systems)
+    (scope, systems, names), start_up = max(blocks, key=lambda pair: len(pair[0].systems))
+    metric, looks = experiment.headline, _looks(experiment.systems)
     runs = [
-        (system, one.headline[metric], one.words_per_cpu_second, one.training_cpu_seconds)
+        (system, name, one.headline[metric], one.words_per_cpu_second, one.training_cpu_seconds)
         for system in systems
         for name in names
         for one in experiment[system, name].seeds
     ]
-    costs = ["parsing raw text, words per CPU second", "training, CPU minutes"]
-    frame = pd.DataFrame(runs, columns=["system", metric, *costs]).groupby("system").mean()
+    clock = "with" if start_up else "without"
+    costs = [f"parsing, words per CPU second, {clock} start-up", "training, CPU minutes"]
+    frame = pd.DataFrame(runs, columns=["system", "name", metric, *costs])
+    frame = frame.groupby(["system", "name"]).mean().groupby("system").mean()
     frame[costs[1]] /= 60
     where = ", ".join(names) if len(names) < 4 else f"the same {len(names)} treebanks"
-    figure, panels = _panels(f"{experiment.name}: accuracy against speed, on {where}", 2, 2.8)
+    absent = ", ".join(system for system in experiment.systems if system not in systems)
+    notes = [
+        *[f"Not timed there, or by another clock: {absent}."] * bool(absent),
+        *left_out_of_means(experiment.means[system, scope] for system in systems),
+        *_notes(experiment),
+    ]
+    title = f"{experiment.name}: accuracy against speed, on {where}"
+    figure, panels = _panels(title, notes, 2, 2.8)
     for axes, cost in zip(panels, costs, strict=True):
         for system in systems:
             point = frame[cost][system], frame[metric][system]
@@ -142,7 +191,7 @@ def _speed(experiment: Experiment) -> Figure | None:
         axes.set(xscale="log", xlabel=cost, ylabel=f"{metric} from raw text")
         axes.set_xlim(frame[cost].min() / 2, frame[cost].max() * 2)
         axes.margins(y=0.15)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
     return figure
@@ -170,7 +219,7 @@ def _curves(experiment: Experiment) -> Figure | None:
     if not names:
         return None
     title = f"{experiment.name}: learning curves, on the gold words that select the model"
-    figure, panels = _panels(title, len(names), 2.4)
+    figure, panels = _panels(title, left_out(experiment), len(names), 2.4)
     looks, dashes = _looks(experiment.systems), dict(zip(experiment.systems, cycle(_DASHES)))
     for axes, name in zip(panels, names, strict=True):
         for place, (system, metric, curve) in enumerate(curves[name]):
@@ -189,9 +238,10 @@ def _curves(experiment: Experiment) -> Figure | None:
 
 
 def _seeds(experiment: Experiment) -> Figure:
-    metric, names, systems = experiment.headline, experiment.test_sets, experiment.systems
+    metric, systems = experiment.headline, experiment.systems
+    names = list(filter(experiment.on, experiment.test_sets))
     title = f"{experiment.name}: {metric} from raw text"
-    figure, panels = _panels(title, len(names), 0.9 + 0.22 * len(systems))
+    figure, panels = _panels(title, _notes(experiment), len(names), 0.9 + 0.22 * len(systems))
     for axes, name in zip(panels, names, strict=True):
         for system, result in experiment.on(name).items():
             row, values = systems.index(system), [one.headline[metric] for one in result.seeds]
@@ -206,13 +256,18 @@ def _seeds(experiment: Experiment) -> Figure:
 
 
 def _gains(study: Study, experiment: Experiment) -> Figure | None:
-    if not (found := list(gains(study, experiment))):
+    if not (found := [one for one in gains(study, experiment) if one.difference is not None]):
         return None
-    frame = pd.DataFrame(found).astype({"margin": float, "published": float})
+    frame = pd.DataFrame(found).astype({"published": float})
+    frame["margin"] = [
+        (one.test.high - one.test.low) / 2 if one.test else math.nan for one in found
+    ]
+    frame["verdict"] = [one.verdict for one in found]
     questions, metric = frame.groupby("question", sort=False), study.measures[0]
     intervals = ", with 95% intervals over seeds" * bool(frame["margin"].notna().any())
+    title = f"{experiment.name}: gains{intervals}"
     height = 1 + 0.24 * int(questions.size().max())
-    figure, panels = _panels(f"{experiment.name}: gains{intervals}", len(questions), height, 2)
+    figure, panels = _panels(title, _notes(experiment), len(questions), height, 2)
     # On scales of their own, a gain of 0.1 would look as large as one of 2.
     for axes in panels[1:]:
         axes.sharex(panels[0])
@@ -220,7 +275,10 @@ def _gains(study: Study, experiment: Experiment) -> Figure | None:
         places = range(len(rows))
         axes.axvline(0, color="k", lw=0.8)
         axes.errorbar(rows["difference"], places, xerr=rows["margin"], fmt="none", color="k")
-        axes.plot(rows["difference"], places, "ko", label="measured")
+        axes.plot(rows["difference"], places, "ko", mfc="w", label="measured")
+        if (clear := rows["verdict"].isin(("gain", "loss"))).any():
+            label = "significant after Holm's correction"
+            axes.plot(rows["difference"].where(clear), places, "ko", label=label)
         if rows["published"].notna().any():
             axes.plot(rows["published"], places, "x", color=_COLOURS[1], ms=8, label="published")
         _rows(axes, list(rows["test_set"]))

@@ -2,37 +2,48 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
 
-from elmolex.evaluation.bootstrap import FEWEST_SENTENCES
+from elmolex.evaluation.alignment import RANKED_METRICS
 from elmolex.evaluation.counts import Array
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.results import FAILED, SCOPES, Result
 from elmolex.evaluation.score_file import ScoreFile
 from elmolex.evaluation.significance import (
-    LEVEL,
+    FEWEST_SENTENCES,
     Interval,
+    holm,
     over_seeds,
     over_sentences,
     resampled_f1,
+    verdict,
 )
-from elmolex.reports.recorded import Experiment, Result
 
-_FEWEST_TO_RESAMPLE = 10
 UNTESTED = "?"
+_TOO_FEW = "too few sentences"
 NOTES = {
     "no counts": "a score file has no sentence counts, as none of format version 1 has",
-    "too few sentences": f"under {_FEWEST_TO_RESAMPLE} sentences are not resampled",
-    "few sentences": f"under {FEWEST_SENTENCES} sentences give too narrow an interval",
+    _TOO_FEW: f"a test set of under {FEWEST_SENTENCES} gives too narrow an interval for a verdict",
     "one seed": "a system was run once, so the variation between seeds is unknown",
     "no seeds": "neither system's score varies with a seed",
     "uneven seeds": "a system's seeds differ between the treebanks",
     "other split": "one system was scored on the test set and the other on dev",
     "other data": "the scores are not known to be on the same gold file",
     "other input": "one system starts from gold words and the other has no scores from them",
+    "no baseline": "the baseline has no score there",
 }
-"""Why a figure is missing, or calls for care."""
+"""Why a figure is missing."""
+
+
+def compared_metrics(experiment: Experiment) -> list[str]:
+    """Those that rank parsers, and UPOS if a system only tags."""
+    if experiment.headline == "LAS":
+        return [*RANKED_METRICS]
+    return [*RANKED_METRICS] * any(one.metric("LAS") for one in experiment.results) + ["UPOS"]
 
 
 @dataclass(frozen=True)
@@ -42,18 +53,23 @@ class Gain:
     over_sentences: Interval | None = None
     over_seeds: Interval | None = None
     notes: Sequence[str] = ()
+    failed: bool = False
+    corrected_p: float | None = None
+    """Its `p`, by Holm's method over all the gains of the experiment."""
+
+    @property
+    def p(self) -> float | None:
+        """A difference counts only if every test that could be made finds it."""
+        tests = filter(None, (self.over_sentences, self.over_seeds))
+        return None if _TOO_FEW in self.notes else max((test.p for test in tests), default=None)
 
     @property
     def verdict(self) -> str:
-        """A difference counts only if every test that could be made finds it."""
-        tests = [test for test in (self.over_sentences, self.over_seeds) if test]
         if self.difference is None:
-            return "not compared"
-        if not tests:
+            return FAILED if self.failed else "not compared"
+        if self.corrected_p is None:
             return "not tested"
-        if not self.difference or any(test.p >= LEVEL for test in tests):
-            return "within noise"
-        return "gain" if self.difference > 0 else "loss"
+        return verdict(self.difference, self.corrected_p)
 
     @property
     def mark(self) -> str:
@@ -65,14 +81,8 @@ class Comparison:
     """A row of the gains table, without its metric."""
 
     system: str
-    test_sets: Sequence[str]
-    split: str
+    test_sets: tuple[str, ...]
     gold_words: bool
-
-    @property
-    def label(self) -> str:
-        names = self.test_sets
-        return names[0] if len(names) == 1 else f"mean of {len(names)}"
 
 
 class Gains:
@@ -80,31 +90,74 @@ class Gains:
         self.experiment, self.baseline = experiment, baseline
         self._resampled: dict[tuple[str, bool], dict[tuple[str, str], Array]] = {}
 
-    def comparisons(self) -> Iterator[Comparison]:
-        """Every other system on each test set, then on the mean of those that are alike."""
-        for system in self.experiment.systems:
-            alike: dict[tuple[str, bool], list[str]] = defaultdict(list)
-            for name, result in self.experiment.of(system).items():
-                if system == self.baseline or not (
-                    base := self.experiment.get(self.baseline, name)
-                ):
-                    continue
-                gold_words = result.first.from_gold_words or base.first.from_gold_words
-                yield Comparison(system, [name], result.first.split, gold_words)
-                if not self._obstacle(system, name, gold_words):
-                    alike[result.first.split, gold_words].append(name)
-            for (split, gold_words), names in alike.items():
-                if len(names) > 1:
-                    yield Comparison(system, names, split, gold_words)
+    @cached_property
+    def rows(self) -> dict[tuple[str, Comparison], Gain]:
+        """By metric. Every mark in every table is one of these, so that they all agree."""
+        found = {
+            (metric, one): gain
+            for metric in compared_metrics(self.experiment)
+            for one in self._comparisons(metric)
+            if (gain := self._gain(one, metric))
+        }
+        corrected = holm({key: gain.p for key, gain in found.items() if gain.p is not None})
+        return {key: replace(gain, corrected_p=corrected.get(key)) for key, gain in found.items()}
 
     def of(self, system: str, names: Sequence[str], metric: str, gold_words: bool) -> Gain | None:
-        """The gain in the mean over `names`. `None` unless both systems have all those scores."""
+        """The gain in the mean over `names`. `None` for the baseline itself."""
+        if system == self.baseline:
+            return None
+        return self.rows.get((metric, Comparison(system, tuple(names), gold_words)), Gain(None))
+
+    def _comparisons(self, metric: str) -> Iterator[Comparison]:
+        """Every other system on each test set and on its means, then what else tables mark."""
+        whole = self.experiment
+        views = {gold_words: whole.view(gold_words) for gold_words in whole.inputs}
+        shared = {key: view.shared(lambda one: one.metric(metric)) for key, view in views.items()}
+        for system in (system for system in whole.systems if system != self.baseline):
+            inputs = {
+                name: any(
+                    one.first.from_gold_words for one in (*own, *whole.states(self.baseline, name))
+                )
+                for name in whole.test_sets
+                if (own := whole.states(system, name))
+            }
+            found = [Comparison(system, (name,), words) for name, words in inputs.items()]
+            for gold_words, view in views.items():
+                if {system, self.baseline} <= set(view.systems):
+                    both = (name for name in view.of(system) if view.get(self.baseline, name))
+                    found += (Comparison(system, (name,), gold_words) for name in both)
+                    means = [*self._means(system, gold_words)] + [
+                        one.names
+                        for one in shared[gold_words]
+                        if {system, self.baseline} <= set(one.systems)
+                    ]
+                    found += (Comparison(system, tuple(one), gold_words) for one in means if one)
+            yield from dict.fromkeys(found)
+
+    def _means(self, system: str, gold_words: bool) -> Iterator[list[str]]:
+        view = self.experiment.view(gold_words)
+        for scope in SCOPES:
+            ours, theirs = (
+                {one.first.name for one in view.means[side, scope].kept}
+                for side in (system, self.baseline)
+            )
+            yield [
+                name
+                for name in sorted(ours & theirs)
+                if not self._obstacle(system, name, gold_words)
+            ]
+
+    def _gain(self, comparison: Comparison, metric: str) -> Gain | None:
+        """`None` if one of the two only tags, and has no such score."""
+        system, names, gold_words = comparison.system, comparison.test_sets, comparison.gold_words
         sides = system, self.baseline
         whole = [self.experiment.get(side, name) for side in sides for name in names]
-        if system == self.baseline or not all(
-            one and metric in one.first.headline for one in whole
-        ):
+        if any(one and metric not in one.first.headline for one in whole):
             return None
+        if not whole[0]:
+            return Gain(None, failed=True)
+        if not all(whole):
+            return Gain(None, notes=["no baseline"])
         for name in names:
             if obstacle := self._obstacle(system, name, gold_words):
                 return Gain(None, notes=[obstacle])
@@ -133,18 +186,17 @@ class Gains:
     def _over_sentences(
         self, system: str, names: Sequence[str], metric: str, gold_words: bool
     ) -> tuple[Interval | None, str]:
-        differences, sizes = [], []
+        view, differences = self.experiment.view(gold_words), []
+        counts = (view[s, n].first.headline_counts for s in (system, self.baseline) for n in names)
+        # In a mean, the smallest test set brings most of the noise.
+        if any(one and one.sentences < FEWEST_SENTENCES for one in counts):
+            return None, _TOO_FEW
         for name in names:
             drawn = self._resample(name, gold_words)
-            counts = self.experiment.view(gold_words)[system, name].first.headline_counts
-            if not (counts and {(system, metric), (self.baseline, metric)} <= drawn.keys()):
+            if not {(system, metric), (self.baseline, metric)} <= drawn.keys():
                 return None, "no counts"
             differences.append(drawn[system, metric] - drawn[self.baseline, metric])
-            sizes.append(counts.sentences)
-        if max(sizes) < _FEWEST_TO_RESAMPLE:
-            return None, "too few sentences"
-        note = "few sentences" if max(sizes) < FEWEST_SENTENCES else ""
-        return over_sentences(np.mean(differences, axis=0)), note
+        return over_sentences(np.mean(differences, axis=0)), ""
 
     def _resample(self, name: str, gold_words: bool) -> dict[tuple[str, str], Array]:
         """By system and metric, the mean F1 over seeds on each resampling of a test set."""

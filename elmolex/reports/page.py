@@ -6,22 +6,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.drawing.html import templates
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.notes import notes, origins, overlap_remark
+from elmolex.evaluation.results import Result
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import MAIN_METRICS, read_score
 from elmolex.reports.comparisons import (
-    compared_metrics,
+    Marks,
     gains_table,
-    marked_means,
-    marked_scores,
     mean_groups,
     significance_legend,
+    untested,
 )
 from elmolex.reports.curves import learning
 from elmolex.reports.errors import NO_WORD, Analysis
 from elmolex.reports.examples import MOST_EXAMPLES
-from elmolex.reports.gains import Gains
-from elmolex.reports.recorded import Experiment, Result
-from elmolex.reports.table import Number, number
+from elmolex.reports.gains import Gains, compared_metrics
+from elmolex.reports.table import Number, caption_of, number
 
 _METRICS = ("Sentences", *MAIN_METRICS)
 _RESULTS_WITH_ALL_EXAMPLES = 60
@@ -33,6 +34,7 @@ class Mean(NamedTuple):
     system: str
     split: str
     cells: dict[str, Number]
+    remark: str
 
 
 class Scores(NamedTuple):
@@ -40,17 +42,21 @@ class Scores(NamedTuple):
 
     gold_words: bool
     metrics: list[str]
-    rows: list[tuple[Result, list[Number | None]]]
+    rows: list[tuple[Result, list[Number | None], str]]
+    """Each with its remark."""
     means: list[Mean]
+    clocks: list[bool]
+    """Whether a speed includes start-up. Each kind has a column of its own."""
     legend: str
 
 
 def render_page(name: str, scores: Sequence[Path], analyses: Sequence[Path]) -> str:
     found = list(map(read_score, scores))
     experiment = Experiment(name, found, [score.system for score in found])
-    gains = None
-    if len(experiment.systems) > 1:
-        gains = Gains(experiment, experiment.baseline or experiment.systems[0])
+    scored = [system for system in experiment.systems if experiment.of(system)]
+    baseline = experiment.baseline or next(iter(scored), "")
+    has_rivals = baseline in experiment.systems and len(experiment.systems) > 1
+    gains = Gains(experiment, baseline) if has_rivals else None
     main = [metric for metric in compared_metrics(experiment) if metric in ("LAS", "UPOS")]
     table = gains_table(gains, main) if gains else None
     errors = (Analysis.model_validate_json(path.read_bytes()) for path in analyses)
@@ -59,6 +65,7 @@ def render_page(name: str, scores: Sequence[Path], analyses: Sequence[Path]) -> 
     pages.globals |= {"rounded": rounded, "learning": learning, "shade": _shade, "NO_WORD": NO_WORD}
     return pages.get_template("page.html").render(
         experiment=experiment,
+        origins=caption_of(origins(experiment)),
         anchors={
             (one.first.system, one.first.name): n for n, one in enumerate(experiment.results, 1)
         },
@@ -73,25 +80,32 @@ def _scores(experiment: Experiment, gains: Gains | None, gold_words: bool) -> Sc
     view = experiment.view(gold_words)
     metrics = [metric for metric in _METRICS if any(one.metric(metric) for one in view.results)]
     tested = compared_metrics(experiment)
-    tests = {metric: gains if metric in tested else None for metric in metrics}
+    marks = {m: Marks(view, gains if m in tested else None, m) for m in metrics}
     rows = []
     for name in view.test_sets:
-        marked = {metric: marked_scores(view, tests[metric], metric, name) for metric in metrics}
-        for system, result in view.on(name).items():
-            cells = [marked[m].get(system) or number(result.metric(m)) for m in metrics]
-            rows.append((result, cells))
-    means: dict[tuple[str, ...], Mean] = {}
+        marked = {metric: marks[metric].scores(name) for metric in metrics}
+        for system, one in ((s, one) for s in view.systems for one in view.states(s, name)):
+            cells = [
+                (None if one.apart else marked[metric].get(system)) or number(one.metric(metric))
+                for metric in metrics
+            ]
+            rows.append((one, cells, ", ".join(filter(None, (one.remark, overlap_remark([one]))))))
+    means: dict[tuple[object, ...], Mean] = {}
     for metric in metrics:
-        for split, systems, names in mean_groups(view, metric):
-            if len(names) < 2:
-                continue
-            for system, cell in marked_means(view, tests[metric], metric, systems, names).items():
-                row = Mean(f"mean of {len(names)}", system, split, {})
-                means.setdefault((system, split, *names), row).cells[metric] = cell
-    legend = ""
-    if gains and gains.baseline in view.systems:
-        legend = significance_legend(gains.baseline, (c for _, cells in rows for c in cells))
-    return Scores(gold_words, metrics, rows, list(means.values()), legend)
+        for shared in (one for one in mean_groups(view, metric) if len(one.names) > 1):
+            scope, _, names = shared
+            for system, cell in marks[metric].means(shared).items():
+                remark = overlap_remark([view[system, name] for name in names])
+                row = Mean(f"mean of {len(names)}{scope.suffix}", system, scope.split, {}, remark)
+                means.setdefault((system, scope, *names), row).cells[metric] = cell
+    timed = (one.first for one in view.everything if one.first.words_per_cpu_second)
+    clocks = [] if gold_words else sorted({score.times_start_up for score in timed}, reverse=True)
+    given = [gain for one in marks.values() for gain in one.gains]
+    legend = caption_of(
+        significance_legend(gains, given) if gains else untested(experiment),
+        notes(view, view.means.values()),
+    )
+    return Scores(gold_words, metrics, rows, list(means.values()), clocks, legend)
 
 
 def _shade(count: int, total: int) -> int:

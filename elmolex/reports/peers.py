@@ -3,9 +3,20 @@
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.notes import notes
+from elmolex.evaluation.results import Result, averaged
 from elmolex.reports.published import PEER_METRICS, STANZA, UDPIPE_2, of_peers
-from elmolex.reports.recorded import Experiment, Result
-from elmolex.reports.table import Cell, Number, Table, number
+from elmolex.reports.table import (
+    OVERLAP,
+    Cell,
+    Number,
+    Table,
+    caption_of,
+    failed_rows,
+    number,
+    overlap_cells,
+)
 
 _NOT_SHARED = (
     " UDPipe 2 is scored on the same release; it reads multilingual BERT, and for a language with "
@@ -20,15 +31,21 @@ def tables_against_peers(experiment: Experiment) -> Iterator[Table]:
         for metric in PEER_METRICS
         for label in (metric, f"{metric} − {UDPIPE_2}", f"{metric} − {STANZA}")
     ]
+    header += OVERLAP
     for system in experiment.systems:
         results = [one for one in experiment.of(system).values() if of_peers(one.first)]
         if not results:
             continue
         rows: list[list[Cell]] = [[one.first.name, *_gaps([one])] for one in results]
-        rows.append([f"mean of {len(results)}", *_gaps(results)])
-        caption = (
+        alike, own = averaged(results), experiment.only(system)
+        rows += failed_rows(own, len(header))
+        rows.append([f"mean of {len(alike.kept)}", *_gaps(alike.kept)])
+        others = [name for name, one in own.of(system).items() if not of_peers(one.first)]
+        caption = caption_of(
             f"{experiment.name}: {system} on the test sets of UD 2.15, from raw text, and its "
-            f"differences from UDPipe 2 and from Stanza.{_NOT_SHARED}{_stands_on(system, results)}"
+            f"differences from UDPipe 2 and from Stanza.{_NOT_SHARED}{_stands_on(system, results)}",
+            f"Left out for having no such figures: {', '.join(others)}." * bool(others),
+            notes(own, [alike]),
         )
         yield Table(f"{system}-against-peers", caption, rows, ["treebank", *header], footer_rows=1)
 
@@ -41,6 +58,7 @@ def _gaps(results: Sequence[Result]) -> Iterator[Cell]:
         for peer in (UDPIPE_2, STANZA):
             theirs = [figures[peer][metric] for figures in published if peer in figures]
             yield Number(ours - mean(theirs), signed=True) if len(theirs) == len(results) else None
+    yield from overlap_cells(results)
 
 
 def _stands_on(system: str, results: Sequence[Result]) -> str:

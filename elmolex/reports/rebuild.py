@@ -4,16 +4,15 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from elmolex.config.experiment import shipped_config
 from elmolex.corpus.files import read_lines, written_whole
-from elmolex.evaluation.score_file import ScoreFile
+from elmolex.evaluation.experiment import Experiment
 from elmolex.reports import overview
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
 from elmolex.reports.negation import negation_table
 from elmolex.reports.peers import tables_against_peers
-from elmolex.reports.recorded import Experiment, read_recorded
+from elmolex.reports.recorded import read_recorded
 from elmolex.reports.studies import Study, study_of, study_tables
 from elmolex.reports.table import Table, latex_document
 
@@ -24,8 +23,8 @@ _WRITTEN = "tables/.written"
 
 def rebuild(results: Path) -> None:
     files: dict[str, bytes] = {}
-    for name, scores in read_recorded(results / "scores").items():
-        files |= _files_of(name, scores)
+    for experiment in read_recorded(results / "scores"):
+        files |= _files_of(experiment)
     earlier = set(read_lines(results / _WRITTEN)) if (results / _WRITTEN).exists() else set()
     for path in [*results.glob("tables/*/*"), *results.glob("figures/*/*")]:
         if (name := path.relative_to(results).as_posix()) in earlier and name not in files:
@@ -37,12 +36,12 @@ def rebuild(results: Path) -> None:
             partial.write_bytes(content)
 
 
-def _files_of(name: str, scores: list[ScoreFile]) -> dict[str, bytes]:
-    study = study_of(name)
-    experiment = Experiment(name, scores, shipped_config(study.name)["systems"] if study else ())
+def _files_of(experiment: Experiment) -> dict[str, bytes]:
+    name, study = experiment.name, study_of(experiment.name)
     tables = [table.without_empty_columns() for table in _tables(experiment, study) if table.rows]
     texts = {"all.tex": latex_document(tables, name)}
-    for table in tables:
+    # A cause may quote text in any script, which would stop all.tex from compiling.
+    for table in tables + [overview.failures_table(experiment)] * bool(experiment.failures):
         forms = {"tsv": table.to_tsv(), "md": table.to_markdown(), "tex": table.to_latex(name)}
         texts |= {f"{table.name}.{suffix}": text for suffix, text in forms.items()}
     figures = draw_figures(experiment, study)
@@ -52,17 +51,18 @@ def _files_of(name: str, scores: list[ScoreFile]) -> dict[str, bytes]:
 
 
 def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
-    gains = Gains(experiment, experiment.baseline) if experiment.baseline else None
+    baseline = experiment.baseline
+    gains = Gains(experiment, baseline) if baseline and baseline in experiment.systems else None
     tables: list[Table] = []
     if not study:
         tables += [overview.shared_table(experiment), *overview.tables_against_2018(experiment)]
         tables += tables_against_peers(experiment)
-    elif (from_text := experiment.view(gold_words=False)).results:
+    elif (from_text := experiment.view(gold_words=False)).scores:
         tables += study_tables(study, from_text)
     if gains:
         # A study's own questions make room for the tests against the baseline.
         tables = [replace(one, name="questions") if one.name == "gains" else one for one in tables]
         tables.append(gains_table(gains))
-    if gains or not study:
+    if baseline or not study:
         tables += paper_tables(experiment, gains)
     return [*tables, negation_table(experiment), overview.scores_table(experiment)]

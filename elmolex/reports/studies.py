@@ -7,14 +7,31 @@ from statistics import fmean
 from typing import NamedTuple
 
 from elmolex.config.systems import presets
-from elmolex.evaluation.significance import over_seeds
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.notes import left_out, notes, overlap_remark
+from elmolex.evaluation.results import FAILED, Result, Spread
+from elmolex.evaluation.significance import Interval, holm, over_seeds, verdict
 from elmolex.reports.published import in_2017, in_study
-from elmolex.reports.recorded import Experiment, Result, Spread
-from elmolex.reports.table import PUBLISHED, Cell, Number, Table, number
+from elmolex.reports.table import (
+    OVERLAP,
+    PUBLISHED,
+    Cell,
+    Number,
+    Probability,
+    Table,
+    caption_of,
+    number,
+    overlap_cells,
+)
 
 _TIMES = {"parser minutes": "parser", "language model minutes": "language_model"}
 _PASSES = (("tokenizer", "epochs", 100), ("tagger", "iterations", 20), ("parser", "iterations", 10))
 _FROM_TEXT = ("Words", "Sentences", "UPOS", "XPOS", "UAS", "LAS")
+_METHOD = (
+    "The 95% intervals are by Welch's t over seeds. They leave out the noise of the test set, "
+    "which elmolex compare measures. A gain or loss needs p < 0.05 after Holm's correction for "
+    "the rows of this table."
+)
 
 
 @dataclass(frozen=True)
@@ -75,27 +92,38 @@ def study_of(experiment: str) -> Study | None:
 class Gain(NamedTuple):
     question: str
     test_set: str
-    difference: float
-    margin: float | None
-    """Half of the 95% interval."""
-    published: float | None
+    difference: float | None
+    """`None` where the two were scored on different data."""
+    test: Interval | None = None
+    published: float | None = None
+    remark: str = ""
+    corrected_p: float | None = None
+    """By Holm's method, over the study's gains."""
 
     @property
     def verdict(self) -> str:
-        if self.margin is None:
+        if self.difference is None:
+            return "not compared: other data"
+        if self.corrected_p is None:
             return "needs more seeds"
-        if abs(self.difference) <= self.margin:
-            return "within noise"
-        return "gain" if self.difference > 0 else "loss"
+        return verdict(self.difference, self.corrected_p)
 
 
-def gains(study: Study, experiment: Experiment) -> Iterator[Gain]:
-    metric = study.measures[0]
+def gains(study: Study, experiment: Experiment) -> list[Gain]:
+    metric, found = study.measures[0], []
     for question, name, *pair in _pairs(study, experiment):
-        if all(one.metric(metric) for one in pair) and not pair[0].differs_in_data(pair[1]):
+        if pair[0].differs_in_data(pair[1]):
+            found.append(Gain(question, name, None))
+        elif all(one.metric(metric) for one in pair):
             ours = pair[0].mean(metric) - pair[1].mean(metric)
+            seeded = [
+                s.values for one in pair if one.first.takes_seed and (s := one.metric(metric))
+            ]
             a, b = (in_study(study.name, study.split, metric, one.first) for one in pair)
-            yield Gain(question, name, ours, margin(pair, metric), a - b if a and b else None)
+            theirs, test = a - b if a and b else None, over_seeds(ours, seeded)
+            found.append(Gain(question, name, ours, test, theirs, overlap_remark(pair)))
+    corrected = holm({place: one.test.p for place, one in enumerate(found) if one.test})
+    return [one._replace(corrected_p=corrected.get(place)) for place, one in enumerate(found)]
 
 
 def _pairs(study: Study, experiment: Experiment) -> Iterator[tuple[str, str, Result, Result]]:
@@ -115,38 +143,35 @@ def _training_size(result: Result) -> int:
     return result.first.train_sentences
 
 
-def margin(results: Sequence[Result], metric: str) -> float | None:
-    """Half of the 95% interval, by Welch's t over the seeds."""
-    spreads = [s.values for one in results if one.first.takes_seed and (s := one.metric(metric))]
-    interval = over_seeds(0, spreads)
-    return interval.high if interval else None
-
-
 def study_tables(study: Study, experiment: Experiment) -> Iterator[Table]:
-    splits = " and ".join(sorted({result.first.split for result in experiment.results}))
+    splits = (
+        " and ".join(sorted({result.first.split for result in experiment.results})) or study.split
+    )
     caption = f"{experiment.name}: {study.title}. F1 on the {splits} sets"
     if study.name == "epe":
         yield _runs(experiment)
         yield _intrinsic(experiment, f"{caption}, from plain text and from gold tokens.")
     else:
         yield _by_system(study, experiment, f"{caption}, from raw text.")
-    rows = [
-        [one.question, one.test_set, *map(_signed, _figures(one)), one.verdict]
-        for one in gains(study, experiment)
-    ]
-    header = ["question", "treebank", "gain", "from", "to", f"gain {PUBLISHED}", "verdict"]
-    caption = (
-        f"{experiment.name}: gains in {study.measures[0]}, with 95% intervals by Welch's t over "
-        "seeds. They leave out the noise of the test set, which elmolex compare measures."
+    found = gains(study, experiment)
+    rows = [[one.question, one.test_set, *_figures(one), one.verdict] for one in found]
+    header = ["question", "treebank", "gain", "from", "to", "p (Holm)", f"gain {PUBLISHED}"]
+    caption = caption_of(
+        f"{experiment.name}: gains in {study.measures[0]}.",
+        _METHOD * any(one.test for one in found),
+        notes(experiment),
     )
-    yield Table("gains", caption, rows, header)
+    yield Table("gains", caption, rows, [*header, "verdict"])
 
 
-def _figures(gain: Gain) -> tuple[float | None, ...]:
-    if gain.margin is None:
-        return gain.difference, None, None, gain.published
-    ends = gain.difference - gain.margin, gain.difference + gain.margin
-    return gain.difference, *ends, gain.published
+def _figures(gain: Gain) -> list[Cell]:
+    difference = _signed(gain.difference)
+    return [
+        difference and difference._replace(remark=gain.remark),
+        *map(_signed, gain.test[:2] if gain.test else (None, None)),
+        None if gain.corrected_p is None else Probability(gain.corrected_p),
+        _signed(gain.published),
+    ]
 
 
 def _signed(value: float | None) -> Number | None:
@@ -167,6 +192,7 @@ def _column(study: Study, result: Result) -> dict[str, Cell]:
         theirs = in_study(study.name, study.split, measure, result.first)
         cells[measure] = number(_measured(result, measure), 1 if timed else 2)
         cells[f"{measure} {PUBLISHED}"] = Number(theirs, 0 if timed else 2) if theirs else None
+    cells |= zip(OVERLAP, overlap_cells([result]), strict=True)
     return cells | _network(result) | {"seeds": Number(len(result.seeds), 0)}
 
 
@@ -191,13 +217,17 @@ def _by_system(study: Study, experiment: Experiment, caption: str) -> Table:
     rows: list[list[Cell]] = []
     for name in experiment.test_sets:
         columns = {system: _column(study, one) for system, one in experiment.on(name).items()}
-        for label in next(iter(columns.values())):
+        for system in experiment.systems:
+            if system not in columns and experiment.failure(system, name):
+                columns[system] = {study.measures[0]: FAILED}
+        for label in max(columns.values(), key=len):
             cells = [columns.get(system, {}).get(label) for system in experiment.systems]
             if any(cells):
                 rows.append([name, label, *cells])
     if _TIMES.keys() & study.measures:
         hardware = {part for one in experiment.results for s in one.seeds for part in s.hardware}
         caption += f" Minutes are by the clock, on {'; '.join(sorted(hardware))}."
+    caption = caption_of(caption, notes(experiment))
     return Table(study.name, caption, rows, ["treebank", "measure", *experiment.systems])
 
 
@@ -222,7 +252,7 @@ def _runs(experiment: Experiment) -> Table:
     header += (f"{part} {key}" for part, key, _ in _PASSES)
     caption = f"{experiment.name}: the runs (Table 1 of the UDPipe paper)."
     caption += " The paper's have 100 tokenizer epochs, and UDPipe's usual 20 and 10 iterations."
-    return Table("runs", caption, list(rows.values()), header)
+    return Table("runs", caption_of(caption, left_out(experiment)), list(rows.values()), header)
 
 
 def _intrinsic(experiment: Experiment, caption: str) -> Table:
@@ -232,14 +262,17 @@ def _intrinsic(experiment: Experiment, caption: str) -> Table:
         + [one.first.scored_set + ", dev" * (one.first.split == "dev")]
         + [number(one.metric(name)) for name in _FROM_TEXT]
         + [number(one.metric(name, gold_segmentation=True)) for name in from_gold]
+        + [*overlap_cells([one]), one.remark]
         for system in experiment.systems
-        for one in experiment.of(system).values()
+        for one in experiment.everything
+        if one.first.system == system
     ]
     if ("en_ewt", "test") in {
         (one.first.scored_set, one.first.split) for one in experiment.results
     }:
         caption += " The published runs were trained and tested on UD 2.0."
         for name, figures in in_2017("intrinsic").items():
-            rows.append([None, name, "en_ewt", *(Number(figure, 1) for figure in figures)])
+            rows.append([None, name, "en_ewt", *(Number(f, 1) for f in figures), *[None] * 3])
     header = ["trained on", "system", "test set", *_FROM_TEXT, *(f"gold {m}" for m in from_gold)]
-    return Table("epe", caption, rows, header)
+    caption = caption_of(caption, notes(experiment))
+    return Table("epe", caption, rows, [*header, *OVERLAP, "note"])

@@ -3,13 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.notes import SEEN, UNCHECKED
+from elmolex.evaluation.results import FAILED, Result, Spread, seen_share, unchecked_models
 from elmolex.evaluation.rounding import rounded
-from elmolex.reports.recorded import Spread
 
 PUBLISHED = "†"
 _ROWS_ON_A_PAGE = 36
@@ -17,6 +19,7 @@ _MOST_WAITING_FLOATS = 10
 _MOST_ROOMY_COLUMNS = 13
 _CAPTION_LINE = 150
 """Characters."""
+_ENDINGS = ("sd", "note")
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},
@@ -43,6 +46,8 @@ class Number(NamedTuple):
     bold: bool = False
     mark: str = ""
     """Whether it differs significantly from the baseline."""
+    remark: str = ""
+    """What must be known beside it, in a table that has no column for that."""
 
     def plain(self, value: float | None, signed: bool = False) -> str:
         return "" if value is None else rounded(value, self.digits, signed)
@@ -67,6 +72,27 @@ Cell = str | Number | None
 
 def number(spread: Spread | None, digits: int = 2) -> Number | None:
     return Number(spread.mean, digits, deviation=spread.deviation) if spread else None
+
+
+OVERLAP = (SEEN, UNCHECKED)
+
+
+def overlap_cells(results: Sequence[Result]) -> list[Cell]:
+    """The columns `OVERLAP`, for a row of scores or of their means."""
+    share = seen_share(results)
+    return [Number(share) if share else None, "yes" * bool(unchecked_models(results))]
+
+
+def failed_rows(experiment: Experiment, columns: int) -> list[list[Cell]]:
+    """For a table of one system, with a test set's name and then `columns` more."""
+    names = (one.first.name for one in experiment.failures)
+    return [[name, FAILED, *[None] * (columns - 1)] for name in names if not experiment.on(name)]
+
+
+def caption_of(*parts: str | Iterable[str]) -> str:
+    """From sentences, and lists of them."""
+    sentences = ([part] if isinstance(part, str) else part for part in parts)
+    return " ".join(filter(None, chain.from_iterable(sentences)))
 
 
 @dataclass(frozen=True)
@@ -100,8 +126,10 @@ class Table:
     def numeric(self) -> list[bool]:
         return self._columns_with(lambda cell: isinstance(cell, Number))
 
-    def _texts(self, escape: Callable[[str], str], bold: str, mark: str) -> list[list[str]]:
-        """`bold` and `mark` are templates with one `%s`."""
+    def _texts(
+        self, escape: Callable[[str], str], bold: str, mark: str, remark: str
+    ) -> list[list[str]]:
+        """`bold`, `mark` and `remark` are templates with one `%s`."""
 
         def text(cell: Cell) -> str:
             written = escape(" ".join(str(cell or "").split()))
@@ -109,28 +137,30 @@ class Table:
                 written = bold % written
             if isinstance(cell, Number) and cell.mark:
                 written += mark % escape(cell.mark)
+            if isinstance(cell, Number) and cell.remark:
+                written += remark % escape(cell.remark)
             return written
 
         return [list(map(text, line)) for line in (self.header, *self.rows)]
 
     def to_tsv(self) -> str:
-        """Each deviation has a column of its own, so that every figure is a number."""
-        spread, output = self._columns_with(_has_deviation), io.StringIO()
-        writer = csv.writer(output, delimiter="\t", lineterminator="\n")
+        """Deviations and remarks have columns of their own, so that every figure is a number."""
+        spread, remarked = map(self._columns_with, (_has_deviation, _has_remark))
+        writer = csv.writer(output := io.StringIO(), delimiter="\t", lineterminator="\n")
         for line in (self.header, *self.rows):
             cells: list[str] = []
-            for cell, has_deviation in zip(line, spread, strict=True):
+            for cell, *wanted in zip(line, spread, remarked, strict=True):
                 if isinstance(cell, Number):
-                    pair = cell.plain(cell.value), cell.plain(cell.deviation)
+                    parts = [cell.plain(cell.value), cell.plain(cell.deviation), cell.remark]
                 else:
                     text = _for_spreadsheet(cell or "")
-                    pair = text, f"{text} sd" * (line is self.header)
-                cells += pair[: 1 + has_deviation]
+                    parts = [text, *(f"{text} {end}" * (line is self.header) for end in _ENDINGS)]
+                cells += compress(parts, (True, *wanted))
             writer.writerow(cells)
         return output.getvalue()
 
     def to_markdown(self) -> str:
-        header, *rows = self._texts(_for_markdown, "**%s**", " %s")
+        header, *rows = self._texts(_for_markdown, "**%s**", " %s", " (%s)")
         rule = ["---:" if numeric else "---" for numeric in self.numeric]
         lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
         return f"{_for_markdown(self.full_caption)}\n\n{lines}"
@@ -139,7 +169,10 @@ class Table:
         """For `\\input`. It needs no package, so a long table is cut into several floats."""
         # A mark takes no width, so that the digits of a column stay in line.
         labels, *cells = self._texts(
-            _for_latex, r"\textbf{%s}", r"\makebox[0pt][l]{\scriptsize %s}"
+            _for_latex,
+            r"\textbf{%s}",
+            r"\makebox[0pt][l]{\scriptsize %s}",
+            r"\quad{\scriptsize (%s)}",
         )
         header, *rows = (" & ".join(line) + r" \\" for line in (map(_stacked, labels), *cells))
         if 0 < self.footer_rows < len(rows):
@@ -176,6 +209,10 @@ def latex_document(tables: Sequence[Table], experiment: str = "") -> str:
 
 def _has_deviation(cell: Cell) -> bool:
     return isinstance(cell, Number) and cell.deviation is not None
+
+
+def _has_remark(cell: Cell) -> bool:
+    return isinstance(cell, Number) and bool(cell.remark)
 
 
 def _for_spreadsheet(text: str) -> str:

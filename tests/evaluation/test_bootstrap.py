@@ -84,6 +84,14 @@ def test_the_intervals_are_binomial_and_paired(tmp_path):
     assert (same.difference, same.p, same.verdict) == ((0, 0, 0), 1, "within noise")
 
 
+@pytest.mark.parametrize(("size", "verdict"), [(29, "not tested"), (30, "B is better")])
+def test_few_sentences_get_no_verdict(cli, tmp_path, size, verdict):
+    gold, wrong = (one_word_sentences(tmp_path / str(x), [x] * size) for x in (True, False))
+    assert verdict in cli("compare", gold, wrong, gold, "--samples", 100).stdout
+    found = json.loads(cli("compare", gold, wrong, gold, "--samples", 100, "--json").stdout)
+    assert found["LAS"]["verdict"] == verdict
+
+
 def test_compare_agrees_with_evaluate_on_different_segmentations(cli, run):
     folder, gold = run / "predictions/paper/es_sample", SPANISH["test"]
     a, b = folder / "test.conllu", folder / "test-gold-segmentation.conllu"

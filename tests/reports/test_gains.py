@@ -9,8 +9,10 @@ from scipy.stats import bootstrap, ttest_1samp, ttest_ind
 
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import METRIC_KEYS, write_score
+from elmolex.evaluation.significance import holm
 from elmolex.evaluation.summary import Summary
 from elmolex.reports import rebuild as rebuilding
+from elmolex.reports.page import render_page
 from elmolex.reports.rebuild import rebuild
 from elmolex.reports.table import Number, Table, latex_document
 from tests.reports.test_tables import contents, record, rows_of
@@ -226,3 +228,53 @@ def test_an_unknown_checksum_needs_the_release_to_meet_published_figures(
     rebuild(tmp_path)
     made = [path.name for path in tmp_path.glob("tables/x/*-against-2018.md")]
     assert made == (["fast-against-2018.md"] if compared else [])
+
+
+def test_an_external_system_without_a_seed_is_a_constant(tmp_path):
+    upload = {"external": {"input": "text", "kind": "predictions"}, "seeded": None}
+    counted(tmp_path, "base", "aa", parse(200, 0.7, 1), **upload)
+    for seed, accuracy in enumerate((0.72, 0.99), 1):
+        counted(tmp_path, "ours", "aa", parse(200, accuracy, seed), seed)
+    row = gains(tmp_path)["ours", "aa"]
+    assert figures(row, "sentences")[2] < 0.001 < 0.05 < figures(row, "seeds")[2]
+    assert row["verdict"] == "within noise" and "↑ |" not in las_text(tmp_path)
+
+
+def las_text(results):
+    return (results / "tables/x/las.md").read_text()
+
+
+@pytest.mark.parametrize(("size", "verdict", "mark"), [(29, "not tested", "?"), (30, "gain", "↑")])
+def test_few_sentences_get_no_verdict_whatever_the_seeds_say(tmp_path, size, verdict, mark):
+    for system, accuracy in (("base", 0.5), ("ours", 1)):
+        for seed in (1, 2, 3):
+            counted(tmp_path, system, "aa", parse(size, accuracy, seed), seed)
+            counted(tmp_path, system, "bb", parse(200, accuracy, seed), seed)
+    found = gains(tmp_path)
+    assert [found["ours", name]["verdict"] for name in ("aa", "mean of 2")] == [verdict] * 2
+    assert las_text(tmp_path).endswith(f"{mark} |\n")
+
+
+def test_verdicts_and_marks_follow_holms_correction(tmp_path):
+    base = parse(200, 0.7, 1)
+    counted(tmp_path, "base", "aa", base)
+    paths = [counted(tmp_path, "far", "aa", parse(200, 0.9, 2))]
+    # Right in five more words, which is p = 0.013 on its own.
+    paths.append(counted(tmp_path, "near", "aa", base + np.isin(range(200), range(5))))
+    # So many rows that a p of 1 in 1,000 would not be enough.
+    paths += (counted(tmp_path, f"copy{number}", "aa", base) for number in range(18))
+    found = gains(tmp_path)
+    assert figures(found["near", "aa"], "sentences")[2] < 0.05
+    assert [found[system, "aa"]["verdict"] for system in ("far", "near")] == [
+        "gain",
+        "within noise",
+    ]
+    caption, *_, row, _ = las_text(tmp_path).splitlines()
+    assert row.count("↑") == 1 and "seeds" not in caption
+    page = render_page("x", [*paths, tmp_path / "scores/x/base@seed1/aa.json"], [])
+    assert page.count('"mark">↑') == 3 and "Welch" not in page
+
+
+def test_holms_correction():
+    found = holm({"a": 0.01, "b": 0.04, "c": 0.03, "d": 0.005, "e": 0.6})
+    assert found == pytest.approx({"d": 0.025, "a": 0.04, "c": 0.09, "b": 0.09, "e": 0.6})

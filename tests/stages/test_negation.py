@@ -5,13 +5,13 @@ from contextlib import chdir
 
 import pytest
 
-from elmolex.corpus.negation import project, read_negation
+from elmolex.corpus.negation import project, read_negation, scorer_files
 from elmolex.corpus.rawtext import find_spans
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.score_file import read_score
+from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.score_file import ScoreFile, read_score
 from elmolex.planning.plan import Plan
 from elmolex.reports.negation import negation_table
-from elmolex.reports.recorded import Experiment
 from tests.stages.test_honesty import execute
 from tests.support import SPANISH, conllu, quick_config, sentences_of, write
 
@@ -56,12 +56,16 @@ def corpus_file(path):
     return write(path, "\r\n".join([*lines, "", "two\t0\t0\tYes\t_\t_\t*\t***"]))
 
 
-def marks_on(corpus, parsed):
+def placed(corpus, parsed):
     sentences, position = sentences_of(conllu(parsed)), 0
     for sentence in sentences:
         sentence.spans = find_spans(corpus.text, (t.row.form for t in sentence.tokens()), position)
         position = sentence.spans[-1][1]
-    graphs, lost = project(corpus, sentences)
+    return sentences
+
+
+def marks_on(corpus, parsed):
+    graphs, lost = project(corpus, placed(corpus, parsed))
     return {n["form"]: n["negation"] for g in graphs for n in g["nodes"] if "negation" in n}, lost
 
 
@@ -80,6 +84,31 @@ def test_the_annotation_goes_onto_the_systems_own_words(tmp_path):
         },
         2,
     )
+
+
+def test_scope_words_beyond_a_wrong_break_are_gold_that_sherlock_has_missed(tmp_path):
+    corpus = read_negation([corpus_file(tmp_path / "a.txt")])
+    parts = ('" I', "ca n't row ill-made ,", 'unsafe boats . "', "Yes")
+    parsed = "\n\n".join("\n".join(f"{i} {w}" for i, w in enumerate(p.split(), 1)) for p in parts)
+    answers = ["***,***", "_ ca _,n't _ _,_ row _,_ _ _,_ _ _", "un safe _" + ",_ _ _" * 3, "***"]
+    found = "".join(
+        "".join("_\t" * 7 + row.replace(" ", "\t") + "\n" for row in rows.split(",")) + "\n"
+        for rows in answers
+    )
+
+    def scopes(text):
+        tables = (
+            [row.split("\t") for row in one.split("\n")] for one in text.strip().split("\n\n")
+        )
+        return [
+            (len(rows), [" ".join(w for w in words if w != "_") for words in columns[8::3]])
+            for rows in tables
+            if (columns := list(zip(*rows, strict=True)))
+        ]
+
+    gold, system = map(scopes, scorer_files(corpus, placed(corpus, parsed), found))
+    assert gold == [(11, ["I ca row ill-made unsafe boats", "safe boats"]), (1, [])]
+    assert system == [(11, ["ca row", "safe"]), (1, [])]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +154,10 @@ def test_the_scores_reach_the_score_file_and_the_table(tmp_path, outside):
     # Wilson's interval for one of two is 9.45% to 90.55%.
     assert score.negation.full_interval == pytest.approx((17.27, 95.04), abs=0.01)
     table = negation_table(Experiment("epe", [score])).to_tsv()
-    assert "66.67\t17.27" in table and "58.83" in table
+    assert "66.67\t17.27" in table and "58.83" in table and "\t0\tmissed\n" in table
+    del stored["negation"]["whole_gold"]
+    older = negation_table(Experiment("epe", [ScoreFile(**stored)]))
+    assert "\t0\tleft out\n" in older.to_tsv() and "an earlier measure" in older.caption
 
 
 def test_a_borrowed_model_is_not_scored_as_one_of_its_own(outside):
