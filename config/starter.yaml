@@ -5,7 +5,7 @@ treebanks: [es_sample]
 systems: [fast]  # or udpipe, or paper, whose published schedule takes days on a CPU
 
 # To name treebanks of a Universal Dependencies release, such as hu_szeged:
-# ud_root: ud-treebanks-v2.2
+# ud_root: ud-treebanks-v2.15
 
 # Your own files. Only `train` is needed.
 data:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from elmolex.config.experiment import Config
 from elmolex.config.external import ExternalSystem, filled_path, placeholders
+from elmolex.corpus.private import without_paths
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
 from elmolex.planning.corpora import Corpora
@@ -94,7 +95,7 @@ class ResultsPlan:
         trees = not system.system.tags_only
         trained, assembled = pairing.trained, self._jobs.by_output[model]
         assert isinstance(assembled, AssembleModel)
-        record = {"seed": system.seed, "settings": assembled.manifest.settings}
+        record = {"seed": system.seed, "settings": without_paths(assembled.manifest.settings)}
         holds_out = trained.holds_out and not system.uses_all(trained)
         return self._score(system, pairing, predictions, record, model, holds_out, trees)
 

@@ -71,7 +71,9 @@ class TrainingStage(Stage):
         with written_whole(output) as partial:
             partial.mkdir()
             yield partial
-            checksums = checksums_by_name([path for path in self.inputs() if path.is_file()])
+            # An empty file stands for a lexicon that the downloaded collection lacks.
+            read = [path for path in self.inputs() if path.is_file() and path.stat().st_size]
+            checksums = checksums_by_name(read)
             found = {"gpu": provenance.gpu(), "cpu_seconds": cpu_seconds(), "checksums": checksums}
             credits = [one.model_dump() for one in self.credits()]
             record.model_copy(update=found | {"treebanks": credits}).save(partial)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from elmolex.corpus.checks import mend_feats, read_trees, warn_of_other_relations
+from elmolex.corpus.checks import mend_feats, read_gold, warn_of_other_relations
 from elmolex.corpus.conllu import read_conllu, write_conllu
 from elmolex.corpus.files import read_chunks
 from elmolex.corpus.folds import sample
@@ -15,11 +15,12 @@ from elmolex.corpus.lexicon_files import read_lexicon
 from elmolex.corpus.partial import check_trainable, hold_out, read_dev, read_training
 from elmolex.corpus.rawtext import rebuild_text, restore_spacing
 from elmolex.corpus.sentence import Sentence
-from elmolex.corpus.sniffing import is_annotated, read_head
+from elmolex.corpus.sniffing import format_by_name, format_by_start, is_annotated, read_head
 from elmolex.corpus.styles import OWN_STYLE, mark_style, style_of, styles_of_files
 from elmolex.corpus.vectors import read_vec
 from elmolex.corpus.withheld import with_text
 from elmolex.errors import ElmolexError
+from elmolex.inference.encoders import located
 from elmolex.inference.folder import (
     LEXICON,
     PARSER,
@@ -127,7 +128,7 @@ class CheckTestSet(TrainingStage):
     encoding: str
 
     def run(self, output: Path, threads: int) -> None:
-        sentences = [one for path in self.sources for one in read_trees(path, self.encoding)]
+        sentences = [one for path in self.sources for one in read_gold(path, self.encoding)]
         write_conllu(output / TEST, sentences)
         (output / TEST).with_suffix(".txt").write_bytes(rebuild_text(sentences).encode())
         log.info("%d sentences", len(sentences))
@@ -152,7 +153,9 @@ class CheckStartModel(TrainingStage):
             shutil.copytree(model / SEGMENTER, output / SEGMENTER)
         (output / REFINEMENT).write_text(manifest.refinement.model_dump_json(), encoding="utf-8")
         if pinned := manifest.transformer:
-            (output / TRANSFORMER).write_text(pinned.model_dump_json(), encoding="utf-8")
+            (output / TRANSFORMER).write_text(
+                located(pinned, model).model_dump_json(), encoding="utf-8"
+            )
 
 
 class CheckRawText(TrainingStage):
@@ -162,8 +165,9 @@ class CheckRawText(TrainingStage):
 
     def run(self, output: Path, threads: int) -> None:
         head, chunks = read_head(read_chunks(self.source, self.encoding))
-        if is_annotated(head):
-            raise ElmolexError(f"{self.source}: is CoNLL-U or the like, where raw text is needed")
+        other = format_by_name(self.source) or format_by_start(head)
+        if kind := "CoNLL-U or the like" if is_annotated(head) else other:
+            raise ElmolexError(f"{self.source}: is {kind}, where raw text is needed")
         log.info("%d characters", sum(map(len, chunks)))
 
 
@@ -192,7 +196,6 @@ class CompileLexicon(TrainingStage):
 
     def run(self, output: Path, threads: int) -> None:
         if self.may_be_empty and not self.source.stat().st_size:
-            log.info("UDLexicons has no lexicon for this language")
             Lexicon().save(output / LEXICON)
             return
         sentences = read_conllu(self.corpus / TRAIN) if self.corpus else ()
