@@ -10,17 +10,22 @@ from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import SEEN, UNCHECKED, notes, share_text
 from elmolex.evaluation.results import FAILED, Result, Scope, seen_share, unchecked_models
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import CV, MAIN_METRICS, read_score
+from elmolex.evaluation.score_file import CV, MAIN_METRICS, ScoreFile, read_score
 
 _LABELS = ("treebank", "system", "route", "split")
 _AVERAGED = (Scope(False, "test"), Scope(True, "test"))
 
 
 class Summary:
-    def __init__(self, score_files: Iterable[Path], planned: Mapping[str, int] = {}) -> None:
+    def __init__(
+        self,
+        score_files: Iterable[Path],
+        planned: Mapping[str, int] = {},
+        failures: Iterable[ScoreFile] = (),
+    ) -> None:
         """`planned` is how many of the treebanks' own test sets each system should be scored on."""
         self._planned = planned
-        self._scores = list(map(read_score, score_files))
+        self._scores = [*map(read_score, score_files), *failures]
 
     def without_folds(self) -> "Summary":
         """Of the scores that are not cross-validated."""

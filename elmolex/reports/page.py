@@ -10,7 +10,7 @@ from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import notes, origins, overlap_remark
 from elmolex.evaluation.results import Result
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import MAIN_METRICS, read_score
+from elmolex.evaluation.score_file import MAIN_METRICS, ScoreFile, read_score
 from elmolex.reports.comparisons import (
     Marks,
     gains_table,
@@ -50,8 +50,10 @@ class Scores(NamedTuple):
     legend: str
 
 
-def render_page(name: str, scores: Sequence[Path], analyses: Sequence[Path]) -> str:
-    found = list(map(read_score, scores))
+def render_page(
+    name: str, scores: Sequence[Path], analyses: Sequence[Path], failures: Sequence[ScoreFile] = ()
+) -> str:
+    found = [*map(read_score, scores), *failures]
     experiment = Experiment(name, found, [score.system for score in found])
     scored = [system for system in experiment.systems if experiment.of(system)]
     baseline = experiment.baseline or next(iter(scored), "")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from elmolex.evaluation.score_file import ScoreFile
 from elmolex.evaluation.summary import Summary
 from elmolex.stages.base import Stage
 
@@ -36,8 +37,11 @@ class Page(Stage):
     experiment: str
     scores: tuple[Path, ...]
     analyses: tuple[Path, ...]
+    failures: tuple[ScoreFile, ...] = ()
+    """A run has no files of these."""
 
     def run(self, output: Path, threads: int) -> None:
         from elmolex.reports.page import render_page
 
-        output.write_bytes(render_page(self.experiment, self.scores, self.analyses).encode())
+        page = render_page(self.experiment, self.scores, self.analyses, self.failures)
+        output.write_bytes(page.encode())
