@@ -131,7 +131,7 @@ def parse(
         compute = Compute(device, threads or all_cores(), precision)
         annotator = Annotator(find_model(model), compute)
         listed = [abbreviations] if abbreviations else []
-        refuse_overwriting(output, [*paths, *listed, *model_files(annotator)])
+        refuse_overwriting(output, [*paths, *listed, *model_files(annotator.path)])
         inputs.check = Reader(annotator, options).check
         annotated = annotate_bursts(
             annotator, inputs.bursts(), options, len(found) > 1, compute.workers

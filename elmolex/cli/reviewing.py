@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from elmolex.cli.options import Device, Encoding, Threads, all_cores
 from elmolex.cli.reporting import reported
-from elmolex.corpus.files import display_name, written_whole
-from elmolex.errors import ElmolexError
+from elmolex.corpus.files import display_name, refuse_overwriting, written_whole
+from elmolex.inference.output import model_files
 
 _IN_A_TERMINAL, _ON_A_PAGE = 20, 100
 
@@ -53,9 +53,9 @@ def review(
     with reported():
         if output:
             check_writable(output.absolute().parent)
-            if output.is_dir() or (output.exists() and file.exists() and file.samefile(output)):
-                raise ElmolexError(f"{output}: is a folder or the input; name another page")
         folder, start = (find_model(name) if name else None for name in (model, start_from))
+        models = [path for one in (folder, start) if one for path in model_files(one)]
+        refuse_overwriting(output, filter(None, [file, lexicon, *models]))
         options = FoldOptions(folds, system, assignments or (), start, lexicon, seed)
         found = review_file(
             file, encoding, folder, options, Compute(device, threads or all_cores())

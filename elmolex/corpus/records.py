@@ -152,10 +152,10 @@ def read_delimited(chunks: Iterable[str], source: str, columns: Columns) -> Iter
         if cause := _misfit(cells, header, text_at, id_at, lines.record):
             hint = f"a cell that holds {header.delimiter!r} or a line break must be in quotes"
             raise lines.error(f"{cause}; {hint}")
-        if header.delimiter == "\t" and _could_be_rows(lines.record, len(names)):
+        if len(lines.record) > 1 and _could_be_rows(lines.record, header):
             last = lines.number + len(lines.record) - 1
             cause = f"a quote opens here and closes on line {last}, so these are one row or several"
-            raise lines.error(f"{cause}; save the table as CSV or JSON Lines, or take a quote out")
+            raise lines.error(f"{cause}; take a quote out, or save the table as JSON Lines")
         yield Record(lines.number, "" if id_at is None else cells[id_at].strip(), cells[text_at])
 
 
@@ -186,9 +186,14 @@ def _misfit(
     return None
 
 
-def _could_be_rows(record: list[str], width: int) -> bool:
-    """Programs write TSV with no quoting, where two stray quotes look like those of one cell."""
-    return len(record) > 1 and min(record[0].count("\t"), record[-1].count("\t")) >= width - 1
+def _could_be_rows(record: list[str], header: _Header) -> bool:
+    """In a table that was written with no quoting, two stray quotes look like those of one cell."""
+    first, second, last = (record[at].split(header.delimiter) for at in (0, 1, -1))
+    if min(len(first), len(last)) < max(2, len(header.names)):
+        return False
+    # Prose has commas, so in CSV it takes more: the next line has the next row's number.
+    numbered = first[0].isdecimal() and len(first[0]) < 20 and second[0] == str(int(first[0]) + 1)
+    return numbered or header.delimiter == "\t"
 
 
 def _find_header(lines: _Lines, columns: Columns) -> _Header | None:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from elmolex.corpus.files import RESOURCE_OPTION, read_bytes, read_chunks, split_lines
+from elmolex.corpus.private import is_private
 from elmolex.errors import ElmolexError, error_at
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ def read_vec(path: Path, limit: int, also: Container[str] = (), encoding: str = 
             numeric += " " in word and _trailing_numbers(word) > 0
         if not word or _UNDECODED.search(word):
             skipped.append(number)
-        elif word not in kept and (count <= limit or word in also):
+        elif word not in kept and (count <= limit or word in also) and not is_private(word):
             try:
                 kept[word] = _parse_vector(rest, size)
             except ValueError as error:
@@ -85,7 +86,8 @@ def read_vec(path: Path, limit: int, also: Container[str] = (), encoding: str = 
             f"{path}: its first line announces {announced} vectors but it holds {count}; "
             "fetch it again or, if it was cut on purpose, correct that line"
         )
-    return Vectors({word: row for row, word in enumerate(kept)}, np.stack(list(kept.values())))
+    rows = {word: row for row, word in enumerate(sorted(kept))}
+    return Vectors(rows, np.stack([kept[word] for word in rows]))
 
 
 def _refuse_binary(path: Path) -> None:

@@ -173,7 +173,8 @@ def load(
     """
     if precision not in get_args(Precision):
         raise ElmolexError(unknown_name("precision", precision, get_args(Precision)))
-    return Model(Annotator(find_model(path), Compute(device, threads, precision)).load())
+    compute = Compute(device, threads, precision, hosted=True)
+    return Model(Annotator(find_model(path), compute).load())
 
 
 def _listed(abbreviations: Iterable[str]) -> tuple[str, ...]:

@@ -12,8 +12,7 @@ from elmolex.corpus.files import written_whole
 from elmolex.corpus.layouts import declaration, to_conllu_plus
 from elmolex.corpus.sentence import Sentence
 from elmolex.corpus.word_table import TableFormat, table_header, to_table
-from elmolex.inference.annotator import Annotator
-from elmolex.inference.folder import MANIFEST
+from elmolex.inference.folder import MANIFEST, read_manifest
 
 OutputFormat = Literal["conllu", "epe", TableFormat]
 _TABLE_NAME = re.compile(r"\.(tsv|csv|jsonl)(\.(gz|bz2|xz))?$")
@@ -25,9 +24,9 @@ def format_of(path: Path | None) -> OutputFormat:
     return cast(OutputFormat, found[1]) if found else "conllu"
 
 
-def model_files(annotator: Annotator) -> list[Path]:
+def model_files(folder: Path) -> list[Path]:
     """They are inputs too, which no output may replace."""
-    return [annotator.path / name for name in (MANIFEST, "README.md", *annotator.manifest.files)]
+    return [folder / name for name in (MANIFEST, "README.md", *read_manifest(folder).files)]
 
 
 def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:

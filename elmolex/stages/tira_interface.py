@@ -122,7 +122,7 @@ def run_tira(
             model = shelf.choose(entry)
             document = Source.of_file(path, "conllu" if presegmented else "text", encoding)
             annotator = Annotator(model, compute)
-            refuse_overwriting(output, model_files(annotator))
+            refuse_overwriting(output, model_files(model))
             annotated = annotate_documents(annotator, [document], Options(), False, compute.workers)
             write_documents(annotated, output, "conllu")
             log.info("%s: parsed with %s", name, model)

@@ -21,6 +21,8 @@ MODEL = Path(__file__).parents[1] / "release/7f188f7/models/udpipe-es_sample"
         "parse m a.txt -o link",
         "parse m a.txt -o m/model.json",
         "parse m a.txt -o m/model.udpipe",
+        "review a.conllu --model m -o m/model.json",
+        "review a.conllu --lexicon list -o list",
         "show a.conllu -o a.conllu",
     ],
 )

@@ -94,6 +94,7 @@ def test_json_numbers_stay_as_written():
         ("id,text,lang\n1,Son 2,5 km,\n", {}, "line 2: the header has 3 cells, and this row has 4"),
         ('id\ttext\n1\t"No\n\n2\tSí\n3\tDe 5"\n', {}, "line 2: a quote .* closes on line 5"),
         ('text\tid\n"No\t1\nDe 5"\t2\n', {}, "line 2: a quote .* closes on line 3"),
+        ('id,text\n1,"No\n2,Sí\n3,De 5"\n', {}, "line 2: a quote .* closes on line 4"),
         (CSV + "no.\n", {}, "line 7: the header has 3 cells, and this row has 1"),
         (CSV + '4,1813,"Hoy\n5,1813,No\n', {}, "line 7: a quoted cell is not closed"),
         (JSON_LINES + '{"body": "a"}', {}, "line 4: no column 'text' among 'body'"),
