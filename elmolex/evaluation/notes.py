@@ -25,7 +25,7 @@ def notes(experiment: Experiment, means: Iterable[Averaged] = ()) -> list[str]:
 def left_out(experiment: Experiment) -> Iterator[str]:
     whole = [one for one in experiment.failures if not experiment.get(*_key(one))]
     for _, names in _by_reason(whole, with_seeds=False):
-        yield f"Failed, and in no mean: {names}."
+        yield f"Failed, with no score: {names}."
     some = (one for one in experiment.everything if one.apart and experiment.get(*_key(one)))
     for why, names in _by_reason(some, with_seeds=True):
         cause = "having failed" if why == FAILED else why

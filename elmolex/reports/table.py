@@ -181,12 +181,13 @@ class Table:
         label = re.sub(r"[^\w.:-]", "-", ":".join(filter(None, ("tab", experiment, self.name))))
         caption = rf"\caption{{{_for_latex(self.full_caption)}}}\label{{{label}}}"
         first = max(1, _ROWS_ON_A_PAGE - len(self.full_caption) // _CAPTION_LINE)
-        spacing = r"\setlength{\tabcolsep}{3pt}" if len(sides) > _MOST_ROOMY_COLUMNS else ""
+        is_wide = len(sides) > _MOST_ROOMY_COLUMNS
+        size = r"\footnotesize\setlength{\tabcolsep}{3pt}" if is_wide else r"\small"
         floats = []
         for start, end in pairwise([0, *range(first, len(rows), _ROWS_ON_A_PAGE), len(rows)]):
             lines = [
                 r"\begin{table}[htbp]",
-                r"\centering\small" + spacing,
+                r"\centering" + size,
                 rf"\begin{{tabular}}{{{sides}}}",
                 *(r"\hline", header, r"\hline", *rows[start:end], r"\hline"),
                 r"\end{tabular}",

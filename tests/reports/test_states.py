@@ -82,7 +82,7 @@ def test_a_failure_shows_everywhere_and_is_in_no_mean(tmp_path, monkeypatch):
     terminal, page = elsewhere(tmp_path, {"fast": 3, "team": 3})
     assert "mean of 2 team test 20.00" in terminal and "line 7 of &lt;b&gt;aa" in page
     for text in (terminal, page, figure_texts(tmp_path, monkeypatch)["systems.png"]):
-        assert "Failed, and in no mean: broken on aa, bb, cc; team on cc." in text
+        assert "Failed, with no score: broken on aa, bb, cc; team on cc." in text
 
 
 @pytest.mark.parametrize(("experiment", "table"), [("x", "las"), ("ablation", "ablation")])
