@@ -200,15 +200,6 @@ def warn_of_other_relations(sentences: Sequence[Sentence]) -> None:
         log.warning("%s: %s: %s", sentences[0].source, cause, ", ".join(others))
 
 
-def warn_of_overlap(train: Sequence[Sentence], other: Sequence[Sentence]) -> None:
-    """Real treebanks repeat a few short sentences; a larger share is a mistake."""
-    seen = {tuple(word.form for word in sentence.words) for sentence in train}
-    shared = [s for s in other if tuple(word.form for word in s.words) in seen]
-    if sum(len(s.words) for s in shared) > sum(len(s.words) for s in other) / 5:
-        cause = "sentences are also in the training set, so scores on it will be too high"
-        log.warning("%s: %d of its %d %s", other[0].source, len(shared), len(other), cause)
-
-
 def _listed(items: Sequence[object]) -> str:
     *rest, last = map(str, items)
     return f"{', '.join(rest)} and {last}" if rest else last

@@ -8,10 +8,11 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, Self
-from unicodedata import is_normalized, normalize
+from unicodedata import is_normalized
 
 import regex
 
+from elmolex.corpus.normal_form import normalize
 from elmolex.corpus.private import is_private
 from elmolex.corpus.sentence import Row, Sentence
 from elmolex.segmentation.settings import SPELLING, StoredDict, StoredSet
@@ -204,7 +205,7 @@ def _learn_casings(
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         public = (row.form for row in sentence.rows if not is_private(row.form))
-        text = normalize(normal_form, " ".join(public))
+        text = " ".join(normalize(normal_form, form) for form in public)
         if text != text.upper():
             # The first word's capital says nothing of the word.
             for letters in _LETTERS.findall(text)[1:]:

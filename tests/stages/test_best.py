@@ -128,7 +128,12 @@ def test_training_goes_on_from_a_best_model(run, best):
     model = best({"train": PORTUGUESE, "start_from": start, "language": "es"}, parser=crawl)
     before, after = (load_file(m / "parser/weights.safetensors") for m in (start, model))
     for name, weights in before.items():
-        torch.testing.assert_close(after[name][: len(weights)], weights, atol=1e-3, rtol=0)
+        if weights.shape == after[name].shape:
+            torch.testing.assert_close(after[name], weights, atol=1e-3, rtol=0)
+        else:
+            # A grown vocabulary is sorted anew, so its old rows stand among the new ones.
+            old, new = (rows.reshape(len(rows), -1) for rows in (weights, after[name]))
+            assert torch.cdist(old, new, p=torch.inf).amin(1).max() <= 1e-3, name
     assert manifest(model)["transformer"] == manifest(start)["transformer"]
     with pytest.raises(ElmolexError, match="the system to go on training it is best"):
         Plan(quick_config(treebanks=["x"], data={"x": {"train": PORTUGUESE, "start_from": start}}))
