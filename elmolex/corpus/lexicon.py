@@ -39,6 +39,7 @@ class Lexicon:
 
     @classmethod
     def from_entries(cls, entries: Iterable[tuple[str, Analysis]]) -> "Lexicon":
+        """In order, and with nothing private: the entries may have been taken from a text."""
         found: dict[str, tuple[Analysis, ...]] = {}
         shared: dict[Analysis, Analysis] = {}
         for form, analysis in entries:
@@ -47,7 +48,8 @@ class Lexicon:
         sets: dict[tuple[Analysis, ...], int] = {}
         forms = {
             form: sets.setdefault(tuple(sorted(analyses, key=str)), len(sets))
-            for form, analyses in found.items()
+            for form, analyses in sorted(found.items())
+            if not is_private(form)
         }
         return cls(forms, list(sets))
 
@@ -93,19 +95,13 @@ class Lexicon:
         ]
 
     def save(self, path: Path) -> None:
-        """In order, and with nothing private: the lexicon may have been made from a text."""
-        forms = sorted(form for form in self.forms if not is_private(form))
-        sets: dict[int, int] = {}
-        set_of_form = [sets.setdefault(self.forms[form], len(sets)) for form in forms]
         numbers: dict[Analysis, int] = {}
         stored = {
-            "sets": [
-                [numbers.setdefault(a, len(numbers)) for a in self.analysis_sets[s]] for s in sets
-            ],
+            "sets": [[numbers.setdefault(a, len(numbers)) for a in s] for s in self.analysis_sets],
             "analyses": list(numbers),
             # Parallel lists load in half the time of one large object.
-            "forms": forms,
-            "set_of_form": set_of_form,
+            "forms": list(self.forms),
+            "set_of_form": list(self.forms.values()),
         }
         path.write_bytes(gzip.compress(json.dumps(stored).encode(), compresslevel=6, mtime=0))
 

@@ -6,7 +6,6 @@ import pytest
 from elmolex.corpus.checks import (
     mend_feats,
     warn_of_other_relations,
-    warn_of_overlap,
 )
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.partial import read_training
@@ -123,10 +122,8 @@ def test_feats_are_learnt_sorted_and_without_repeats(caplog):
 
 
 def test_doubtful_training_data_gets_a_warning(caplog):
-    first, second = sentences_of(CLEAN)
+    first, _ = sentences_of(CLEAN)
     warn_of_other_relations([first])
-    warn_of_overlap([first], [second])
     assert not caplog.text
     warn_of_other_relations(sentences_of(CLEAN.replace("obl", "dobj")))
-    warn_of_overlap([first], [first, second])
-    assert "valid UD: dobj" in caplog.text and "1 of its 2 sentences are also" in caplog.text
+    assert "valid UD: dobj" in caplog.text

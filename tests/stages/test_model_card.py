@@ -82,3 +82,10 @@ def test_further_training_keeps_the_first_models_credits(stored):
     assert stage.credits() == [Credit(name="es_sample")]
     with_provenance(stored, treebanks=[{"name": "UD_Welsh-CCG", "licence": "CC BY-NC 4.0"}])
     assert stage.credits() == [Credit(name="UD_Welsh-CCG", licence="CC BY-NC 4.0")]
+
+
+def test_a_card_tells_what_the_model_holds_and_what_it_had_seen(stored):
+    write_card(stored, read_score(SCORE).model_copy(update={"seen": {"test": 12.5, "dev": 0}}))
+    card = (stored / CARD).read_text()
+    assert "12.5% of the test words are in sentences that it trained on" in card
+    assert "of the dev words" not in card and "sorted lists of its data's words" in card
