@@ -147,7 +147,7 @@ def test_a_word_may_hold_spaces_and_a_bad_one_is_skipped(tmp_path, caplog, heade
     rows = header.encode() + b"a b 1 2\nweb  2.0 3 4\nx\xed\xa0 5 6\nsol 7 8\n"
     vectors = read_vec(write(tmp_path / "v", rows), limit=1, also={"web 2.0", "sol", "a"})
     assert list(vectors.rows) == ["a b", "sol", "web 2.0"]
-    assert vectors.table.tolist() == [[1, 2], [3, 4], [7, 8]]
+    assert vectors.table.tolist() == [[1, 2], [7, 8], [3, 4]]
     assert "1 of 4 rows have a word that is blank or not UTF-8, and are skipped" in caplog.text
 
 
