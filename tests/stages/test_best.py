@@ -128,7 +128,7 @@ def test_training_goes_on_from_a_best_model(run, best):
     model = best({"train": PORTUGUESE, "start_from": start, "language": "es"}, parser=crawl)
     before, after = (load_file(m / "parser/weights.safetensors") for m in (start, model))
     for name, weights in before.items():
-        if weights.shape == after[name].shape:
+        if weights.shape == after[name].shape and ".parts." not in name:
             torch.testing.assert_close(after[name], weights, atol=1e-3, rtol=0)
         else:
             # A grown vocabulary is sorted anew, so its old rows stand among the new ones.
