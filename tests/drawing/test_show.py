@@ -109,7 +109,7 @@ def test_bad_input_is_named_and_nothing_is_written(cli, files, tmp_path):
     causes = {
         "longer, line 7": (files[0], longer, "-o", tmp_path / "out"),
         "holds no sentence": (write(tmp_path / "empty", ""), "-o", tmp_path / "out"),
-        "is an input": (files[0], "-o", files[0]),
+        "would overwrite the input": (files[0], "-o", files[0]),
     }
     for cause, arguments in causes.items():
         result = cli("show", *arguments)
