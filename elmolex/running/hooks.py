@@ -9,6 +9,7 @@ from pathlib import Path
 
 from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError
+from elmolex.evaluation.score_file import ScoreFile
 from elmolex.locations import PROJECT
 from elmolex.planning.freshness import Freshness
 from elmolex.planning.plan import CHECKS, Plan
@@ -20,6 +21,7 @@ from elmolex.running.status import Status
 from elmolex.stages.base import TrainingStage
 from elmolex.stages.events import WATCHED, Attempt, EventLog
 from elmolex.stages.external import ExternalTrain
+from elmolex.stages.recording import planned_score
 from elmolex.stages.reports import Page
 
 _PARTIAL, _PARTIAL_PAGE, _REPORT = "summary-partial.tsv", "report-partial.html", "summary.txt"
@@ -130,42 +132,41 @@ class RunHooks:
         if not (status := self._ended()):
             return
         plan = self._plan
-        partial = 0 < len(status.scores) < len(plan.scores)
-        report = status.failures()
-        if partial:
-            report = (
-                f"{self._scores(status, plan.run / _PARTIAL, plan.run / _PARTIAL_PAGE)}\n{report}"
-            )
-        print(report, file=sys.stderr)
-        self._write(_REPORT, report + "\n")
-        if partial:
-            self._keep_partial(status)
-        if self._records and Attempt.of(EventLog(plan.jobs.log(plan.record))).state == "waiting":
-            self._record(status)
-
-    def _record(self, status: Status) -> None:
-        """Snakemake runs nothing after a failed job, and the old score would stand for it."""
-        plan = self._plan
         failures = {
             path: planned_record(plan, path) | {"failure": cause}
             for path, cause in status.failed_scores.items()
         }
+        failed, report = tuple(map(planned_score, failures.values())), status.failures()
+        if partial := 0 < len(status.scores) < len(plan.scores):
+            table = self._scores(status, plan.run / _PARTIAL, plan.run / _PARTIAL_PAGE, failed)
+            report = f"{table}\n{report}"
+        print(report, file=sys.stderr)
+        self._write(_REPORT, report + "\n")
+        if partial:
+            self._keep_partial(status, failed)
+        if not self._records or Attempt.of(EventLog(plan.jobs.log(plan.record))).state != "waiting":
+            return
+        # Snakemake runs nothing after a failed job, and the old score would stand for it.
         plan.recorder.record(status.scores, failures)
         if self._makes_tables:
             from elmolex.reports.rebuild import rebuild
 
             rebuild(plan.recorded.parents[1])
 
-    def _keep_partial(self, status: Status) -> None:
+    def _keep_partial(self, status: Status, failed: tuple[ScoreFile, ...]) -> None:
         plan, scores = self._plan, tuple(status.scores)
         for outdated in (plan.summary, plan.page):
             outdated.unlink(missing_ok=True)
         made = (one for one in status.made if one.is_relative_to(plan.run / "errors"))
-        page = Page(experiment=plan.config.experiment, scores=scores, analyses=tuple(made))
+        page = Page(
+            experiment=plan.config.experiment, scores=scores, analyses=tuple(made), failures=failed
+        )
         page.execute(plan.run / _PARTIAL_PAGE, 1)
-        self._write(_PARTIAL, status.summary().to_tsv())
+        self._write(_PARTIAL, status.summary(failed).to_tsv())
 
-    def _scores(self, status: Status, table: Path, page: Path) -> str:
+    def _scores(
+        self, status: Status, table: Path, page: Path, failed: tuple[ScoreFile, ...] = ()
+    ) -> str:
         run = self._plan.run
         places = {
             "All metrics": table,
@@ -181,7 +182,7 @@ class RunHooks:
         lines = [f"{name + ':':13}{place}" for name, place in places.items()]
         lines += filter(None, [status.outdated()])
         heading = "F1 by the official scorer, from raw text unless marked:"
-        return "\n".join(["", heading, "", status.summary().to_text(), "", *lines, ""])
+        return "\n".join(["", heading, "", status.summary(failed).to_text(), "", *lines, ""])
 
     def _write(self, name: str, text: str) -> None:
         with written_whole(self._plan.run / name) as partial:

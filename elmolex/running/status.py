@@ -1,6 +1,7 @@
 """How far a run has come. It is read from the run's folder, by any process on any node."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -8,7 +9,7 @@ from tabulate import tabulate
 
 from elmolex.config.experiment import RUNS
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.evaluation.score_file import NETWORK_RULES, read_score
+from elmolex.evaluation.score_file import NETWORK_RULES, ScoreFile, read_score
 from elmolex.evaluation.summary import Summary
 from elmolex.planning.freshness import outdated_warning
 from elmolex.processes import lock_holder
@@ -88,11 +89,13 @@ class Status:
         found = ((goal.score, self._decisive(goal)) for goal in self._goals if goal.score)
         return {self._run / path: _cause(one) for path, one in found if one.state == "failed"}
 
-    def summary(self) -> Summary:
-        # Further seeds add no test set.
-        pairs = {(g.system.partition("@")[0], g.treebank): g.tested for g in self._goals}
-        tested = Counter(system for (system, _), is_tested in pairs.items() if is_tested)
-        return Summary(self.scores, {name: n + len(self._absent) for name, n in tested.items()})
+    def summary(self, failures: Iterable[ScoreFile] = ()) -> Summary:
+        # Further seeds add no test set, and `test_sets` have a mean of their own.
+        pairs = {(g.system.partition("@")[0], g.treebank) for g in self._goals if g.tested}
+        planned = dict.fromkeys((system for system, _ in sorted(pairs)), len(self._absent))
+        for system, name in pairs:
+            planned[system] += "@" not in name
+        return Summary(self.scores, planned, failures)
 
     def failures(self) -> str:
         """Each job that failed, once: why, whom it held up, and where its log is."""
