@@ -100,7 +100,7 @@ def test_compare_agrees_with_evaluate_on_different_segmentations(cli, run):
     for side, path in (("a", a), ("b", b)):
         official = json.loads(cli("evaluate", gold, path, "--json").stdout)
         assert all(one[side]["value"] == official[m] for m, one in json.loads(compared).items())
-    assert "B is better" in cli("compare", gold, a, gold).stdout
+    assert "of 25 gold sentences.\nUnder 30" in cli("compare", gold, a, gold).stdout
 
 
 def test_compare_names_the_file_with_another_text(cli):
