@@ -5,7 +5,9 @@ import re
 from pathlib import Path, PurePosixPath
 
 from elmolex.errors import ElmolexError
+from elmolex.inference.encoders import fetch_config
 from elmolex.inference.folder import MANIFEST, read_manifest
+from elmolex.network.settings import LOCAL
 
 log = logging.getLogger(__name__)
 PREFIX = "hf://"
@@ -34,6 +36,10 @@ def download(name: str) -> Path:
             if PurePosixPath(file).is_absolute() or ".." in PurePosixPath(file).parts:
                 raise ElmolexError(f"its {MANIFEST} lists {file}, which is outside the model")
             hub.hf_hub_download(repository, file, revision=snapshot.name)
+        # The user has named the hub, so the model's transformer may come from there too.
+        pinned = read_manifest(snapshot).transformer
+        if pinned and not (pinned.folder or pinned.model.startswith(LOCAL)):
+            fetch_config(pinned)
     # Each version of the library passes on the exceptions of another HTTP client.
     except Exception as error:
         raise ElmolexError(f"{name}: {_cause(error, file)}") from None

@@ -43,6 +43,7 @@ def text(tmp_path):
 
 
 def test_a_student_of_another_system(tmp_path, text, encoder, caplog):
+    caplog.set_level("INFO", "elmolex")
     tiny = {"best": {"transformer": {"model": str(encoder)}}}
     with chdir(tmp_path):
         plan = Plan(student_config("best", {"es_sample": {"raw_text": text}}, settings=tiny))

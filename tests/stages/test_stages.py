@@ -9,6 +9,7 @@ from safetensors.torch import load_file
 import elmolex
 from elmolex.corpus.conllu import read_conllu
 from elmolex.corpus.files import sha256
+from elmolex.corpus.private import is_private
 from elmolex.evaluation.scoring import METRICS, validation_errors
 from tests.support import PORTUGUESE, SPANISH, assert_valid, conllu, run_in_process, write
 
@@ -87,7 +88,8 @@ def dictionary_forms(model):
 
 
 def forms_in(*paths):
-    return {word.form for path in paths for s in read_conllu(path) for word in s.words}
+    forms = {word.form for path in paths for s in read_conllu(path) for word in s.words}
+    return {form for form in forms if not is_private(form)}
 
 
 def test_fast_trains_on_every_sentence_and_on_no_dev_set(run):
