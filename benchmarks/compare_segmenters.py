@@ -10,11 +10,11 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from elmolex.corpus.conllu import read_conllu, write_conllu
-from elmolex.corpus.rawtext import rebuild_text
 from elmolex.evaluation.scoring import Evaluation
-from elmolex.inference.annotator import Annotator, Compute
-from elmolex.inference.workers import collect_garbage_seldom
+from elmolex.formats.conllu import read_conllu, write_conllu
+from elmolex.formats.rawtext import rebuild_text
+from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.pipeline.workers import collect_garbage_seldom
 from elmolex.segmentation.passages import sentences_of
 from elmolex.segmentation.text import read_text
 from elmolex.segmentation.udpipe import Segmented

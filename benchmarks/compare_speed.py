@@ -21,11 +21,11 @@ from tabulate import tabulate
 from timed import Usage, measure, write_text
 
 import elmolex
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.rawtext import rebuild_text
 from elmolex.evaluation.scoring import Evaluation
-from elmolex.inference.folder import UDPIPE, read_manifest
-from elmolex.stages.provenance import processor
+from elmolex.experiments.stages.provenance import processor
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.rawtext import rebuild_text
+from elmolex.store.folder import UDPIPE, read_manifest
 
 _OTHERS = Path(__file__).with_name("other_parsers.py")
 # Each of torch's libraries is held to the instructions of a CPU with neither bf16 nor VNNI.

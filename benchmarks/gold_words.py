@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from elmolex.config.systems import resolve_system
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import Sentence
-from elmolex.inference.stored_network import load_network, save_network
+from elmolex.experiments.config.systems import resolve_system
+from elmolex.formats.sentence import Sentence
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
 from elmolex.network.runtime import prepare_for_training
 from elmolex.network.settings import NetworkSettings
+from elmolex.network.stored import load_network, save_network
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.review.asking import ask
 from elmolex.review.ranking import Judged

@@ -13,11 +13,11 @@ from unicodedata import normalize
 from tabulate import tabulate
 
 import elmolex
-from elmolex.corpus.conllu import parse_conllu, read_conllu, write_conllu
-from elmolex.corpus.files import split_lines
-from elmolex.corpus.rawtext import rebuild_text, restore_spacing
-from elmolex.corpus.sentence import Sentence
 from elmolex.evaluation.scoring import Evaluation
+from elmolex.formats.conllu import parse_conllu, read_conllu, write_conllu
+from elmolex.formats.files import split_lines
+from elmolex.formats.rawtext import rebuild_text, restore_spacing
+from elmolex.formats.sentence import Sentence
 
 _LONG_WORD = re.compile(r"([^\W\d_]{3})(?=[^\W\d_]{4})")
 _LINE_WIDTH = 60

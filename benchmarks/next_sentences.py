@@ -12,8 +12,8 @@ from statistics import mean
 import typer
 from gold_words import examples_of, judged_by, trained
 
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.sentence import Sentence
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.sentence import Sentence
 from elmolex.review.ranking import rank
 
 

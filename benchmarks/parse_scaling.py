@@ -11,7 +11,7 @@ from pathlib import Path
 
 from timed import measure, write_text
 
-from elmolex.stages.provenance import processor
+from elmolex.experiments.stages.provenance import processor
 
 
 def main() -> None:

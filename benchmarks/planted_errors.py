@@ -13,11 +13,11 @@ import numpy as np
 import typer
 from gold_words import judged_by, trained
 
-from elmolex.corpus.blocks import split_block
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.sentence import Row, Sentence
 from elmolex.review.calibration import Temperatures, fit_temperatures
 from elmolex.review.ranking import Judged, rank, sentence_confidence
+from elmolex.training.blocks import split_block
 
 _NEAREST_HEADS = 4
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import psutil
 
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.rawtext import rebuild_text
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.rawtext import rebuild_text
 
 # Each look takes CPU time from what is measured.
 _SECONDS_BETWEEN_LOOKS = 1.0

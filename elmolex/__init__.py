@@ -4,8 +4,8 @@ The names below are the package's public interface. Its modules are internal.
 """
 
 from elmolex.errors import ElmolexError
-from elmolex.inference.model import Model, load
-from elmolex.inference.parsed_document import Document
 from elmolex.locations import SNAKEFILE
+from elmolex.pipeline.model import Model, load
+from elmolex.pipeline.parsed_document import Document
 
 __all__ = ["SNAKEFILE", "Document", "ElmolexError", "Model", "load"]

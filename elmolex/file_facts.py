@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from elmolex.corpus.files import sha256, written_whole
 from elmolex.errors import ElmolexError
+from elmolex.formats.files import sha256, written_whole
 
 Fact = TypeVar("Fact")
 SETTLING_SECONDS = 2.0

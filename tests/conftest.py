@@ -25,7 +25,12 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The files that start many processes go first, so that no core waits for them at the end."""
-    slow = ("tests/workflow/", "tests/test_guides", "tests/test_real_data", "tests/training/")
+    slow = (
+        "tests/experiments/workflow/",
+        "tests/test_guides",
+        "tests/test_real_data",
+        "tests/training/",
+    )
     items.sort(key=lambda item: not item.nodeid.startswith(slow))
 
 

@@ -11,13 +11,13 @@ import psutil
 import pytest
 import yaml
 
-from elmolex.config.experiment import load_config, sample_config
-from elmolex.config.systems import merged
-from elmolex.corpus.conllu import parse_conllu
-from elmolex.corpus.files import split_lines
 from elmolex.evaluation.scoring import validation_errors
+from elmolex.experiments.config.experiment import load_config, sample_config
+from elmolex.experiments.config.systems import merged
+from elmolex.experiments.planning.plan import Plan
+from elmolex.formats.conllu import parse_conllu
+from elmolex.formats.files import split_lines
 from elmolex.locations import PROJECT
-from elmolex.planning.plan import Plan
 
 SAMPLE = PROJECT / "sample"
 SPANISH = {

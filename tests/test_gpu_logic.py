@@ -6,11 +6,11 @@ import pytest
 import torch
 
 from elmolex.errors import ElmolexError
-from elmolex.inference.transformer import Transformer, pin
+from elmolex.experiments.stages.gpus import own_device
 from elmolex.network import pretrained, runtime
 from elmolex.network.features.transformer import TransformerFeature
 from elmolex.network.settings import NetworkSettings, TransformerSettings
-from elmolex.stages.gpus import own_device
+from elmolex.network.transformer import Transformer, pin
 from elmolex.training import optimiser
 from elmolex.training.loop import train
 from elmolex.training.settings import TrainingSettings

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas
 import pytest
 
-from elmolex.corpus.conllu import read_conllu, write_conllu
+from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.locations import PROJECT
 from tests.support import PORTUGUESE, write
 

@@ -6,16 +6,16 @@ import re
 
 import pytest
 
-from elmolex.corpus.checks import (
+from elmolex.evaluation.scoring import Evaluation
+from elmolex.formats.checks import (
     head_faults,
     label_faults,
     missing_heads,
     read_checked,
     root_faults,
 )
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.lexicon_files import read_lexicon
-from elmolex.evaluation.scoring import Evaluation
+from elmolex.formats.conllu import read_conllu
+from elmolex.lexicon.files import read_lexicon
 from tests.support import REAL, assert_valid, elmolex_process, needs_real_data, sentences_of
 
 pytestmark = needs_real_data

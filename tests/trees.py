@@ -2,7 +2,7 @@
 
 import random
 
-from elmolex.corpus.checks import head_faults, label_faults, missing_heads, root_faults
+from elmolex.formats.checks import head_faults, label_faults, missing_heads, root_faults
 
 
 def assert_tree(sentence):

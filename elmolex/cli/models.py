@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from elmolex.cli.options import Device, Threads, all_cores
-from elmolex.cli.reporting import reported
+from elmolex.reporting import reported
 
 
 def get(
@@ -39,8 +39,8 @@ def get(
     verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
 ) -> None:
     """Fetch a language's treebanks, train a model, and cache it under that name."""
-    from elmolex.running import cached_models, getting
-    from elmolex.running.single_model import train_model
+    from elmolex.experiments.single import cached_models, getting
+    from elmolex.experiments.single.training import train_model
 
     cores = threads or all_cores()
     with reported():
@@ -65,8 +65,8 @@ def models(
     ] = None,
 ) -> None:
     """List the cached models, or remove some."""
-    from elmolex.inference.finding import models_folder, shipped_models
-    from elmolex.running import cached_models
+    from elmolex.experiments.single import cached_models
+    from elmolex.store.finding import models_folder, shipped_models
 
     with reported():
         if remove:

@@ -10,22 +10,22 @@ from typer import Argument, Option
 
 from elmolex.cli.options import Device, Encoding, PrecisionOption, Threads, all_cores
 from elmolex.cli.progress import with_progress
-from elmolex.cli.reporting import reported
-from elmolex.corpus.files import STANDARD_INPUT, refuse_overwriting
-from elmolex.corpus.records import Columns
-from elmolex.corpus.word_table import TableFormat
 from elmolex.errors import ElmolexError
-from elmolex.inference.annotator import Annotator, Compute
-from elmolex.inference.documents import annotate_bursts
-from elmolex.inference.finding import find_model
-from elmolex.inference.inputs import Inputs, find_files
-from elmolex.inference.options import Options
-from elmolex.inference.output import OutputFormat, format_of, model_files, render, write_documents
-from elmolex.inference.reader import Reader
-from elmolex.inference.sources import InputKind
-from elmolex.inference.workers import collect_garbage_seldom
+from elmolex.formats.files import STANDARD_INPUT, refuse_overwriting
+from elmolex.formats.records import Columns
+from elmolex.formats.word_table import TableFormat
+from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.pipeline.documents import annotate_bursts
+from elmolex.pipeline.inputs import Inputs, find_files
+from elmolex.pipeline.options import Options
+from elmolex.pipeline.output import OutputFormat, format_of, model_files, render, write_documents
+from elmolex.pipeline.reader import Reader
+from elmolex.pipeline.sources import InputKind
+from elmolex.pipeline.workers import collect_garbage_seldom
+from elmolex.reporting import reported
 from elmolex.segmentation.abbreviations import read_abbreviations
 from elmolex.segmentation.given_tokens import TokenSeparator
+from elmolex.store.finding import find_model
 
 log = logging.getLogger(__name__)
 
@@ -164,7 +164,7 @@ def tira(
     precision: PrecisionOption = "auto",
 ) -> None:
     """Parse every test set of a shared-task input folder."""
-    from elmolex.stages.tira_interface import ModelShelf, run_tira
+    from elmolex.experiments.stages.tira_interface import ModelShelf, run_tira
 
     with reported():
         shelf = ModelShelf.in_folder(models)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from elmolex.corpus.sentence import Sentence
+from elmolex.formats.sentence import Sentence
 
 _LONG_BYTES, _LONG_WORDS = 50_000, 10_000
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from elmolex.cli.options import Device, Encoding, Threads, all_cores
-from elmolex.cli.reporting import reported
-from elmolex.corpus.files import display_name, refuse_overwriting, written_whole
-from elmolex.inference.output import model_files
+from elmolex.formats.files import display_name, refuse_overwriting, written_whole
+from elmolex.pipeline.output import model_files
+from elmolex.reporting import reported
 
 _IN_A_TERMINAL, _ON_A_PAGE = 20, 100
 
@@ -44,11 +44,11 @@ def review(
     device: Device = "cpu",
 ) -> None:
     """Rank a treebank's likeliest errors, and the sentences most worth annotating next."""
-    from elmolex.inference.annotator import Compute
-    from elmolex.inference.finding import find_model
+    from elmolex.experiments.single.reviewing import FoldOptions, review_file
+    from elmolex.experiments.workflow.launch import check_writable
+    from elmolex.pipeline.annotator import Compute
     from elmolex.review.output import review_json, review_page, review_text
-    from elmolex.running.launch import check_writable
-    from elmolex.running.reviewing import FoldOptions, review_file
+    from elmolex.store.finding import find_model
 
     with reported():
         if output:

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from elmolex.cli.options import Encoding
-from elmolex.cli.reporting import reported
+from elmolex.reporting import reported
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from elmolex.cli.options import Encoding
-from elmolex.cli.reporting import reported
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.files import display_name, refuse_overwriting, written_whole
-from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.files import display_name, refuse_overwriting, written_whole
+from elmolex.formats.sentence import Sentence
+from elmolex.reporting import reported
 
 
 def show(

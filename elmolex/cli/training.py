@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from elmolex.cli.options import Device, Encoding, Threads, all_cores
-from elmolex.cli.reporting import reported
 from elmolex.errors import ElmolexError
+from elmolex.reporting import reported
 
 
 def train(
@@ -60,9 +60,9 @@ def train(
     verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
 ) -> None:
     """Train a model on your own treebank."""
-    from elmolex.inference.finding import find_model
-    from elmolex.running.single_model import out_of_fold_file, train_model
-    from elmolex.running.train_options import single_treebank_config
+    from elmolex.experiments.single.options import single_treebank_config
+    from elmolex.experiments.single.training import out_of_fold_file, train_model
+    from elmolex.store.finding import find_model
 
     files: dict[str, object] = {
         "train": train or [],

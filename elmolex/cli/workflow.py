@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from elmolex.cli.reporting import reported
+from elmolex.reporting import reported
 
 
 def run(context: typer.Context) -> None:
@@ -18,7 +18,7 @@ def run(context: typer.Context) -> None:
     --verbose shows every job's output. --config redo_outdated=true makes again the results that
     come from other code.
     """
-    from elmolex.running.launch import check_writable, snakemake_command, with_defaults
+    from elmolex.experiments.workflow.launch import check_writable, snakemake_command, with_defaults
 
     with reported():
         check_writable(Path.cwd())
@@ -39,7 +39,7 @@ def papers(
     Other arguments go to Snakemake. The folder's config.yaml, or --configfile and --config, can
     name your own treebanks.
     """
-    from elmolex.running.papers import run_papers
+    from elmolex.experiments.workflow.papers import run_papers
 
     with reported():
         run_papers(only or (), context.args)
@@ -51,7 +51,7 @@ def status(
     ] = None,
 ) -> None:
     """Show each treebank's stage, epoch and best dev score in a run of the workflow."""
-    from elmolex.running.status import Status
+    from elmolex.experiments.workflow.status import Status
 
     with reported():
         print(Status.of_experiment(experiment).to_text(), flush=True)
@@ -59,7 +59,7 @@ def status(
 
 def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
     """Write a starter config.yaml, and the sample data that it names."""
-    from elmolex.running.launch import write_starter
+    from elmolex.experiments.workflow.launch import write_starter
 
     with reported():
         print(f"Wrote {write_starter(folder)}. Edit it, then run `elmolex run` in its folder.")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from elmolex.corpus.sentence import Sentence
 from elmolex.drawing.layout import Drawing, Node
 from elmolex.drawing.sentences import drawings_of
+from elmolex.formats.sentence import Sentence
 
 _NARROWEST_WORD, _LETTER, _SMALL_LETTER, _MARGINS = 70, 10, 7, 30
 """In pixels."""

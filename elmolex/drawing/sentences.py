@@ -6,10 +6,10 @@ from itertools import accumulate, pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
-from elmolex.corpus.cells import annotated
-from elmolex.corpus.sentence import Row, Sentence, split_items
 from elmolex.drawing.layout import Drawing, Node, is_right_to_left, shared_columns, stacked
 from elmolex.errors import ElmolexError
+from elmolex.formats.cells import annotated
+from elmolex.formats.sentence import Row, Sentence, split_items
 
 _ROOT = -1
 _TAGS = ("upos", "lemma", "xpos", "feats")

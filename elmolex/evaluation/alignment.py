@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.formats.sentence import Row, Sentence
 
 RANKED_METRICS = ("LAS", "MLAS", "BLEX")
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from elmolex.corpus.cells import predicted_columns
 from elmolex.evaluation.alignment import Alignment
 from elmolex.evaluation.rounding import rounded
+from elmolex.formats.cells import predicted_columns
 
 
 def caveats(alignment: Alignment) -> Iterator[str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from elmolex.config.systems import presets
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.results import FAILED, SCOPES, Averaged, Result, Scope, averaged, by_state
 from elmolex.evaluation.score_file import GOLD_SEGMENTATION, ScoreFile
+from elmolex.experiments.config.systems import presets
 
 _FROM_RAW_TEXT = ("metrics", "cv_metrics", "dev_metrics")
 

@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from elmolex.config.experiment import Name
-from elmolex.corpus.files import read_json, written_whole
 from elmolex.errors import ElmolexError
 from elmolex.evaluation import stored_settings
 from elmolex.evaluation.counts import SentenceCounts, f1
 from elmolex.evaluation.cross_validation import CrossValidation
 from elmolex.evaluation.negation import Negation
+from elmolex.experiments.config.experiment import Name
+from elmolex.formats.files import read_json, written_whole
 from elmolex.strict import validated
 from elmolex.training.history import History
 

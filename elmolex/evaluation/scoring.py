@@ -12,11 +12,11 @@ from typing import Any
 from udtools import udeval
 from udtools.validator import Validator
 
-from elmolex.corpus.checks import read_gold, read_trees
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.alignment import Alignment, Word
+from elmolex.formats.checks import read_gold, read_trees
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
 
 METRICS = (
     "Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "AllTags",

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from elmolex.config.systems import System
+from elmolex.experiments.config.systems import System
 
 _STORED_APART = ("transformer.int8_with_avx2", "external.input")
 """A score file tells their effect, as `precision` and `external`."""

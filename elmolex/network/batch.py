@@ -10,9 +10,9 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import Row
-from elmolex.corpus.styles import OWN_STYLE
+from elmolex.formats.sentence import Row
+from elmolex.formats.styles import OWN_STYLE
+from elmolex.lexicon.lexicon import Lexicon
 
 PADDED_WORDS = 3000
 CACHED_FORMS = 1 << 15

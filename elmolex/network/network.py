@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from elmolex.corpus.vectors import Vectors
+from elmolex.lexicon.vectors import Vectors
 from elmolex.network.batch import (
     PADDED_WORDS,
     Batch,

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from elmolex.corpus.addresses import addresses_replaced
-from elmolex.corpus.cells import copy_annotated
-from elmolex.corpus.sentence import Row, canonical_feats, split_items
-from elmolex.corpus.ud_rules import Rules
+from elmolex.formats.addresses import addresses_replaced
+from elmolex.formats.cells import copy_annotated
+from elmolex.formats.sentence import Row, canonical_feats, split_items
+from elmolex.formats.ud_rules import Rules
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction
 from elmolex.network.heads.tags import TagHead

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elmolex.corpus.sentence import Row
-from elmolex.corpus.ud_rules import Rules, external_tag, heads_of_fixed
+from elmolex.formats.sentence import Row
+from elmolex.formats.ud_rules import Rules, external_tag, heads_of_fixed
 
 Scores = NDArray[np.floating]
 

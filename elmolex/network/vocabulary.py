@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from torch import nn
 
-from elmolex.corpus.private import is_private
+from elmolex.formats.private import is_private
 from elmolex.network.batch import Example
 
 UNKNOWN = 0

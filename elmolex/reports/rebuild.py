@@ -4,8 +4,8 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from elmolex.corpus.files import read_lines, written_whole
 from elmolex.evaluation.experiment import Experiment
+from elmolex.formats.files import read_lines, written_whole
 from elmolex.reports import overview
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures

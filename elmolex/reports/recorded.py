@@ -3,10 +3,10 @@
 from collections import defaultdict
 from pathlib import Path
 
-from elmolex.config.experiment import shipped_config
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.score_file import ScoreFile, read_score
+from elmolex.experiments.config.experiment import shipped_config
 from elmolex.reports.studies import study_of
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from elmolex.config.systems import presets
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import left_out, notes, overlap_remark
 from elmolex.evaluation.results import FAILED, Result, Spread
 from elmolex.evaluation.significance import Interval, holm, over_seeds, verdict
+from elmolex.experiments.config.systems import presets
 from elmolex.reports.published import in_2017, in_study
 from elmolex.reports.table import (
     OVERLAP,

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead, TreeScores

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
 from elmolex.review.choices import Choice, WordChoices
 
 _FEWEST_CELLS, _MOST_CELLS = 100, 10_000

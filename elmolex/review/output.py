@@ -8,11 +8,11 @@ from typing import Any
 
 from tabulate import tabulate
 
-from elmolex.corpus.sentence import Sentence
 from elmolex.drawing.html import templates
 from elmolex.drawing.layout import Drawing
 from elmolex.drawing.sentences import drawings_of_both
 from elmolex.drawing.terminal import printable
+from elmolex.formats.sentence import Sentence
 from elmolex.review.ranking import Candidate, Disagreement, Doubt, Review
 
 _LETTERS_SHOWN = 60

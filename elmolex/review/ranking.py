@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from elmolex.corpus.blocks import forms_of
-from elmolex.corpus.checks import is_ud_relation
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.formats.checks import is_ud_relation
+from elmolex.formats.sentence import Row, Sentence
 from elmolex.review.calibration import Temperatures, fit_temperatures
 from elmolex.review.choices import Choice, WordChoices
+from elmolex.training.blocks import forms_of
 
 _USES_FOR_HALF_TRUST = 5
 

@@ -6,9 +6,9 @@ from unicodedata import normalize
 
 import regex
 
-from elmolex.corpus.files import read_lines
-from elmolex.corpus.rawtext import find_spans
 from elmolex.errors import ElmolexError, error_at
+from elmolex.formats.files import read_lines
+from elmolex.formats.rawtext import find_spans
 from elmolex.segmentation.passages import Segmenter
 from elmolex.segmentation.udpipe import Segment, Segmented
 

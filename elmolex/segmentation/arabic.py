@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
 from elmolex.segmentation.udpipe import Segment
 
 _WAW = "و"

@@ -7,7 +7,7 @@ from typing import Self
 
 import regex
 
-from elmolex.corpus.private import is_private
+from elmolex.formats.private import is_private
 from elmolex.segmentation.evidence import in_locators, script_of
 from elmolex.segmentation.settings import StoredDict, StoredSet
 from elmolex.segmentation.units import GLUED, Kind, Unit, kind_of, lower

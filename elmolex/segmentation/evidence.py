@@ -12,7 +12,7 @@ from typing import Self
 
 import regex
 
-from elmolex.corpus.private import is_locator, is_private
+from elmolex.formats.private import is_locator, is_private
 from elmolex.segmentation.edits import KEEP, apply_edits, bare, pieces
 from elmolex.segmentation.settings import StoredCounts
 from elmolex.segmentation.units import CACHED_FORMS, GLUED, Edits, Unit, kind_of, lower

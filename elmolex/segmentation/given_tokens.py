@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Literal
 
-from elmolex.corpus.rawtext import find_spans
+from elmolex.formats.rawtext import find_spans
 from elmolex.segmentation.passages import Segmenter
 from elmolex.segmentation.udpipe import Segment, Segmented
 

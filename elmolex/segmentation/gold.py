@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from elmolex.corpus.sentence import Sentence, Token
+from elmolex.formats.sentence import Sentence, Token
 from elmolex.segmentation.edits import KEEP, TOKEN_END, find_edits
 from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.units import BYTE_ORDER_MARK, GLUED, Unit, cut

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple, TypeVar
 
-from elmolex.corpus.sentence import Sentence
+from elmolex.formats.sentence import Sentence
 from elmolex.segmentation.udpipe import Segmented
 
 Segmenter = Callable[[Sequence[str]], list[Segmented]]

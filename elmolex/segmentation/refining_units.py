@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from elmolex.corpus.rawtext import find_spans
-from elmolex.corpus.sentence import Row
+from elmolex.formats.rawtext import find_spans
+from elmolex.formats.sentence import Row
 from elmolex.segmentation.units import UNSPACED, Boundary
 
 Span = tuple[int, int]

@@ -12,9 +12,9 @@ from unicodedata import is_normalized
 
 import regex
 
-from elmolex.corpus.normal_form import normalize
-from elmolex.corpus.private import is_private
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.formats.normal_form import normalize
+from elmolex.formats.private import is_private
+from elmolex.formats.sentence import Row, Sentence
 from elmolex.segmentation.settings import SPELLING, StoredDict, StoredSet
 from elmolex.segmentation.units import CACHED_FORMS, INVISIBLE, kind_of, lower
 from elmolex.strict import Strict

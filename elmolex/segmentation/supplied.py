@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import normalize
 
-from elmolex.corpus.conllu import is_conllu, read_conllu
-from elmolex.corpus.files import read_chunks
-from elmolex.corpus.rawtext import find_spans
-from elmolex.corpus.sentence import Sentence
-from elmolex.corpus.sniffing import is_annotated, read_head
 from elmolex.errors import ElmolexError, error_at
+from elmolex.formats.conllu import is_conllu, read_conllu
+from elmolex.formats.files import read_chunks
+from elmolex.formats.rawtext import find_spans
+from elmolex.formats.sentence import Sentence
+from elmolex.formats.sniffing import is_annotated, read_head
 from elmolex.segmentation.given_tokens import given_tokens
 from elmolex.segmentation.passages import sentences_of
 from elmolex.segmentation.text import read_lines

@@ -7,11 +7,11 @@ from itertools import chain
 
 import regex
 
-from elmolex.corpus.files import split_lines
-from elmolex.corpus.rawtext import find_spans
-from elmolex.corpus.sentence import MAX_SENTENCE_WORDS, Row, Sentence, check_length
-from elmolex.corpus.spacing import mark_spaces
 from elmolex.errors import error_at
+from elmolex.formats.files import split_lines
+from elmolex.formats.rawtext import find_spans
+from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Row, Sentence, check_length
+from elmolex.formats.spacing import mark_spaces
 from elmolex.segmentation.hyphens import Joined, join_hyphens
 from elmolex.segmentation.passages import Passage, Reading, Segmenter, sentences_of
 from elmolex.segmentation.udpipe import Segment, Segmented

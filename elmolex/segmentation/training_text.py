@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from random import Random
 
-from elmolex.corpus.sentence import Sentence
+from elmolex.formats.sentence import Sentence
 from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.edits import rewritten_words
 from elmolex.segmentation.evidence import LONGEST_ABBREVIATION, Evidence

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ufal import udpipe
 
-from elmolex.corpus.sentence import Row, Sentence, canonical_feats, split_items
 from elmolex.errors import ElmolexError
+from elmolex.formats.sentence import Row, Sentence, canonical_feats, split_items
 
 LONGEST_SENTENCE = 500
 """UDPipe's limit in tokens, and ours: a parser must not be handed a whole document."""

@@ -9,10 +9,10 @@ from typing import Literal
 
 from ufal import udpipe
 
-from elmolex.corpus.partial import complete_in, with_gaps_guessed
-from elmolex.corpus.private import disguised
-from elmolex.corpus.sentence import Row, Sentence
 from elmolex.errors import ElmolexError
+from elmolex.formats.partial import complete_in, with_gaps_guessed
+from elmolex.formats.private import disguised
+from elmolex.formats.sentence import Row, Sentence
 from elmolex.segmentation.settings import Options
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 import regex
 
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
 
 if TYPE_CHECKING:
     from elmolex.segmentation.evidence import Evidence

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from elmolex.corpus.files import read_lines
-from elmolex.corpus.private import is_private
-from elmolex.corpus.sentence import Sentence
 from elmolex.errors import ElmolexError
+from elmolex.formats.files import read_lines
+from elmolex.formats.private import is_private
+from elmolex.formats.sentence import Sentence
 from elmolex.segmentation.settings import Options, Word2VecSettings
 
 

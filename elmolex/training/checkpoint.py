@@ -11,8 +11,8 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from elmolex.corpus.files import written_whole
 from elmolex.errors import ElmolexError
+from elmolex.formats.files import written_whole
 
 log = logging.getLogger(__name__)
 Tensors = dict[str, Tensor]

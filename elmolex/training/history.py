@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from elmolex.corpus.files import written_whole
+from elmolex.formats.files import written_whole
 
 _FILE = "history.json"
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from elmolex.corpus.lemma_rules import placeholder_lemma
-from elmolex.corpus.sentence import Row
+from elmolex.formats.lemma_rules import placeholder_lemma
+from elmolex.formats.sentence import Row
 from elmolex.network.batch import Example
 
 _WORDS_MISSPELT = 0.5

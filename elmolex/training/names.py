@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
 from elmolex.network.batch import Example
 
 _LENDING_TAGS = ("NOUN", "VERB", "ADJ")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 
-from elmolex.corpus.cells import MAY_BE_EMPTY
+from elmolex.formats.cells import MAY_BE_EMPTY
 from elmolex.network.batch import Example
 from elmolex.network.heads.tags import BLANK_STYLES
 from elmolex.network.network import Network

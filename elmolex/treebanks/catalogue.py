@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
-from elmolex.config.experiment import Name, Names
-from elmolex.corpus.files import read_lines
 from elmolex.errors import error_at, unknown_name
+from elmolex.experiments.config.experiment import Name, Names
+from elmolex.formats.files import read_lines
 from elmolex.locations import PROJECT
 from elmolex.strict import Strict, validated
 

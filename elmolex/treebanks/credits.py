@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from elmolex.inference.folder import Manifest
+from elmolex.store.folder import Manifest
 from elmolex.strict import Strict
 from elmolex.treebanks.releases import licence_in, metadata_in, release_named_by
 

@@ -7,9 +7,9 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from elmolex.corpus.files import read_chunks
 from elmolex.errors import ElmolexError
 from elmolex.file_facts import FileFacts
+from elmolex.formats.files import read_chunks
 
 # A word's ID, and its form too if that is an underscore.
 _WORD = re.compile(r"\n *(\d+ *\t(?:_\t)?)")

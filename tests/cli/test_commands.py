@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from elmolex.config.experiment import load_config
-from elmolex.planning.plan import Plan
-from elmolex.running.launch import read_yaml, with_defaults
+from elmolex.experiments.config.experiment import load_config
+from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.workflow.launch import read_yaml, with_defaults
 from tests.support import SPANISH, assert_valid, conllu, sentences_of, write
 
 

@@ -12,15 +12,15 @@ from pathlib import Path
 import pandas
 import pytest
 
-from elmolex.corpus.files import STANDARD_INPUT
 from elmolex.evaluation.scoring import validation_errors
-from elmolex.inference import inputs
-from elmolex.inference.documents import annotate_bursts
-from elmolex.inference.options import Options
-from elmolex.inference.output import render
+from elmolex.formats.files import STANDARD_INPUT
+from elmolex.pipeline import inputs
+from elmolex.pipeline.documents import annotate_bursts
+from elmolex.pipeline.options import Options
+from elmolex.pipeline.output import render
 from tests.cli.test_replacing import MODEL
-from tests.corpus.test_layouts import CONLL_2009, CUPT, PLAIN
-from tests.corpus.test_records import CSV, JSON_LINES, ROWS, TSV
+from tests.formats.test_layouts import CONLL_2009, CUPT, PLAIN
+from tests.formats.test_records import CSV, JSON_LINES, ROWS, TSV
 from tests.support import assert_valid, conllu, sentences_of, write
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from elmolex.corpus.files import STANDARD_INPUT, refuse_overwriting, written_whole
 from elmolex.errors import ElmolexError
+from elmolex.formats.files import STANDARD_INPUT, refuse_overwriting, written_whole
 from tests.support import conllu, write
 
 MODEL = Path(__file__).parents[1] / "release/7f188f7/models/udpipe-es_sample"

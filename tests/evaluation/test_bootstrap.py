@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elmolex.corpus.sentence import Row, Sentence
 from elmolex.evaluation.bootstrap import Comparison
 from elmolex.evaluation.counts import sentence_counts
 from elmolex.evaluation.scoring import Evaluation
+from elmolex.formats.sentence import Row, Sentence
 from tests.support import SPANISH, conllu, write
 
 

@@ -2,8 +2,8 @@
 
 import torch
 
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.lexicon_files import read_lexicon
+from elmolex.formats.conllu import read_conllu
+from elmolex.lexicon.files import read_lexicon
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings

@@ -3,10 +3,10 @@ from copy import deepcopy
 import pytest
 import torch
 
-from elmolex.inference.stored_network import load_network, save_network
-from elmolex.inference.transformer import Transformer, pin
 from elmolex.network.network import Network
 from elmolex.network.settings import NetworkSettings, TransformerSettings
+from elmolex.network.stored import load_network, save_network
+from elmolex.network.transformer import Transformer, pin
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.training.companion import weigh_companion
 from tests.network import builders

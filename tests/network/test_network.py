@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from elmolex.corpus.lemma_rules import find_rule
-from elmolex.corpus.lexicon import Analysis, Lexicon
-from elmolex.corpus.sentence import Row
-from elmolex.corpus.vectors import Vectors
-from elmolex.inference.stored_network import load_network, save_network
+from elmolex.formats.lemma_rules import find_rule
+from elmolex.formats.sentence import Row
+from elmolex.lexicon.lexicon import Analysis, Lexicon
+from elmolex.lexicon.vectors import Vectors
 from elmolex.network.batch import Example, group_by_padded_size
 from elmolex.network.initialisation import start_from_language_model, start_from_model
 from elmolex.network.runtime import is_cpu_with_bf16
+from elmolex.network.stored import load_network, save_network
 from elmolex.network.vocabulary import Vocabularies
 from tests.network import builders
 from tests.network.builders import CNN, LEXICON, TAGS, TREE, WORD, build, examples

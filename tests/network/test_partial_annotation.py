@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.multilingual import language_neutral
-from elmolex.corpus.sentence import Row, Sentence
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.sentence import Row, Sentence
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
 from elmolex.network.keep import Keep
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.training.batching import annotated_for
 from elmolex.training.loop import train
+from elmolex.training.multilingual import language_neutral
 from elmolex.training.rehearsal import note_blank_styles, rehearse
 from elmolex.training.settings import TrainingSettings
 from tests.network import builders

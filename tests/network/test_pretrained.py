@@ -2,11 +2,11 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from elmolex.inference.transformer import Transformer, pin
 from elmolex.network.pretrained import Passage
 from elmolex.network.quantised import Avx2Product, Int8Linear, VnniProduct, fastest_product
 from elmolex.network.runtime import transformer_type
 from elmolex.network.settings import TransformerSettings
+from elmolex.network.transformer import Transformer, pin
 from tests.tiny_encoder import LONGEST, save_tiny_encoder
 
 

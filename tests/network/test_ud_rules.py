@@ -5,13 +5,13 @@ import pytest
 import torch
 from udtools.validator import Validator
 
-from elmolex.corpus.conllu import read_conllu, write_conllu
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import UPOS_TAGS, Row, Sentence
-from elmolex.corpus.ud_rules import Rules, find_exceptions
-from elmolex.inference.stored_network import load_network, save_network
+from elmolex.formats.conllu import read_conllu, write_conllu
+from elmolex.formats.sentence import UPOS_TAGS, Row, Sentence
+from elmolex.formats.ud_rules import Rules, find_exceptions
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
 from elmolex.network.keep import Keep
+from elmolex.network.stored import load_network, save_network
 from elmolex.network.vocabulary import Vocabularies
 from tests.network.builders import LSTM, TREE, build, examples
 from tests.support import SPANISH, conllu, sentences_of

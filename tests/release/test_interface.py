@@ -1,4 +1,4 @@
-"""The names that a release offered are still there. tests/workflow has its targets and paths."""
+"""The names that a release offered are still there. The workflow's tests have its paths."""
 
 import inspect
 import json
@@ -11,8 +11,8 @@ import yaml
 
 import elmolex
 from elmolex.cli.main import app
-from elmolex.config.experiment import Config
-from elmolex.config.systems import System, resolve_system
+from elmolex.experiments.config.experiment import Config
+from elmolex.experiments.config.systems import System, resolve_system
 from elmolex.segmentation.settings import UDPipeSettings
 from tests.release.test_stored import RELEASES, SYSTEMS, named
 

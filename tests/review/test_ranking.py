@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
 from elmolex.review.calibration import fit_temperatures
 from elmolex.review.choices import Choice, WordChoices, arc_marginals
 from elmolex.review.output import review_json, review_page, review_text

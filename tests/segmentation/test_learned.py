@@ -10,7 +10,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elmolex.corpus.conllu import read_conllu
+from elmolex.formats.conllu import read_conllu
 from elmolex.segmentation.edits import KEEP, apply_edits, find_edits
 from elmolex.segmentation.gold import gold_paragraphs
 from elmolex.segmentation.learned import LearnedSegmenter, Scores

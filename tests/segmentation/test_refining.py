@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elmolex.corpus.conllu import read_conllu
+from elmolex.formats.conllu import read_conllu
 from elmolex.segmentation.refining import Refiner
 from elmolex.segmentation.refining_units import boundaries_at, grouped_spans
 from elmolex.segmentation.settings import Refinement

@@ -2,8 +2,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
+from elmolex.formats.conllu import read_conllu
 from elmolex.segmentation.udpipe import Segment, UDPipe, segments_of
 from elmolex.segmentation.udpipe_training import train_udpipe
 from tests.cli.test_replacing import MODEL

@@ -2,11 +2,11 @@ from copy import deepcopy
 from dataclasses import replace
 from random import Random
 
-from elmolex.corpus.conllu import read_conllu
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.multilingual import language_neutral
+from elmolex.formats.conllu import read_conllu
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
 from elmolex.training.misspelling import with_misspellings
+from elmolex.training.multilingual import language_neutral
 from tests.support import SPANISH
 
 

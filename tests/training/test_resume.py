@@ -14,10 +14,10 @@ import pytest
 import torch
 
 from elmolex.errors import ElmolexError
-from elmolex.planning.plan import Plan
-from elmolex.stages.base import unfinished_folder
-from elmolex.stages.description import Description
-from elmolex.stages.networks import TrainNetwork
+from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.stages.base import unfinished_folder
+from elmolex.experiments.stages.description import Description
+from elmolex.experiments.stages.networks import TrainNetwork
 from elmolex.training.checkpoint import Checkpoint
 from elmolex.training.loop import train
 from elmolex.training.settings import TrainingSettings
@@ -165,7 +165,14 @@ def test_a_job_survives_signals(tmp_path):
                 receipt=tmp_path / "receipt.json",
             )
             description = write(tmp_path / "job.json", job.model_dump_json())
-            command = [sys.executable, "-m", "elmolex.cli.job", description, "1", str(os.getpid())]
+            command = [
+                sys.executable,
+                "-m",
+                "elmolex.experiments.workflow.job",
+                description,
+                "1",
+                str(os.getpid()),
+            ]
             environment = os.environ | {"ELMOLEX_CHECKPOINT_SECONDS": "0"}
             return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
 

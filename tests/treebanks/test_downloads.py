@@ -5,12 +5,12 @@ from contextlib import chdir
 import pytest
 import yaml
 
-from elmolex.config.experiment import load_config
-from elmolex.corpus.lexicon import Lexicon
 from elmolex.errors import ElmolexError
+from elmolex.experiments.config.experiment import load_config
+from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.stages.downloads import DownloadLexicon, DownloadTreebank, DownloadVectors
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.locations import PROJECT
-from elmolex.planning.plan import Plan
-from elmolex.stages.downloads import DownloadLexicon, DownloadTreebank, DownloadVectors
 from tests.mirror import tar_of, zip_of
 from tests.support import SAMPLE, SPANISH, quick_config, run_in_process, write
 

@@ -6,7 +6,7 @@ import pytest
 from requests.adapters import HTTPAdapter
 
 from elmolex.errors import ElmolexError
-from elmolex.stages.downloads import DownloadLexicon, DownloadVectors
+from elmolex.experiments.stages.downloads import DownloadLexicon, DownloadVectors
 from elmolex.treebanks import fetching
 from tests.mirror import zip_of
 

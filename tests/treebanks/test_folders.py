@@ -3,12 +3,12 @@ import hashlib
 import pytest
 
 from elmolex import file_facts
-from elmolex.config.experiment import load_config
-from elmolex.corpus.conllu import read_conllu
 from elmolex.errors import ElmolexError
+from elmolex.experiments.config.experiment import load_config
+from elmolex.experiments.planning.jobs import Jobs
+from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.file_facts import FileFacts
-from elmolex.planning.jobs import Jobs
-from elmolex.planning.treebanks import Treebanks
+from elmolex.formats.conllu import read_conllu
 from elmolex.treebanks import releases, survey
 from tests.support import SPANISH, write
 

@@ -1,7 +1,7 @@
 """Plans the run, and says what happens as it starts and ends."""
 
-from elmolex.cli.reporting import reported
-from elmolex.running.rules import RUN_JOB, PlannedWorkflow
+from elmolex.reporting import reported
+from elmolex.experiments.workflow.rules import RUN_JOB, PlannedWorkflow
 
 with reported():
     planned = PlannedWorkflow(workflow, config)

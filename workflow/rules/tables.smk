@@ -9,7 +9,7 @@ rule tables:
         runtime="10m",
     localrule: True
     shell:
-        "{sys.executable:q} -m elmolex.cli.tables"
+        "{sys.executable:q} -m elmolex.experiments.workflow.tables"
 
 
 if ONLY_TABLES and workflow.resource_settings.cores is None:

@@ -4,8 +4,8 @@ Which of them a model needs depends on its settings and its data, so the planner
 There is one rule for each subclass of TrainingStage.
 """
 
-from elmolex.planning.plan import CHECKS
-from elmolex.running.rules import training_stages
+from elmolex.experiments.planning.plan import CHECKS
+from elmolex.experiments.workflow.rules import training_stages
 
 for stage in training_stages():
     job = planned.rule(stage.rule)

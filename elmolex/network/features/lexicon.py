@@ -6,8 +6,8 @@ from functools import lru_cache
 import torch
 from torch import Tensor, nn
 
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.sentence import UPOS_TAGS
+from elmolex.formats.sentence import UPOS_TAGS
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature
 from elmolex.network.settings import LexiconSettings

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from torch import Tensor, nn
 
-from elmolex.corpus.private import is_locator
+from elmolex.formats.private import is_locator
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature, shortened
 from elmolex.network.settings import NgramSettings

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-from elmolex.corpus.vectors import Vectors
+from elmolex.lexicon.vectors import Vectors
 from elmolex.network.batch import Batch
 from elmolex.network.features.base import Feature
 from elmolex.network.settings import WordSettings

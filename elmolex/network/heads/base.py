@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
-from elmolex.corpus.sentence import Row
+from elmolex.formats.sentence import Row
 from elmolex.network.batch import Batch
 
 Prediction = dict[str, list[str]]

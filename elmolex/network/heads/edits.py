@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, pad
 
-from elmolex.corpus.private import is_locator
+from elmolex.formats.private import is_locator
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.vocabulary import Vocabularies, with_row_names
 from elmolex.segmentation.edits import KEEP

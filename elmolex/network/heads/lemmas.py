@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from elmolex.corpus.lemma_rules import apply_rule, find_rule, has_lemma, placeholder_lemma
-from elmolex.corpus.lexicon import Lexicon
-from elmolex.corpus.private import is_locator, is_private
-from elmolex.corpus.sentence import Row
+from elmolex.formats.lemma_rules import apply_rule, find_rule, has_lemma, placeholder_lemma
+from elmolex.formats.private import is_locator, is_private
+from elmolex.formats.sentence import Row
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Prediction
 from elmolex.network.heads.tags import TagHead

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
-from elmolex.corpus.cells import annotated
-from elmolex.corpus.sentence import Row, split_items
+from elmolex.formats.cells import annotated
+from elmolex.formats.sentence import Row, split_items
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction, best_classes, dense
 from elmolex.network.settings import TagHeadSettings

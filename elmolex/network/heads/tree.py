@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from elmolex.corpus.addresses import choose_stand_in
-from elmolex.corpus.sentence import Row
-from elmolex.corpus.ud_rules import Rules, find_exceptions, is_root
+from elmolex.formats.addresses import choose_stand_in
+from elmolex.formats.sentence import Row
+from elmolex.formats.ud_rules import Rules, find_exceptions, is_root
 from elmolex.network.batch import Batch, Example
 from elmolex.network.decoding import RULED_OUT, best_trees
 from elmolex.network.heads.base import Companion, Head, Prediction, best_classes, dense

@@ -1,0 +1,1 @@
+"""A document in other libraries' terms."""

@@ -1,1 +1,0 @@
-"""Treebanks, text, lexicons and vectors. Imports no torch."""

@@ -1,0 +1,247 @@
+"""What a job is expected to take, from its settings and the size of its data.
+
+The constants are for one x86 core of about 2021. benchmarks/estimate_cost.py compares them with
+the benchmark files of a run.
+"""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+from elmolex.experiments.config.experiment import Config
+from elmolex.experiments.planning.jobs import Jobs
+from elmolex.experiments.planning.treebank import WORDS_IN_A_SENTENCE
+from elmolex.experiments.stages import (
+    assembly,
+    data,
+    downloads,
+    external,
+    prediction,
+    reports,
+    scores,
+    tira,
+    transformer,
+    udpipe,
+)
+from elmolex.experiments.stages.base import Stage
+from elmolex.experiments.stages.distillation import (
+    SEGMENTER_WORDS,
+    CollectLabels,
+    StudentParser,
+    StudentSegmenter,
+)
+from elmolex.experiments.stages.negation import ScoreNegation
+from elmolex.experiments.stages.networks import TrainNetwork
+from elmolex.experiments.stages.segmenter import Segmenter
+from elmolex.experiments.stages.sharded_parsing import JoinShards, ParseShard, SplitText
+from elmolex.store.folder import PARSER, TAGGER, read_manifest
+from elmolex.training.distillation import MOST_WORDS_IN_MEMORY
+
+_START_SECONDS = 5
+_EPOCHS_TO_CONVERGE = 200
+_WORDS_OF_NEGATION_CORPUS = 85_000
+_TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
+_SNAKEMAKE_MB = 500
+"""On a cluster, two Snakemake processes stand around each job."""
+_FEWEST_MINUTES, _MOST_MINUTES = 10, 48 * 60
+_WORDS_FOR_MORE_THREADS = (100_000, 400_000)
+
+
+class Cost(NamedTuple):
+    cpu_seconds: float
+    megabytes: float
+
+
+_UNKNOWN_TRAINING, _UNKNOWN_PARSING = Cost(3600, 4000), Cost(120, 4000)
+"""For an external system."""
+_TRANSFORMER, _LARGE_TRANSFORMER = Cost(0.0035, 1000), Cost(0.012, 2500)
+"""The seconds are for one word."""
+
+
+class Estimates:
+    def __init__(self, jobs: Jobs, config: Config) -> None:
+        self._jobs, self._config = jobs, config
+
+    def threads(self, job: Path) -> int:
+        """The same on a retry, as the weights depend on it."""
+        if not isinstance(self._jobs.by_output[job], _RUN_A_NETWORK):
+            return 1
+        if self._config.threads != "auto":
+            return self._config.threads
+        return 2 ** sum(self.words(job) >= words for words in _WORDS_FOR_MORE_THREADS)
+
+    def gpus(self, job: Path) -> int:
+        return int(getattr(self._jobs.by_output[job], "device", "cpu") != "cpu")
+
+    def megabytes(self, job: Path, attempt: int) -> int:
+        first = self.cost(job).megabytes * _MEMORY_MARGIN + _SNAKEMAKE_MB
+        return math.ceil(first) * 2 ** (attempt - 1)
+
+    def minutes(self, job: Path, attempt: int) -> int:
+        # Four threads are about twice as fast as one.
+        expected = self.cost(job).cpu_seconds / math.sqrt(self.threads(job)) / 60
+        first = max(_FEWEST_MINUTES, math.ceil(expected * _TIME_MARGIN))
+        return min(_MOST_MINUTES, first * 2 ** (attempt - 1))
+
+    def cost(self, job: Path) -> Cost:
+        stage, words = self._jobs.by_output[job], self.words(job)
+        seconds, megabytes = self._cost(stage, words)
+        return Cost(_START_SECONDS + seconds, megabytes)
+
+    def _cost(self, stage: Stage, words: float) -> Cost:
+        # A large treebank's dev and test sets are each about an eighth of its training set.
+        held_out = max(15_000, words / 8)
+        match stage:
+            case Segmenter():
+                return _segmenter(stage, words, self._transformer(stage.transformer))
+            case TrainNetwork():
+                return _network(stage, words, held_out, self._transformer(stage.transformer))
+            case udpipe.UDPipeTokenizer():
+                epochs = int(stage.options.get("epochs", 100))
+                width = int(stage.options.get("dimension", 24)) / 24
+                return Cost(epochs * (5 + held_out * 5e-5) * max(1, width**2), 150 + words * 2e-3)
+            case udpipe.UDPipeTagger() | udpipe.UDPipeTaggerFold():
+                passes = int(stage.options.get("iterations", 20))
+                return Cost(passes * words * 3.2e-4, 200 + words * 6e-3)
+            case udpipe.UDPipeParser():
+                passes = int(stage.options.get("iterations", 10))
+                return Cost(passes * words * 2e-3, 200 + words * 4e-3)
+            case transformer.CheckTransformer():
+                return Cost(
+                    5,
+                    400
+                    + (
+                        _LARGE_TRANSFORMER if _is_large(stage.settings.model) else _TRANSFORMER
+                    ).megabytes,
+                )
+            case prediction.Predict():
+                return self._parsing(stage.model, held_out)
+            case ScoreNegation():
+                parsing = self._parsing(stage.model, _WORDS_OF_NEGATION_CORPUS)
+                return Cost(parsing.cpu_seconds + 120, parsing.megabytes + 700)
+            case ParseShard():
+                return self._parsing(stage.manifest.parent, words)
+            case SplitText() | JoinShards():
+                return Cost(words * 1e-6, 300)
+            case CollectLabels():
+                return Cost(words * 5e-5, 500)
+            case external.ExternalTrain():
+                return _UNKNOWN_TRAINING
+            case external.ExternalParse():
+                return _UNKNOWN_PARSING
+            case tira.TiraRun():
+                costs = [self._parsing(model, 40_000) for model in stage.models]
+                return Cost(sum(c.cpu_seconds for c in costs), 2 * max(c.megabytes for c in costs))
+            case scores.Score() | reports.AnalyseErrors():
+                return Cost(held_out * 6e-4, 200 + held_out * 8e-3)
+            case data.CompileLexicon():
+                return Cost(30, 1500)
+            case data.CompileVectors():
+                return Cost(120, 700)
+            case udpipe.SegmentRawText() | data.CheckRawText():
+                return Cost(stage.source.stat().st_size * 3e-5, 1000)
+            case downloads.DownloadVectors() | tira.TiraFolders() | tira.TiraScore():
+                return Cost(60, 1000)
+        return Cost(words * 3e-5, 300 + words * 1e-3)
+
+    def _parsing(self, model: Path, words: float) -> Cost:
+        if isinstance(parts := self._jobs.by_output.get(model), assembly.AssembleModel):
+            found = parts.transformer, parts.tagger, parts.parser
+            has_transformer, has_tagger, has_parser = map(bool, found)
+            is_large = _is_large(parts.manifest.settings["transformer"]["model"])
+        else:
+            manifest = read_manifest(model)
+            has_tagger, has_parser = manifest.holds(TAGGER), manifest.holds(PARSER)
+            has_transformer = bool(manifest.transformer)
+            is_large = bool(manifest.transformer and _is_large(manifest.transformer.model))
+        if has_transformer:
+            seconds, megabytes = _LARGE_TRANSFORMER if is_large else _TRANSFORMER
+            return Cost(words * 2 * seconds, 1000 + megabytes)
+        return Cost(words * (1e-3 if has_tagger else 3e-4), 1500 if has_parser else 500)
+
+    def _transformer(self, job: Path | None) -> Cost:
+        """For one word."""
+        check = self._jobs.by_output.get(job) if job else None
+        if isinstance(check, data.CheckStartModel):
+            settings = read_manifest(check.manifest.parent).transformer
+        else:
+            settings = check.settings if isinstance(check, transformer.CheckTransformer) else None
+        return _LARGE_TRANSFORMER if settings and _is_large(settings.model) else _TRANSFORMER
+
+    def words(self, job: Path) -> float:
+        """Those in the training data that a job reads or writes."""
+        match stage := self._jobs.by_output[job]:
+            case TrainNetwork():
+                words = sum(self._limited(one.folder, one.limit) for one in stage.corpora)
+                if isinstance(stage, StudentSegmenter):
+                    words += min(self.words(stage.labelled), max(words, SEGMENTER_WORDS - words))
+                if isinstance(stage, StudentParser):
+                    words += self.words(stage.labelled.folder)
+                words += self.words(stage.extra_text) if stage.extra_text else 0
+                return words * (1 - 1 / stage.fold.count if stage.fold else 1)
+            case udpipe.SegmentRawText():
+                return stage.source.stat().st_size / 6
+            case data.MixTreebanks():
+                return sum(self._limited(corpus, stage.sentences) for corpus in stage.corpora)
+            case transformer.MixLanguages():
+                return stage.words * len(stage.corpora)
+            case prediction.Predict():
+                return self._words_behind(stage.source)
+            case scores.Score():
+                return self._words_behind(stage.gold[0])
+            case reports.AnalyseErrors() | external.ExternalParse():
+                return self._words_behind(stage.gold)
+            case external.ExternalTrain():
+                return self._words_behind(stage.train)
+        corpus = getattr(stage, "corpus", None)
+        return self.words(corpus) if corpus else self._jobs.words.get(job, 0)
+
+    def _words_behind(self, file: Path) -> float:
+        return self.words(self._jobs.maker(file) or file)
+
+    def _limited(self, corpus: Path, sentences: int | None) -> float:
+        return min(self.words(corpus), (sentences or math.inf) * WORDS_IN_A_SENTENCE)
+
+
+_RUN_A_NETWORK = (
+    TrainNetwork,
+    ParseShard,
+    ScoreNegation,
+    prediction.Predict,
+    tira.TiraRun,
+    external.ExternalTrain,
+    external.ExternalParse,
+)
+
+
+def _is_large(model: str) -> bool:
+    """Planning does not load a transformer, so its name has to tell."""
+    return "large" in Path(model).name
+
+
+def _segmenter(stage: Segmenter, words: float, encoder: Cost) -> Cost:
+    recipe, epochs = stage.recipe, stage.epochs(round(words))
+    size = recipe.encoder.layers * recipe.encoder.size**2
+    seconds = epochs * max(words, recipe.training.min_batches * 400) * (6e-5 + 3.8e-9 * size)
+    if feature := recipe.features.transformer:
+        passes = 3 * epochs if feature.fine_tune else 1
+        seconds = seconds * (1 + feature.on_demand) + words * passes * encoder.cpu_seconds
+    megabytes = encoder.megabytes * (4 if feature.fine_tune else 1) if feature else 0
+    return Cost(seconds, 700 + words * 2e-3 + megabytes)
+
+
+def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) -> Cost:
+    recipe, words = stage.recipe, max(1, round(words))
+    schedule, size = recipe.training, recipe.encoder.layers * recipe.encoder.size**2
+    epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
+    seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
+    seconds *= 2 if recipe.of_companion else 1
+    lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
+    megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
+    if isinstance(stage, StudentParser):
+        megabytes -= max(0, words - 3 * MOST_WORDS_IN_MEMORY) * 1e-3
+    if feature := recipe.features.transformer:
+        passes = 3 * epochs if feature.fine_tune else 1
+        seconds += (words * passes + held_out) * encoder.cpu_seconds
+        megabytes += encoder.megabytes * (4 if feature.fine_tune else 1)
+    return Cost(seconds, megabytes)

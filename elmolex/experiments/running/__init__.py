@@ -1,0 +1,1 @@
+"""Which jobs are up to date, and showing the others' progress."""

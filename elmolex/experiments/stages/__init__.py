@@ -1,0 +1,1 @@
+"""One class for each rule, with the inputs and settings that the rule uses."""

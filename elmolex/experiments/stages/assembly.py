@@ -1,0 +1,117 @@
+"""From trained parts to a model folder."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from elmolex.evaluation.score_file import Curve
+from elmolex.experiments.stages import provenance
+from elmolex.experiments.stages.base import NETWORK, REFINEMENT, TEACHER, TRAIN, TRANSFORMER, Stage
+from elmolex.experiments.stages.model_card import write_card
+from elmolex.experiments.stages.networks import open_transformer
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.private import without_paths
+from elmolex.network.settings import TransformerSettings
+from elmolex.segmentation.settings import EVIDENCE, Refinement
+from elmolex.segmentation.udpipe_training import Component, train_udpipe
+from elmolex.store import folder
+from elmolex.store.encoders import without_place
+from elmolex.store.weights import round_weights
+from elmolex.training.history import History
+
+
+class AssembleModel(Stage):
+    rule = "assemble_model"
+    manifest: folder.Manifest
+    segmenter: Path | None = None
+    udpipe_tokenizer: Path | None = None
+    udpipe_tagger: Path | None = None
+    udpipe_parser: Path | None = None
+    tagger: Path | None = None
+    parser: Path | None = None
+    lexicon: Path | None = None
+    vectors: Path | None = None
+    transformer: Path | None = None
+    boundaries: Path | None = None
+    """The copy of a start model, whose segmenter or refiner this model keeps."""
+    xpos_from: Path | None = None
+    """The corpus whose training set adds to the manifest's `xpos_tags`."""
+    labelled: Path | None = None
+    """The teacher's labels that it has learnt from."""
+    looks_up: bool = False
+    """Whether the lexicon has the last word on lemmas and features."""
+    round_weights: bool = False
+    jobs: tuple[Path, ...] = ()
+    """Every job that led to the model."""
+
+    def run(self, output: Path, threads: int) -> None:
+        output.mkdir()
+        trained: dict[Component, Path | None] = {
+            "tokenizer": self.udpipe_tokenizer,
+            "tagger": self.udpipe_tagger,
+            "parser": self.udpipe_parser,
+        }
+        if parts := {name: job / folder.UDPIPE for name, job in trained.items() if job}:
+            (output / folder.UDPIPE).write_bytes(train_udpipe([], [], {}, parts))
+        if self.segmenter:
+            shutil.copytree(self.segmenter / NETWORK, output / folder.SEGMENTER)
+        curves = {}
+        for job, name in ((self.tagger, folder.TAGGER), (self.parser, folder.PARSER)):
+            if job and (history := History.load(job)):
+                shutil.copytree(job / NETWORK, output / name)
+                curves[name] = Curve.of(history).model_dump()
+        for job, name in ((self.lexicon, folder.LEXICON), (self.vectors, folder.VECTORS)):
+            if job:
+                shutil.copyfile(job / name, output / name)
+        made_by = self.manifest.provenance | provenance.summarise(self.jobs)
+        made_by["learning_curves"] = curves
+        if self.labelled:
+            made_by["teacher"] = teacher = json.loads((self.labelled / TEACHER).read_bytes())
+            made_by["pretrained"] = sorted({*made_by.get("pretrained", ()), *teacher["pretrained"]})
+        found: dict[str, Any] = {
+            "provenance": made_by,
+            "settings": without_paths(self.manifest.settings),
+        }
+        if self.xpos_from:
+            tags = {word.xpos for s in read_conllu(self.xpos_from / TRAIN) for word in s.words}
+            found["xpos_tags"] = tuple(sorted(tags.union(self.manifest.xpos_tags or ()) - {"_"}))
+        if self.transformer:
+            stored = (self.transformer / TRANSFORMER).read_bytes()
+            pinned = TransformerSettings.model_validate_json(stored)
+            found["transformer"] = without_place(pinned)
+            made_by["outside_resources"][pinned.name] = pinned.revision
+        if self.boundaries:
+            stored = (self.boundaries / REFINEMENT).read_bytes()
+            found["refinement"] = Refinement.model_validate_json(stored)
+            if found["refinement"]:
+                made_by["refinement"] = found["refinement"].model_dump()
+            if (segmenter := self.boundaries / folder.SEGMENTER).exists():
+                self._tidy_segmenter(shutil.copytree(segmenter, output / folder.SEGMENTER))
+        for weights in output.glob(f"*/{folder.WEIGHTS}") if self.round_weights else ():
+            round_weights(weights.parent)
+        manifest = self.manifest.model_copy(update=found)
+        steps = folder.pipeline(
+            manifest,
+            segments=not self.udpipe_tokenizer,
+            tagger=bool(self.tagger),
+            parser=bool(self.parser),
+            joint=not self.udpipe_tagger,
+        )
+        if self.looks_up:
+            steps += ("lookup",)
+        folder.write_manifest(output, manifest.model_copy(update={"steps": steps}))
+        write_card(output)
+
+    def _tidy_segmenter(self, segmenter: Path) -> None:
+        """One that is kept from another model may hold what no model should."""
+        from elmolex.network.stored import tidy_network
+        from elmolex.segmentation.learned import Knowledge
+
+        tidy_network(
+            segmenter, open_transformer(self.transformer, "cpu") if self.transformer else None
+        )
+        if (segmenter / EVIDENCE).exists():
+            spelling, evidence, conventions = Knowledge.load(segmenter)
+            public = evidence.without_private(), conventions.without_private()
+            Knowledge(spelling, *public).save(segmenter)

@@ -1,0 +1,146 @@
+"""From predictions to a score file."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from elmolex.evaluation.counts import stored_counts
+from elmolex.evaluation.cross_validation import CrossValidation, FoldScores
+from elmolex.evaluation.score_file import (
+    CV,
+    GOLD_SEGMENTATION,
+    METRIC_KEYS,
+    read_score,
+    write_score,
+)
+from elmolex.experiments.stages import negation, provenance
+from elmolex.experiments.stages.base import DEV, Stage
+from elmolex.experiments.stages.code import joined_code, package_fingerprint
+from elmolex.experiments.stages.cross_validation import FOLD_SCORES
+from elmolex.experiments.stages.model_card import add_scores
+from elmolex.experiments.stages.overlap import found_in_corpus, found_in_model, share_of_words
+from elmolex.experiments.stages.timing import Timing
+from elmolex.formats.conllu import read_conllu
+from elmolex.formats.files import read_json
+from elmolex.store.folder import read_manifest
+
+log = logging.getLogger(__name__)
+
+
+class Score(Stage):
+    rule, suffixes = "score", (".json",)
+    predictions: tuple[Path, ...]
+    """Each is named after its kind. The first is the headline."""
+    gold: tuple[Path, ...]
+    model: Path | None = None
+    """One of ours. An external system is described by `record` and `jobs` alone."""
+    jobs: tuple[Path, ...]
+    """Those that checked the scored data, and that trained an external system."""
+    corpora: tuple[Path, ...] = ()
+    """All that the model was trained on, as far as the run knows."""
+    manifests: tuple[Path, ...] = ()
+    """Of the models that were handed in to its training."""
+    dev_of: Path | None = None
+    """The corpus whose dev set is scored."""
+    held_out_of: Path | None = None
+    """The corpus of whose training set a tenth was not trained on."""
+    folds: tuple[Path, ...] = ()
+    """The jobs that scored the folds of a cross-validation."""
+    negation: Path | None = None
+    record: dict[str, Any]
+    """The keys that are known before the run."""
+
+    def execute(self, output: Path, threads: int) -> None:
+        timing, trees = Timing.of(self.predictions[0]), True
+        read = provenance.summarise(self.jobs)
+        if self.model:
+            manifest = read_manifest(self.model)
+            trees = not manifest.tags_only
+            made = manifest.provenance | {"settings": manifest.settings}
+            made.pop("treebanks", None)
+            made["pretrained"] = manifest.pretrained
+            # No job that led to a borrowed or named model has read this treebank.
+            for key in ("data_checksums", "outside_resources"):
+                made[key] |= read[key]
+        else:
+            made = _of_external_system(read, timing)
+        record = {
+            **self.record,
+            **self._scores(trees),
+            "words_per_cpu_second": timing.words_per_cpu_second,
+            "timed": "process",
+            "precision": timing.precision,
+            "commit": provenance.commit(),
+            "code": package_fingerprint(),
+        }
+        if self.negation:
+            record["negation"] = read_json(self.negation / negation.SCORES)
+        record |= self._cross_validation() | made | self._overlap()
+        timings = (Timing.of(prediction).modules for prediction in self.predictions)
+        code = made.get("modules", {}), read["modules"], *timings, self.code()
+        record["modules"] = joined_code(code)
+        if self.held_out_of:
+            record["train_sentences"] -= sum(1 for _ in read_conllu(self.held_out_of / DEV))
+        write_score(output, record)
+        if self.model:
+            add_scores(self.model, read_score(output))
+
+    def _overlap(self) -> dict[str, Any]:
+        splits = (
+            prediction.stem.removesuffix(GOLD_SEGMENTATION) for prediction in self.predictions
+        )
+        seen, unchecked = {}, set(self.record.get("unchecked", ()))
+        for split, gold in dict(zip(splits, self.gold, strict=True)).items():
+            sentences = list(read_conllu(gold))
+            # A fold's models train on no copy of its sentences.
+            corpora = () if split == CV else self.corpora
+            is_dev = gold.name == DEV
+            marks = [found_in_corpus(sentences, c, is_dev and c == self.dev_of) for c in corpora]
+            for model in (manifest.parent for manifest in self.manifests):
+                if (found := found_in_model(sentences, model)) is None:
+                    unchecked.add(model.name)
+                else:
+                    marks.append(found)
+            if self.corpora or marks:
+                chosen = map(any, zip(*marks, strict=True))
+                seen[split] = round(share_of_words(sentences, chosen), 2)
+        return {"seen": seen, "unchecked": sorted(unchecked)}
+
+    def _cross_validation(self) -> dict[str, Any]:
+        if not self.folds:
+            return {}
+        scores = [
+            FoldScores.model_validate_json((f / FOLD_SCORES).read_bytes()) for f in self.folds
+        ]
+        found = CrossValidation(
+            folds=[one for one in scores if one.share == 1],
+            learning_curve=[one for one in scores if one.share < 1],
+        )
+        return {"cross_validation": found.model_dump()}
+
+    def _scores(self, trees: bool) -> dict[str, Any]:
+        from elmolex.evaluation.scoring import Evaluation, validation_errors
+
+        found: dict[str, Any] = {
+            key: None for kind, key in METRIC_KEYS.items() if not kind.startswith(CV)
+        }
+        headline, errors, counts = "LAS" if trees else "UPOS", {}, {}
+        for path, gold in zip(self.predictions, self.gold, strict=True):
+            kind, evaluation = path.stem, Evaluation(gold, path, trees=trees)
+            found[METRIC_KEYS[kind]], counts[kind] = evaluation.f1(), stored_counts(evaluation)
+            log.info("%s: %s %.2f", kind, headline, found[METRIC_KEYS[kind]][headline])
+            if trees:
+                errors[kind] = len(faults := validation_errors(path))
+                if faults:
+                    log.warning("%s has %d validation error(s): %s", path, len(faults), faults[0])
+        return found | {"validation_errors": errors, "sentence_counts": counts}
+
+
+def _of_external_system(read: dict[str, Any], timing: Timing) -> dict[str, Any]:
+    """Only its own commands count as its time, and what it stands on is not known."""
+    seconds = read["training_cpu_seconds_by_rule"].get("external_train")
+    return {
+        "data_checksums": read["data_checksums"],
+        "training_cpu_seconds": seconds,
+        "hardware": list(filter(None, [timing.processor])),
+    }

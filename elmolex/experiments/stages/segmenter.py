@@ -1,0 +1,68 @@
+"""The stage that trains a segmenter."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+from math import ceil
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+
+from elmolex.experiments.stages.base import NETWORK
+from elmolex.experiments.stages.gpus import own_device
+from elmolex.experiments.stages.networks import TrainNetwork, open_transformer
+from elmolex.lexicon.lexicon import Lexicon
+from elmolex.training.history import History
+
+if TYPE_CHECKING:
+    from elmolex.training.checkpoint import Checkpoint
+
+log = logging.getLogger(__name__)
+_READ_SHARE = 0.6
+
+
+class Segmenter(TrainNetwork):
+    """Train a network to find sentences, tokens and the words of multiword tokens."""
+
+    rule = "segmenter"
+    for_other_languages: bool = False
+    """Whether its treebanks stand in for a language that has none."""
+
+    def epochs(self, words: int) -> int:
+        """24 for 20,000 words; ten times the data gets twice the time."""
+        by_size = round(24 * (20_000 / max(1, words)) ** 0.7)
+        return self.recipe.training.max_epochs or min(50, max(2, by_size))
+
+    def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
+        from elmolex.network.batch import Example
+        from elmolex.network.runtime import prepare_for_training
+        from elmolex.network.stored import save_network
+        from elmolex.segmentation.training_text import TrainingText
+        from elmolex.training.loop import train
+
+        device = prepare_for_training(threads, self.seed, own_device(self.device))
+        sentences = [sentence for sentence, _ in self._read()[0]]
+        text, no_lexicon = TrainingText(sentences, self.for_other_languages), Lexicon()
+        # The transformer reads one version of the text, whose vectors are computed only once.
+        windows = text.windows(Random(self.seed), shuffle=False)
+        fixed = [Example(list(map(replace, units)), no_lexicon) for units in windows]
+        transformer = open_transformer(self.transformer, device) if self.transformer else None
+        network = self._build(fixed, transformer).to(device)
+        log.info("training on %d sentences", len(sentences))
+        if network.transformer and not self.continue_from:
+            network.transformer.calibrate(fixed)
+
+        def vary(generator: Random) -> list[Example]:
+            if network.transformer and not network.transformer.settings.on_demand:
+                return fixed
+            skimmed = [Example(units, no_lexicon, True) for units in text.windows(generator)]
+            if not network.transformer:
+                return skimmed
+            # The same windows in every epoch would soon be known by heart.
+            return skimmed + generator.sample(fixed, ceil(len(fixed) * _READ_SHARE))
+
+        schedule = self._schedule().model_copy(update={"max_epochs": self.epochs(text.units)})
+        report = partial(History.save, folder=kept)
+        train(network, fixed, [], schedule, self.seed, checkpoint, report, vary).save(output)
+        save_network(network.cpu(), output / NETWORK)
+        text.knowledge.save(output / NETWORK)

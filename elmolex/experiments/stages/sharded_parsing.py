@@ -1,0 +1,108 @@
+"""The stages that parse a corpus in shards."""
+
+import csv
+import logging
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from elmolex.experiments.config.experiment import TextConfig
+from elmolex.experiments.stages.base import Stage, TrainingStage
+from elmolex.experiments.stages.gpus import own_device
+from elmolex.formats.files import written_whole
+from elmolex.formats.records import Columns
+from elmolex.formats.word_table import as_spreadsheet_text
+from elmolex.pipeline import shards
+from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.pipeline.documents import annotate_documents, write_documents
+from elmolex.pipeline.inputs import Inputs, find_files, unreadable
+from elmolex.pipeline.options import Options
+from elmolex.pipeline.workers import collect_garbage_seldom
+
+log = logging.getLogger(__name__)
+PARSED, _SKIPPED = "parsed.conllu", "skipped.tsv"
+
+
+class SplitText(TrainingStage):
+    """Check a corpus's files, and cut their text into shards."""
+
+    rule = "split_text"
+    source: TextConfig
+    names: str
+    """A digest of the files' names, which the documents take."""
+    shards: int
+    shard_bytes: int
+
+    def named_files(self) -> list[Path]:
+        return [file.path for file in find_files(self.source.text, True)]
+
+    def run(self, output: Path, threads: int) -> None:
+        given, files = self.source, find_files(self.source.text, True)
+        named = given.text_column or given.id_column
+        inputs = Inputs(
+            files,
+            kind=given.input,
+            columns=Columns(given.text_column or "text", given.id_column) if named else None,
+            encoding=given.encoding,
+            skip_unreadable=given.skip_unreadable,
+            text_only=True,
+        )
+        if not given.skip_unreadable and (faults := list(filter(None, map(inputs.fault, files)))):
+            raise unreadable(faults, "`skip_unreadable: true`" if len(files) > 1 else None)
+        for number in range(self.shards):
+            _shard(output, number).touch()
+        written = 0
+        for source in inputs.sources():
+            for part in shards.in_parts(source):
+                number = min(written // self.shard_bytes, self.shards - 1)
+                shards.append_to_shard(part, _shard(output, number))
+                written += sum(len(chunk.encode()) for chunk in part.chunks)
+        with (output / _SKIPPED).open(
+            "w", encoding="utf-8", errors="replace", newline=""
+        ) as stream:
+            csv.writer(stream, "excel-tab", lineterminator="\n").writerows(_skipped(inputs))
+        log.info("%d of %d file(s) read", len(files) - len(inputs.skipped), len(files))
+
+
+def _shard(folder: Path, number: int) -> Path:
+    return folder / f"{number + 1}.jsonl"
+
+
+def _skipped(inputs: Inputs) -> Iterator[list[str]]:
+    yield ["file", "cause"]
+    for path, fault in inputs.skipped.items():
+        yield [as_spreadsheet_text(str(one)) for one in (path, fault)]
+
+
+class ParseShard(TrainingStage):
+    """Parse one shard of a corpus."""
+
+    rule = "parse_shard"
+    text: Path
+    number: int
+    manifest: Path
+    """That of the model."""
+    confidence: bool = False
+    """Add `ArcConfidence`, if the model can."""
+    device: str = "cpu"
+
+    def run(self, output: Path, threads: int) -> None:
+        collect_garbage_seldom()
+        device = "cpu" if self.device == "cpu" else own_device(self.device)
+        annotator = Annotator(self.manifest.parent, Compute(device, threads))
+        options = Options(confidence=self.confidence and "parser" in annotator.steps)
+        sources = shards.read_shard(_shard(self.text, self.number))
+        annotated = annotate_documents(annotator, sources, options, joined=True)
+        write_documents(annotated, output / PARSED, "conllu")
+
+
+class JoinShards(Stage):
+    rule, suffixes = "join_shards", (".conllu", ".tsv")
+    text: Path
+    parsed: tuple[Path, ...]
+
+    def execute(self, output: Path, threads: int) -> None:
+        with written_whole(output) as partial, partial.open("wb") as stream:
+            stream.writelines(shards.joined(folder / PARSED for folder in self.parsed))
+        with written_whole(output.with_suffix(".tsv")) as partial:
+            shutil.copyfile(self.text / _SKIPPED, partial)

@@ -1,0 +1,1 @@
+"""Connecting Snakemake's rules to the plan."""

@@ -1,0 +1,1 @@
+"""Languages' names, and the treebanks of each UD release."""

@@ -1,0 +1,1 @@
+"""From text to annotated sentences, step by step."""

@@ -1,0 +1,60 @@
+"""Annotated sentences as the text of a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, cast
+
+from xopen import xopen
+
+from elmolex.formats.epe import to_epe
+from elmolex.formats.files import written_whole
+from elmolex.formats.layouts import declaration, to_conllu_plus
+from elmolex.formats.sentence import Sentence
+from elmolex.formats.word_table import TableFormat, table_header, to_table
+from elmolex.store.folder import MANIFEST, read_manifest
+
+OutputFormat = Literal["conllu", "epe", TableFormat]
+_TABLE_NAME = re.compile(r"\.(tsv|csv|jsonl)(\.(gz|bz2|xz))?$")
+
+
+def format_of(path: Path | None) -> OutputFormat:
+    """The format that a file's name asks for."""
+    found = _TABLE_NAME.search(path.name.lower()) if path else None
+    return cast(OutputFormat, found[1]) if found else "conllu"
+
+
+def model_files(folder: Path) -> list[Path]:
+    """They are inputs too, which no output may replace."""
+    return [folder / name for name in (MANIFEST, "README.md", *read_manifest(folder).files)]
+
+
+def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:
+    """The first sentence decides which further columns of CoNLL-U Plus the output has."""
+    extra: list[str] | None = None
+    for sentence in filter(None, annotated):
+        if extra is None:
+            extra = list(sentence.extra_columns)
+            yield _header(extra, output)
+        if output == "epe":
+            yield to_epe(sentence, sentence.number)
+        elif lost := [name for name in sentence.extra_columns if name not in extra]:
+            cause = f"the output has no column {lost[0]}, since the input before this has none"
+            raise sentence.error(f"{cause}; parse this file apart")
+        elif output == "conllu":
+            yield to_conllu_plus(sentence, extra) if extra else sentence.to_conllu()
+        else:
+            yield to_table(sentence, extra, output)
+    if extra is None:
+        yield _header([], output)
+
+
+def _header(extra_columns: list[str], output: OutputFormat) -> str:
+    if output == "conllu":
+        return declaration(extra_columns) if extra_columns else ""
+    return "" if output == "epe" else table_header(extra_columns, output)
+
+
+def write_documents(annotated: Iterable[Sentence | None], path: Path, output: OutputFormat) -> None:
+    with written_whole(path) as partial, xopen(partial, "ab", threads=0) as stream:
+        stream.writelines(text.encode() for text in render(annotated, output))

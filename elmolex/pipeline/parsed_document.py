@@ -1,0 +1,128 @@
+"""What the Python API returns: a parsed text, and its other forms."""
+
+from collections.abc import Hashable, Iterable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+
+from conllu.models import SentenceList, TokenList
+
+from elmolex.errors import ElmolexError
+from elmolex.formats.epe import to_epe
+from elmolex.formats.sentence import Sentence
+from elmolex.formats.word_table import WORD_COLUMNS, word_rows
+from elmolex.pipeline.output import render
+from elmolex.pipeline.token_lists import Origin, from_token_list, origin_of, to_token_list
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+_TREES_DRAWN = 20
+# A model that only tags gives no heads, so theirs is the integer type that may be missing.
+_NUMBERS = {**dict.fromkeys(("sentence", "id", "start", "end"), "int64"), "head": "Int64"}
+
+
+class Document(SentenceList):
+    """The sentences of one text, each a `conllu.TokenList`. Every other form is made from them."""
+
+    id: Hashable = 1
+    """What `parse_many` was given with the text, or else the text's number, from 1."""
+    error: str | None = None
+    """Why `skip_unreadable` left this document empty."""
+    _origin = Origin(1, None)
+
+    @classmethod
+    def _of(
+        cls, sentences: list[Sentence], id: Hashable, text: str | None, error: str | None = None
+    ) -> "Document":
+        origin = Origin(id, text)
+        document = cls([to_token_list(sentence, origin) for sentence in sentences])
+        document.id, document.error, document._origin = id, error, origin
+        return document
+
+    def _with(self, sentences: Iterable[TokenList]) -> "Document":
+        document = Document(list(sentences))
+        vars(document).update(vars(self))
+        return document
+
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> TokenList: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Document": ...
+    def __getitem__(self, key: SupportsIndex | slice) -> "TokenList | Document":
+        return self._with(list(self)[key]) if isinstance(key, slice) else super().__getitem__(key)
+
+    def copy(self) -> "Document":
+        return self._with(self)
+
+    def __add__(self, other: Iterable[TokenList]) -> "Document":  # type: ignore[override]
+        return self._with([*self, *other])
+
+    def _sentences(self) -> list[tuple[Origin, Sentence]]:
+        """Those that have a word, all with the same further columns."""
+        made = ((origin_of(one) or self._origin, from_token_list(one)) for one in self)
+        pairs = [(origin, sentence) for origin, sentence in made if sentence.words]
+        extra = dict.fromkeys(name for _, sentence in pairs for name in sentence.extra_columns)
+        for _, sentence in pairs:
+            sentence.extra_columns = {name: sentence.extra_columns.get(name, {}) for name in extra}
+        return pairs
+
+    def to_conllu(self) -> str:
+        """What `elmolex parse` would write."""
+        return "".join(render((sentence for _, sentence in self._sentences()), "conllu"))
+
+    def to_epe(self) -> str:
+        """What `elmolex parse --format epe` would write."""
+        return "".join(to_epe(one, at) for at, (_, one) in enumerate(self._sentences(), 1))
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each word, with the columns of `elmolex parse --format tsv`."""
+        import pandas
+
+        rows: list[list[Any]] = []
+        extra: list[str] = []
+        last: dict[Hashable, int] = {}
+        for origin, sentence in self._sentences():
+            # The id keeps its type, so that it can be merged with the table that it came from.
+            name: Hashable = self.id if origin is self._origin else origin.id
+            if sentence.document not in (None, str(origin.id)):
+                name = sentence.document
+            sentence.table_number = last[name] = max(sentence.table_number, last.get(name, 0) + 1)
+            extra = list(sentence.extra_columns)
+            rows += ([name, *row[1:]] for row in word_rows(sentence, extra))
+        # Every document gets the same types, so that an empty one changes none in `concat`.
+        columns: dict[str, Any] = {
+            name: pandas.Series([row[at] for row in rows], dtype=_NUMBERS.get(name, str))
+            for at, name in enumerate([*WORD_COLUMNS[1:], *extra], 1)
+        }
+        names = pandas.Series([row[0] for row in rows]) if rows else pandas.Series([self.id])[:0]
+        return pandas.DataFrame({"document": names, **columns})
+
+    def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
+        """The same text and analysis as a spaCy `Doc`. It needs the extra `spacy`."""
+        if not find_spec("spacy"):
+            how = "in ELMoLex's source folder, run: pip install '.[spacy]'"
+            raise ElmolexError(f"to_spacy needs the extra `spacy`; {how}")
+        from elmolex.bridges.spacy_doc import to_doc
+
+        return to_doc([sentence for _, sentence in self._sentences()], self._origin.text, vocab)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the first trees, since a book's would stall the browser."""
+        from elmolex.drawing.html import trees_html
+
+        html = trees_html([_renumbered(one) for _, one in self[:_TREES_DRAWN]._sentences()])
+        if len(self) > _TREES_DRAWN:
+            html += f"<p>The first {_TREES_DRAWN} of {len(self):,} sentences.</p>"
+        return html
+
+
+def _renumbered(sentence: Sentence) -> Sentence:
+    """A drawing places words by their ids, in which deleting a word leaves a gap."""
+    ids = {"0": "0"} | {word.id: str(at) for at, word in enumerate(sentence.words, 1)}
+    if any(old != new for old, new in ids.items()):
+        sentence.rows = sentence.words
+        for at, word in enumerate(sentence.rows, 1):
+            word.id, word.head = str(at), ids.get(word.head, "_")
+    return sentence

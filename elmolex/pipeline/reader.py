@@ -1,0 +1,109 @@
+"""How each kind of input is read, given the model and the user's options."""
+
+import logging
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from elmolex.errors import ElmolexError
+from elmolex.formats.checks import with_sound_arcs
+from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
+from elmolex.pipeline.annotator import Annotator
+from elmolex.pipeline.options import Options
+from elmolex.pipeline.sources import InputKind, Source
+from elmolex.segmentation.abbreviations import with_abbreviations
+from elmolex.segmentation.given_tokens import given_tokens
+from elmolex.segmentation.passages import Passage, Reading, sentences_of
+from elmolex.segmentation.text import read_lines, read_text, without_endless_tokens
+from elmolex.segmentation.units import BYTE_ORDER_MARK
+
+log = logging.getLogger(__name__)
+_REPLACEMENT_CHARACTER = "\ufffd"
+_INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
+    "abbreviations": ("text", "lines"),
+    "join_hyphens": ("text",),
+    "token_separator": ("tokens",),
+    "expand_tokens": ("tokens",),
+}
+
+
+class Reader:
+    def __init__(self, annotator: Annotator, options: Options) -> None:
+        self._annotator, self._options = annotator, options
+        self._dropped_deps = self._dropped_nodes = 0
+        self._warned = False
+        in_lines = partial(annotator.segment, lines=True)
+        self._of_text = with_abbreviations(annotator.segment, options.abbreviations)
+        self._of_lines = with_abbreviations(in_lines, options.abbreviations)
+        self._of_tokens = given_tokens(
+            options.token_separator,
+            expander=in_lines if options.expand_tokens else None,
+            ignored=BYTE_ORDER_MARK if "normaliser" in annotator.steps else "",
+        )
+
+    def __call__(self, source: Source) -> Reading:
+        options = self._options
+        for name, kinds in _INPUTS_OF_OPTION.items():
+            if source.kind not in kinds and getattr(options, name) != getattr(Options, name):
+                flag, wanted = name.replace("_", "-"), " or ".join(kinds)
+                cause = f"--{flag} is for --input {wanted}, and this is read as {source.kind}"
+                raise ElmolexError(f"{source.name}: {cause}")
+        source = replace(source, chunks=self._noting_lost_characters(source))
+        if source.kind == "conllu" and not options.keep_heads:
+            return map(self._without_enhanced_graph, source.read_conllu())
+        return self._read(source)
+
+    def check(self, source: Source) -> None:
+        """Raise any fault that parsing would. Only a long line can prove to have too many words."""
+        if source.kind == "text":
+            source.check()
+            return
+        for item in self._read(source):
+            if isinstance(item, Passage) and len(item.text) > MAX_SENTENCE_WORDS // 2:
+                deque(sentences_of([item]), 0)
+
+    def _read(self, source: Source) -> Reading:
+        if source.kind == "conllu":
+            sentences = source.read_conllu()
+            return map(with_sound_arcs, sentences) if self._options.keep_heads else sentences
+        if source.kind == "text":
+            hyphenated = self._annotator.hyphenated if self._options.join_hyphens else None
+            chunks = without_endless_tokens(source.chunks, source.name, source.line)
+            return read_text(chunks, self._of_text, hyphenated)
+        segmenter = self._of_lines if source.kind == "lines" else self._of_tokens
+        return read_lines(source.chunks, source.name, segmenter, source.line)
+
+    def _noting_lost_characters(self, source: Source) -> Iterator[str]:
+        line = source.line
+        for chunk in source.chunks:
+            before, found, _ = chunk.partition(_REPLACEMENT_CHARACTER)
+            line += before.count("\n")
+            if found and not self._warned:
+                self._warned = True
+                log.warning(
+                    "%s, line %d: the first U+FFFD, which stands where a program that misread the "
+                    "text's encoding lost a character. It is kept, and UD's validator faults it; "
+                    "if you can, export the text again from its source",
+                    source.name,
+                    line,
+                )
+            yield chunk
+
+    def _without_enhanced_graph(self, sentence: Sentence) -> Sentence:
+        rows = [row for row in sentence.rows if "." not in row.id]
+        self._dropped_nodes += len(sentence.rows) - len(rows)
+        for row in rows:
+            self._dropped_deps += row.deps != "_"
+            row.deps = "_"
+        sentence.rows = rows
+        return sentence
+
+    def report(self) -> None:
+        if self._dropped_deps or self._dropped_nodes:
+            log.warning(
+                "dropped the DEPS of %s word(s) and %s empty node(s), which would contradict the "
+                "new trees; --keep-heads (in Python, keep_heads=True) keeps them",
+                f"{self._dropped_deps:,}",
+                f"{self._dropped_nodes:,}",
+            )

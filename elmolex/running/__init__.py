@@ -1,1 +1,0 @@
-"""Starting a run of the workflow, and watching it."""

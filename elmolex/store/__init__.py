@@ -1,0 +1,1 @@
+"""Model folders, the hub, and every older format."""
