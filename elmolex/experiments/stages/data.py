@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from elmolex.errors import ElmolexError
@@ -41,10 +41,12 @@ from elmolex.store.folder import (
     check_files,
     read_manifest,
 )
+from elmolex.strict import Strict
 from elmolex.treebanks.credits import Credit, credits_for, credits_of
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
 log = logging.getLogger(__name__)
+_SOURCE = "elmolex_source"
 
 
 class CheckTreebank(TrainingStage):
@@ -216,6 +218,40 @@ class CompileVectors(TrainingStage):
         vectors.save(output / VECTORS)
         covered = sum(vectors.find(form) is not None for form in forms)
         log.info("%d vectors, for %d of %d training forms", len(vectors.rows), covered, len(forms))
+
+
+class Source(Strict):
+    folder: Path
+    whole: bool = False
+    """Train on its held-out tenth too."""
+
+
+class ConcatenateSources(TrainingStage):
+    """Join the treebanks that a parser is transferred from. Each sentence names its source."""
+
+    rule = "concatenate_sources"
+    corpora: tuple[Source, ...]
+    sentences: int | None
+    """The most that each gives for training."""
+    seed: int
+
+    def run(self, output: Path, threads: int) -> None:
+        limits = {TRAIN: self.sentences, DEV: self.sentences and dev_share(self.sentences)}
+        for name, limit in limits.items():
+            write_conllu(output / name, self._joined(name, limit))
+
+    def _joined(self, name: str, limit: int | None) -> Iterator[Sentence]:
+        for number, source in enumerate(self.corpora):
+            files = {TRAIN: (TRAIN, DEV), DEV: ()}[name] if source.whole else (name,)
+            sentences = [one for file in files for one in read_conllu(source.folder / file)]
+            for sentence in sample(sentences, limit, self.seed):
+                sentence.comments.insert(0, f"# {_SOURCE} = {number}")
+                yield sentence
+
+
+def source_of(sentence: Sentence) -> int:
+    """Its treebank's place among the `corpora` of `ConcatenateSources`."""
+    return int(sentence.comment(_SOURCE) or 0)
 
 
 class MixTreebanks(TrainingStage):
