@@ -1,11 +1,32 @@
 """ELMoLex: from Universal Dependencies treebanks to trained parsers and official scores.
 
-The names below are the package's public interface. Its modules are internal.
+The names below are the package's public interface. Each is imported on first use, as every job of
+the workflow starts a process, and parsing needs nothing of training.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from elmolex.errors import ElmolexError
 from elmolex.locations import SNAKEFILE
-from elmolex.pipeline.model import Model, load
-from elmolex.pipeline.parsed_document import Document
+
+if TYPE_CHECKING:
+    from elmolex.pipeline.model import Model, load
+    from elmolex.pipeline.parsed_document import Document
 
 __all__ = ["SNAKEFILE", "Document", "ElmolexError", "Model", "load"]
+_MODULES = {
+    "Document": "pipeline.parsed_document",
+    "Model": "pipeline.model",
+    "load": "pipeline.model",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'elmolex' has no attribute '{name}'")
+    return getattr(import_module(f"elmolex.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

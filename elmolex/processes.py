@@ -1,10 +1,11 @@
-"""Locks and child processes that end when their process does, even if it is killed."""
+"""A job's clock, and locks and child processes that end when their process does, even if it is killed."""
 
 import ctypes
 import os
 import signal
 import socket
 import sys
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -16,6 +17,18 @@ from elmolex.errors import ElmolexError
 _PR_SET_PDEATHSIG = 1
 # `lock_holder` takes a lock for a moment to test it, and others must outlast that.
 _SECONDS_TO_TAKE, _SECONDS_TO_TEST = 0.5, 0.05
+_clock_start = 0.0
+
+
+def cpu_seconds() -> float:
+    """Of the job that this process is doing."""
+    return time.process_time() - _clock_start
+
+
+def start_clock(spent: float = 0) -> None:
+    """A job begins. `spent` is what another process has done for it, such as starting Python."""
+    global _clock_start
+    _clock_start = time.process_time() - spent
 
 
 def lock_files(path: Path) -> tuple[Path, Path]:

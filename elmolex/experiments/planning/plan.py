@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,6 @@ from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.planning.unused import unused_settings
 from elmolex.experiments.stages import data
 from elmolex.experiments.stages.assembly import AssembleModel
-from elmolex.experiments.stages.base import TrainingStage
 from elmolex.experiments.stages.cross_validation import CheckFolds
 from elmolex.experiments.stages.overlap import CheckOverlap
 from elmolex.experiments.stages.recording import Record
@@ -53,7 +53,7 @@ CHECKS = (
     CheckTransformer,
     SplitText,
 )
-"""The stages that read the user's files."""
+"""The stages that read the user's files. They run first, so that a mistake shows early."""
 
 
 class Target(NamedTuple):
@@ -69,9 +69,9 @@ class Target(NamedTuple):
 
 
 class Plan:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, run: Path | None = None) -> None:
         self.config = config
-        self.run = RUNS / config.experiment
+        self.run = run or RUNS / config.experiment
         self.recorded = Path("results/scores", config.experiment)
         self.jobs = Jobs(self.run)
         self.models: dict[str, list[Path]] = defaultdict(list)
@@ -79,7 +79,6 @@ class Plan:
         self.estimates = Estimates(self.jobs, config)
         self._corpora = Corpora(self.jobs, config.seed)
         self._results = ResultsPlan(self.jobs, self._corpora, config)
-        self._checks_before: dict[Path, frozenset[Path]] = {}
         treebanks = Treebanks(config, self.jobs)
         systems = list(self._systems(treebanks))
         own = [system for system in systems if isinstance(system, SystemPlan)]
@@ -101,10 +100,10 @@ class Plan:
         self.warnings = list(unused_settings(config, self.jobs, self.needed, treebanks, own))
         """Of settings that have no effect."""
 
-    @property
+    @cached_property
     def needed(self) -> set[Path]:
         """The jobs that lead to a model or a score."""
-        return set(self._checks_before) - {self.summary, self.page}
+        return self.jobs.leading_to(*self.parsed).union(*(one.jobs for one in self.targets))
 
     @property
     def outputs(self) -> list[Path]:
@@ -119,26 +118,6 @@ class Plan:
             *self.out_of_fold,
             *self.exports,
         ]
-
-    @property
-    def checks(self) -> set[Path]:
-        return set(filter(self._is_check, self._checks_before))
-
-    def inputs(self, job: Path) -> list[Path]:
-        """The jobs that it waits for. No training starts until its system's files are found sound.
-
-        A finished job waits for no check, so that checking a new file retrains nothing. An
-        `ancient` input will not do: while it is remade, Snakemake overlooks all below it.
-        """
-        stage = self.jobs.by_output[job]
-        waits = isinstance(stage, TrainingStage | Summarise | Page) and not self._is_check(job)
-        pending = waits and not job.exists()
-        checks = self._checks_before.get(job, ()) if pending else ()
-        made = (path for path in self.jobs.inputs(job) if path in self.jobs.by_output)
-        return list(dict.fromkeys([*made, *sorted(checks)]))
-
-    def _is_check(self, job: Path) -> bool:
-        return isinstance(self.jobs.by_output[job], CHECKS)
 
     def _systems(self, treebanks: Treebanks) -> Iterator[SystemPlan | ExternalPlan]:
         """Each with each seed."""
@@ -193,16 +172,13 @@ class Plan:
             manifest = model / MANIFEST
         source = TextConfig(**corpus.model_dump(include=set(TextConfig.model_fields)))
         text, parsed = plan_shards(self.jobs, name, source, manifest, self.config.device, False)
-        joined = self.jobs.add(JoinShards(text=text, parsed=parsed), f"parsed/{name}.conllu")
-        self._checks_before |= dict.fromkeys((text, *parsed, joined), frozenset())
-        return joined
+        return self.jobs.add(JoinShards(text=text, parsed=parsed), f"parsed/{name}.conllu")
 
     def _add_treebank(
         self, pairings: list[Pairing], systems: list[SystemPlan | ExternalPlan]
     ) -> None:
         treebank, trained = pairings[0].trained, set()
         for system in systems:
-            first = len(self.targets)
             if isinstance(system, ExternalPlan):
                 self._add_external(system, pairings)
             elif system.suits(treebank):
@@ -216,7 +192,6 @@ class Plan:
                 for pairing in pairings:
                     score = self._results.score_model(system, model, pairing)
                     self._add_target(system.label, pairing, score, model)
-            self._put_checks_first(set().union(*(one.jobs for one in self.targets[first:])))
 
     def _add_external(self, system: ExternalPlan, pairings: list[Pairing]) -> None:
         treebank = pairings[0].trained
@@ -239,14 +214,6 @@ class Plan:
         needed = self.jobs.leading_to(score or model)
         self.targets.append(Target(pairing.scored, pairing.name, system, score, needed))
 
-    def _put_checks_first(self, jobs: set[Path]) -> None:
-        checks = frozenset(filter(self._is_check, jobs))
-        for job in jobs:
-            # A job that several treebanks or systems share is not held up by one of them.
-            earlier = self._checks_before.get(job)
-            if earlier is None or not earlier <= checks:
-                self._checks_before[job] = checks if earlier is None else earlier & checks
-
     def _add_overlap_checks(self, scored: dict[str, Treebank]) -> Iterator[Path]:
         read: dict[str, set[Path]] = defaultdict(set)
         for target in self.targets:
@@ -265,9 +232,6 @@ class Plan:
         self.summary = self.jobs.add(Summarise(scores=scores), "summary.tsv")
         page = Page(experiment=config.experiment, scores=scores, analyses=analyses)
         self.page = self.jobs.add(page, "report.html")
-        # With no scores to wait for, these would be the first jobs.
-        checks = frozenset(() if scores else self.checks)
-        self._checks_before |= dict.fromkeys((self.summary, self.page), checks)
         self.recorder = Record(
             scores=scores,
             folder=str(self.recorded),

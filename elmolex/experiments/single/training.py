@@ -12,7 +12,7 @@ from pathlib import Path
 from elmolex.errors import ElmolexError, naming
 from elmolex.evaluation.summary import Summary
 from elmolex.experiments.config.experiment import Config
-from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.planning.plan import CHECKS, Plan
 from elmolex.experiments.running.agenda import AGENDA
 from elmolex.experiments.running.monitor import Monitor
 from elmolex.experiments.single import work_folder
@@ -174,8 +174,9 @@ def _failure(work: Path, plan: Plan, resumed: bool) -> ElmolexError:
     # Where only checks have ever run, there is nothing worth keeping.
     trained = (
         job
-        for job in plan.needed - plan.checks
+        for job in plan.needed
         if isinstance(plan.jobs.by_output[job], TrainingStage)
+        and not isinstance(plan.jobs.by_output[job], CHECKS)
     )
     if not resumed and not any((work / plan.jobs.log(job)).exists() for job in trained):
         work_folder.clear(work)

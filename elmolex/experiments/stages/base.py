@@ -1,6 +1,5 @@
 """What all stages share."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import BaseModel
 from elmolex.experiments.stages import provenance
 from elmolex.experiments.stages.code import fingerprint
 from elmolex.formats.files import sha256, written_whole
+from elmolex.processes import cpu_seconds
 from elmolex.progress import Progress
 from elmolex.strict import Strict
 
@@ -65,7 +65,7 @@ class TrainingStage(Stage):
 
     @contextmanager
     def _recorded(
-        self, output: Path, threads: int, cpu_seconds: Callable[[], float] = time.process_time
+        self, output: Path, threads: int, clock: Callable[[], float] = cpu_seconds
     ) -> Iterator[Path]:
         record = provenance.JobRecord.of(self, threads, 0)
         with written_whole(output) as partial:
@@ -74,7 +74,7 @@ class TrainingStage(Stage):
             # An empty file stands for a lexicon that the downloaded collection lacks.
             read = [path for path in self.inputs() if path.is_file() and path.stat().st_size]
             checksums = checksums_by_name(read)
-            found = {"gpu": provenance.gpu(), "cpu_seconds": cpu_seconds(), "checksums": checksums}
+            found = {"gpu": provenance.gpu(), "cpu_seconds": clock(), "checksums": checksums}
             credits = [one.model_dump() for one in self.credits()]
             record.model_copy(update=found | {"treebanks": credits}).save(partial)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from elmolex.experiments.stages.base import TEST, Stage
 from elmolex.experiments.stages.gpus import own_device
-from elmolex.experiments.stages.timing import Timing, process_seconds
+from elmolex.experiments.stages.timing import Timing
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.epe import to_epe
 from elmolex.formats.rawtext import find_spans
@@ -13,6 +13,7 @@ from elmolex.pipeline.annotator import Annotator, Compute
 from elmolex.pipeline.documents import annotate_documents, write_documents
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.sources import Source
+from elmolex.processes import cpu_seconds
 from elmolex.store import folder
 
 
@@ -30,7 +31,7 @@ class Predict(Stage):
         annotated = list(annotate_documents(annotator, [source], Options()))
         write_documents(annotated, output, "conllu")
         timing = Timing(
-            cpu_seconds=process_seconds(),
+            cpu_seconds=cpu_seconds(),
             words=sum(len(sentence.words) for sentence in filter(None, annotated)),
             # A GPU's time is not the CPU's.
             comparable=source.kind == "text" and device == "cpu",

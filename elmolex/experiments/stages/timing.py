@@ -1,6 +1,5 @@
 """What making a prediction took. It is stored beside the prediction."""
 
-import time
 from pathlib import Path
 from typing import Self
 
@@ -8,18 +7,6 @@ from elmolex.experiments.stages.base import Stage
 from elmolex.experiments.stages.code import joined_code
 from elmolex.formats.files import written_whole
 from elmolex.strict import Strict
-
-_before_fork = 0.0
-
-
-def count_start_up(seconds: float) -> None:
-    """A forked job's clock starts at zero, though starting Python and importing were for it."""
-    global _before_fork
-    _before_fork = seconds
-
-
-def process_seconds() -> float:
-    return _before_fork + time.process_time()
 
 
 class Timing(Strict):

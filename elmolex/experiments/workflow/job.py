@@ -22,8 +22,7 @@ from elmolex.experiments.stages.base import Stage
 from elmolex.experiments.stages.code import fingerprint, package_fingerprint
 from elmolex.experiments.stages.description import Description, Receipt
 from elmolex.experiments.stages.events import WATCHED, Attempt, Event, EventHandler, EventLog
-from elmolex.experiments.stages.timing import count_start_up
-from elmolex.processes import end_with_parent, hold_lock, kill_with_children
+from elmolex.processes import end_with_parent, hold_lock, kill_with_children, start_clock
 from elmolex.reporting import reported
 
 _SECONDS_BETWEEN_LOOKS = 0.2
@@ -43,7 +42,7 @@ def main(description: str, threads: str, parent: str) -> None:
 
 def _supervise(job: Description, events: EventLog, threads: int, parent: int) -> int:
     stage = job.stage()
-    count_start_up(time.process_time())
+    start_up = time.process_time()
     # The source is read now, as it is imported: it may be edited while the job runs.
     receipt = Receipt(digest=job.digest, module=job.module, code=fingerprint(job.module))
     package_fingerprint()
@@ -51,7 +50,7 @@ def _supervise(job: Description, events: EventLog, threads: int, parent: int) ->
     receipt.model_copy(update={"digest": "unfinished"}).save(job.receipt)
     reader, writer = os.pipe()
     worker = multiprocessing.get_context("fork").Process(
-        target=_work, args=(stage, events, job.output, threads, writer)
+        target=_work, args=(stage, events, job.output, threads, writer, start_up)
     )
     worker.start()
     os.close(writer)
@@ -108,7 +107,10 @@ def _lines(pipe: int, worker: multiprocessing.process.BaseProcess, parent: int) 
         yield pending.decode(errors="replace")
 
 
-def _work(stage: Stage, events: EventLog, output: Path, threads: int, pipe: int) -> None:
+def _work(
+    stage: Stage, events: EventLog, output: Path, threads: int, pipe: int, start_up: float
+) -> None:
+    start_clock(start_up)
     end_with_parent()
     # Python's own handlers would wait for UDPipe to finish training.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -95,7 +95,9 @@ class PlannedWorkflow:
             self._workflow.dag.forcefiles.update(map(str, self.freshness.to_redo))
             self._exempt_from_input_trigger()
         self._has_dag = True
-        return list(map(str, self.plan.inputs(job)))
+        return list(
+            map(str, (p for p in self.plan.jobs.inputs(job) if p in self.plan.jobs.by_output))
+        )
 
     def _exempt_from_input_trigger(self) -> None:
         """A finished job no longer lists the checks that it waited for, which is no change.

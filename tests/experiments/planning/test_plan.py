@@ -161,18 +161,7 @@ def test_a_named_model_needs_no_training_data(model_folder):
 
 def test_extra_text_is_checked_before_training():
     plan = Plan(quick_config(data={"es_sample": {"raw_text": SPANISH["dev"]}}))
-    assert "check_raw_text" in [path.parent.name for path in plan.checks]
-
-
-def test_a_source_does_not_wait_for_the_checks_of_a_treebank_that_borrows_from_it():
-    plan = Plan(quick_config(treebanks=["gl_sample", "es_sample"], systems=["paper"]))
-
-    def checks_before(rule, label):
-        (job,) = (j for j, s in plan.jobs.by_output.items() if s.rule == rule and label in j.name)
-        return {path.name for path in plan.inputs(job) if path in plan.checks}
-
-    assert checks_before("tagger", "es_sample") == {"es_sample"}
-    assert checks_before("tagger", "gl_sample") == {"es_sample", "pt_sample", "gl_sample"}
+    assert "check_raw_text" in [path.parent.name for path in plan.needed]
 
 
 def test_groups_make_do_with_a_partial_release_and_listed_sources_do_not(tmp_path, caplog):
