@@ -9,12 +9,12 @@ from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
 from elmolex.network.runtime import prepare_for_training
-from elmolex.network.settings import NetworkSettings
 from elmolex.network.stored import load_network, save_network
 from elmolex.network.vocabulary import Vocabularies
 from elmolex.review.asking import ask
 from elmolex.review.ranking import Judged
 from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.store.network_settings import NetworkSettings
 from elmolex.training.loop import train
 
 

@@ -9,8 +9,8 @@ from elmolex.errors import ElmolexError
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.network import pretrained, runtime
 from elmolex.network.features.transformer import TransformerFeature
-from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.network.transformer import Transformer, pin
+from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 from elmolex.training import optimiser
 from elmolex.training.loop import train
 from elmolex.training.settings import TrainingSettings

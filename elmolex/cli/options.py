@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from elmolex.network.settings import Precision
+from elmolex.store.network_settings import Precision
 
 Encoding = Annotated[str, Option(help="The encoding of the input files, such as cp1252 or utf-16.")]
 Threads = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]

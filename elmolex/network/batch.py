@@ -3,31 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, chain
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from elmolex.formats.sentence import Row
-from elmolex.formats.styles import OWN_STYLE
-from elmolex.lexicon.lexicon import Lexicon
+from elmolex.pipeline.neural.batch import Example as Example
 
 PADDED_WORDS = 3000
 CACHED_FORMS = 1 << 15
-
-
-class Example(NamedTuple):
-    """A sentence carries its lexicon because a transfer model mixes languages."""
-
-    words: Sequence[Row]
-    lexicon: Lexicon
-    skimmed: bool = False
-    """Read without the transformer."""
-    style: str = OWN_STYLE
-    is_gold: bool = True
-    """Otherwise a teacher has labelled it."""
 
 
 Reader = Callable[[list[str], "Batch"], Tensor]

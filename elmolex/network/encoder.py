@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from elmolex.network.batch import Batch
-from elmolex.network.settings import EncoderSettings
+from elmolex.store.network_settings import EncoderSettings
 
 
 def shared_dropout(padded: Tensor, rate: float, training: bool) -> Tensor:

@@ -31,19 +31,19 @@ from elmolex.network.heads.next_word import NextWordHead
 from elmolex.network.heads.segments import SegmentHead
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead
-from elmolex.network.keep import KEEP_NOTHING, Keep
 from elmolex.network.prediction import addresses_as_names, annotate_batch
 from elmolex.network.pretrained import Pretrained
-from elmolex.network.settings import (
+from elmolex.network.styles import StyleEmbedding
+from elmolex.network.vocabulary import Vocabularies
+from elmolex.pipeline.keep import KEEP_NOTHING, Keep
+from elmolex.segmentation.learned import Scores
+from elmolex.store.network_settings import (
     BoundarySettings,
     FeatureSettings,
     HeadSettings,
     NetworkSettings,
     TagHeadSettings,
 )
-from elmolex.network.styles import StyleEmbedding
-from elmolex.network.vocabulary import Vocabularies
-from elmolex.segmentation.learned import Scores
 
 _SEEN_BY_TAG_HEADS = ("transformer", "characters", "ngrams", "lexicon")
 _SENTENCES_AT_ONCE = 64
@@ -109,6 +109,10 @@ class Network(nn.Module):
     def transformer(self) -> TransformerFeature | None:
         feature = self.features.get("transformer")
         return feature if isinstance(feature, TransformerFeature) else None
+
+    @property
+    def style_names(self) -> Sequence[str]:
+        return self.styles.vocabulary.items if self.styles else ()
 
     @property
     def device(self) -> torch.device:

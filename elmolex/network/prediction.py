@@ -17,8 +17,8 @@ from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction
 from elmolex.network.heads.tags import TagHead
 from elmolex.network.heads.tree import TreeHead, TreeScores
-from elmolex.network.keep import Keep
 from elmolex.network.repair import Options, repair
+from elmolex.pipeline.keep import Keep
 
 _OTHER_HEADS_TRIED = 4
 

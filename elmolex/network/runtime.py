@@ -4,24 +4,47 @@ import contextlib
 import ctypes
 import logging
 import os
+from collections.abc import Iterator
+from contextvars import ContextVar
 
 import torch
 
 from elmolex.errors import ElmolexError
 from elmolex.network.quantised import Avx2Product, VnniProduct, fastest_product
-from elmolex.network.settings import Precision, TransformerSettings
+from elmolex.store.network_settings import Precision, TransformerSettings
 
 log = logging.getLogger(__name__)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _SPARE_BYTES_IN_TRAINING, _SPARE_BYTES_IN_PARSING = 1 << 30, 1 << 25
 _FIRST_GPU_WITH_BF16 = (8, 0)
+_hosted = ContextVar("hosted", default=False)
+
+
+@contextlib.contextmanager
+def torch_state_kept() -> Iterator[None]:
+    """For training in another program's process: torch is left as that program had set it."""
+    threads, dtype = torch.get_num_threads(), torch.get_default_dtype()
+    # torch has a setter for this, and no getter.
+    flushes = bool(torch.tensor(1e-30, dtype=torch.float32, device="cpu") * 1e-10 == 0)
+    gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else ()
+    with torch.random.fork_rng(gpus), torch.enable_grad():
+        torch.set_default_dtype(torch.float32)
+        hosted = _hosted.set(True)
+        try:
+            yield
+        finally:
+            _hosted.reset(hosted)
+            torch.set_default_dtype(dtype)
+            torch.set_num_threads(threads)
+            torch.set_flush_denormal(flushes)
 
 
 def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.device:
     torch.manual_seed(seed)
     # Adam's moments for rarely seen words decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
-    _keep_freed_memory(_SPARE_BYTES_IN_TRAINING)
+    if not _hosted.get():
+        _keep_freed_memory(_SPARE_BYTES_IN_TRAINING)
     return choose_device(device, threads)
 
 

@@ -9,10 +9,10 @@ from elmolex.errors import ElmolexError
 from elmolex.lexicon.vectors import Vectors
 from elmolex.network.initialisation import start_from_model
 from elmolex.network.network import Network
-from elmolex.network.settings import NetworkSettings
 from elmolex.network.transformer import Transformer
 from elmolex.network.vocabulary import Vocabularies, tidied
 from elmolex.store.folder import DESCRIPTION, WEIGHTS
+from elmolex.store.network_settings import NetworkSettings
 from elmolex.store.weights import read_weights
 from elmolex.strict import Strict
 

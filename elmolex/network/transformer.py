@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from elmolex.errors import ElmolexError
 from elmolex.network.feature_cache import FeatureCache
-from elmolex.network.settings import NetworkSettings, Precision, TransformerSettings
 from elmolex.store.encoders import fetch_config, fingerprint, require_named, require_safetensors
+from elmolex.store.network_settings import NetworkSettings, Precision, TransformerSettings
 
 if TYPE_CHECKING:
     import torch

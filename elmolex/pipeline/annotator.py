@@ -14,9 +14,8 @@ from elmolex.formats.sentence import Row
 from elmolex.formats.styles import OWN_STYLE
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import Vectors
-from elmolex.network.keep import KEEP_NOTHING, Keep
-from elmolex.network.settings import Precision
 from elmolex.network.transformer import Transformer, require_extra
+from elmolex.pipeline.keep import KEEP_NOTHING, Keep
 from elmolex.pipeline.lookup import look_up
 from elmolex.segmentation.arabic import split_waw
 from elmolex.segmentation.refining import Refiner
@@ -24,6 +23,7 @@ from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.udpipe import Segmented, UDPipe
 from elmolex.store import folder
 from elmolex.store.encoders import located
+from elmolex.store.network_settings import Precision
 
 if TYPE_CHECKING:
     import torch

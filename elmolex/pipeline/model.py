@@ -11,7 +11,6 @@ from typing import NamedTuple, get_args
 from elmolex.errors import ElmolexError, error_at, unknown_name
 from elmolex.formats.sentence import Sentence
 from elmolex.formats.sniffing import NOT_TEXT, is_annotated
-from elmolex.network.settings import Precision
 from elmolex.pipeline import sharing
 from elmolex.pipeline.annotator import Annotator, Compute
 from elmolex.pipeline.documents import annotate_documents
@@ -21,6 +20,7 @@ from elmolex.pipeline.reader import Reader
 from elmolex.pipeline.sources import InputKind, Source
 from elmolex.segmentation.given_tokens import TokenSeparator
 from elmolex.store.finding import find_model
+from elmolex.store.network_settings import Precision
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from shlex import join
 from elmolex.cache import cache_folder
 from elmolex.errors import ElmolexError
 from elmolex.formats.files import sha256, written_whole
-from elmolex.network.settings import LOCAL, TransformerSettings
+from elmolex.store.network_settings import LOCAL, TransformerSettings
 
 _CONFIG = "config.json"
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json")

@@ -8,8 +8,8 @@ from pydantic import PositiveInt
 
 from elmolex.errors import ElmolexError
 from elmolex.formats.files import sha256
-from elmolex.network.settings import TransformerSettings
 from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING, Refinement
+from elmolex.store.network_settings import TransformerSettings
 from elmolex.strict import Strict, validated
 
 FORMAT_VERSION = 2

@@ -5,9 +5,9 @@ import re
 from pathlib import Path, PurePosixPath
 
 from elmolex.errors import ElmolexError
-from elmolex.network.settings import LOCAL
 from elmolex.store.encoders import fetch_config
 from elmolex.store.folder import MANIFEST, read_manifest
+from elmolex.store.network_settings import LOCAL
 
 log = logging.getLogger(__name__)
 PREFIX = "hf://"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from elmolex.errors import ElmolexError
 from elmolex.network.batch import Example, group_by_padded_size
-from elmolex.network.settings import HeadSettings
+from elmolex.store.network_settings import HeadSettings
 from elmolex.training.settings import TrainingSettings
 
 _LENGTH_NOISE = 0.1

@@ -6,8 +6,8 @@ from elmolex.formats.conllu import read_conllu
 from elmolex.lexicon.files import read_lexicon
 from elmolex.network.batch import Example
 from elmolex.network.network import Network
-from elmolex.network.settings import NetworkSettings
 from elmolex.network.vocabulary import Vocabularies
+from elmolex.store.network_settings import NetworkSettings
 from tests.support import SAMPLE, SPANISH
 
 LEXICON = read_lexicon(SAMPLE / "lexicons/es.conllul")

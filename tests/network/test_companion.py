@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from elmolex.network.network import Network
-from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.network.stored import load_network, save_network
 from elmolex.network.transformer import Transformer, pin
 from elmolex.network.vocabulary import Vocabularies
+from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 from elmolex.training.companion import weigh_companion
 from tests.network import builders
 from tests.network.builders import examples

@@ -8,8 +8,8 @@ from elmolex.formats.conllu import read_conllu
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
-from elmolex.network.keep import Keep
 from elmolex.network.vocabulary import Vocabularies
+from elmolex.pipeline.keep import Keep
 from elmolex.training.batching import annotated_for
 from elmolex.training.loop import train
 from elmolex.training.multilingual import language_neutral

@@ -5,8 +5,8 @@ from transformers import AutoModel, AutoTokenizer
 from elmolex.network.pretrained import Passage
 from elmolex.network.quantised import Avx2Product, Int8Linear, VnniProduct, fastest_product
 from elmolex.network.runtime import transformer_type
-from elmolex.network.settings import TransformerSettings
 from elmolex.network.transformer import Transformer, pin
+from elmolex.store.network_settings import TransformerSettings
 from tests.tiny_encoder import LONGEST, save_tiny_encoder
 
 

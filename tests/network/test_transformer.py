@@ -13,9 +13,9 @@ import pytest
 
 import elmolex
 from elmolex.errors import ElmolexError
-from elmolex.network.settings import TransformerSettings
 from elmolex.network.transformer import Transformer, pin
 from elmolex.store.encoders import located, without_place
+from elmolex.store.network_settings import TransformerSettings
 from tests.tiny_encoder import save_tiny_encoder
 
 COMMIT = "a" * 40

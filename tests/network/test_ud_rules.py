@@ -10,9 +10,9 @@ from elmolex.formats.sentence import UPOS_TAGS, Row, Sentence
 from elmolex.formats.ud_rules import Rules, find_exceptions
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Example
-from elmolex.network.keep import Keep
 from elmolex.network.stored import load_network, save_network
 from elmolex.network.vocabulary import Vocabularies
+from elmolex.pipeline.keep import Keep
 from tests.network.builders import LSTM, TREE, build, examples
 from tests.support import SPANISH, conllu, sentences_of
 from tests.trees import assert_tree

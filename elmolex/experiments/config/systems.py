@@ -9,8 +9,8 @@ import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.segmentation.settings import UDPipeSettings, Word2VecSettings
+from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 from elmolex.strict import Strict, validated
 from elmolex.training.distillation import DistillationSettings
 from elmolex.training.settings import Fraction, TrainingSettings

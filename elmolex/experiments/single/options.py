@@ -12,8 +12,8 @@ from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.systems import merged
 from elmolex.experiments.workflow.launch import read_yaml
 from elmolex.languages.ud_history import read_listings
-from elmolex.network.settings import TransformerSettings
 from elmolex.store.folder import read_manifest
+from elmolex.store.network_settings import TransformerSettings
 from elmolex.strict import validated
 from elmolex.treebanks.catalogue import MIXED
 

@@ -12,11 +12,11 @@ from elmolex.experiments.stages.model_card import write_card
 from elmolex.experiments.stages.networks import open_transformer
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.private import without_paths
-from elmolex.network.settings import TransformerSettings
 from elmolex.segmentation.settings import EVIDENCE, Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.store import folder
 from elmolex.store.encoders import without_place
+from elmolex.store.network_settings import TransformerSettings
 from elmolex.store.weights import round_weights
 from elmolex.training.history import History
 

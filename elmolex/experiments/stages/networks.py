@@ -38,10 +38,10 @@ from elmolex.formats.sentence import Row, Sentence
 from elmolex.formats.styles import OWN_STYLE, mark_style, style_of
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import Vectors
-from elmolex.network.settings import NetworkSettings, TransformerSettings
 from elmolex.network.transformer import Transformer
 from elmolex.store.encoders import located
 from elmolex.store.folder import LEXICON, VECTORS
+from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 from elmolex.store.trained_on import record_training
 from elmolex.strict import Strict
 from elmolex.training.history import History

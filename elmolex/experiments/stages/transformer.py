@@ -6,8 +6,8 @@ from pathlib import Path
 from elmolex.experiments.stages.base import DEV, TRAIN, TRANSFORMER, TrainingStage
 from elmolex.experiments.stages.data import dev_share
 from elmolex.formats.conllu import read_conllu, write_conllu
-from elmolex.network.settings import TransformerSettings
 from elmolex.network.transformer import Transformer, pin
+from elmolex.store.network_settings import TransformerSettings
 from elmolex.training.multilingual import language_neutral, runs_of_sentences
 
 log = logging.getLogger(__name__)

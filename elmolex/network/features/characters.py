@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from elmolex.network.batch import CACHED_FORMS, Batch
 from elmolex.network.features.base import Feature, shortened
-from elmolex.network.settings import CharacterSettings
 from elmolex.network.vocabulary import Vocabularies, with_row_names
+from elmolex.store.network_settings import CharacterSettings
 
 _BOUNDARY = 0
 # Forms are padded in groups, up to these lengths.

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature
-from elmolex.network.settings import CueSettings
 from elmolex.network.vocabulary import Vocabularies, with_row_names
 from elmolex.segmentation.units import Unit
+from elmolex.store.network_settings import CueSettings
 
 _INITIAL_SPREAD = 0.1
 

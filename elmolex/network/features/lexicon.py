@@ -10,8 +10,8 @@ from elmolex.formats.sentence import UPOS_TAGS
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature
-from elmolex.network.settings import LexiconSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies, Vocabulary, with_row_names
+from elmolex.store.network_settings import LexiconSettings
 
 
 class LexiconAttention(Feature):

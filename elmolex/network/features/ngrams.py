@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from elmolex.formats.private import is_locator
 from elmolex.network.batch import CACHED_FORMS, Batch, Example
 from elmolex.network.features.base import Feature, shortened
-from elmolex.network.settings import NgramSettings
 from elmolex.network.vocabulary import Vocabularies, with_row_names
+from elmolex.store.network_settings import NgramSettings
 
 _INITIAL_SPREAD = 0.1
 

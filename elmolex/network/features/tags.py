@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from elmolex.network.batch import Batch
 from elmolex.network.features.base import Feature
-from elmolex.network.settings import TagSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies, with_row_names
+from elmolex.store.network_settings import TagSettings
 
 
 class TagFeature(Feature):

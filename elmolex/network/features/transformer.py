@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from elmolex.network.batch import Batch, Example, group_by_padded_size
 from elmolex.network.features.base import Feature, shortened
 from elmolex.network.pretrained import Passage, Pretrained
-from elmolex.network.settings import TransformerFeatureSettings
+from elmolex.store.network_settings import TransformerFeatureSettings
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 60

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from elmolex.lexicon.vectors import Vectors
 from elmolex.network.batch import Batch
 from elmolex.network.features.base import Feature
-from elmolex.network.settings import WordSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies, lower_forms, with_row_names
+from elmolex.store.network_settings import WordSettings
 
 _INITIAL_SPREAD = 0.1
 

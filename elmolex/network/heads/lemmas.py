@@ -12,8 +12,8 @@ from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Prediction
 from elmolex.network.heads.tags import TagHead
-from elmolex.network.settings import TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies, tidied
+from elmolex.store.network_settings import TagHeadSettings
 
 _DICTIONARY, _BY_STYLE = "head.dictionary", "head.dictionary_by_style"
 _TAUGHT = "head.taught_lemmas"

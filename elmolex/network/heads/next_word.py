@@ -8,8 +8,8 @@ from torch.nn.functional import cross_entropy
 
 from elmolex.network.batch import Batch
 from elmolex.network.heads.base import Head
-from elmolex.network.settings import NextWordSettings
 from elmolex.network.vocabulary import Vocabularies, lower_forms, with_row_names
+from elmolex.store.network_settings import NextWordSettings
 
 
 class NextWordHead(Head):

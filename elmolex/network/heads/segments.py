@@ -11,12 +11,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from elmolex.network.batch import Batch
 from elmolex.network.heads.base import Head, dense
 from elmolex.network.heads.edits import LONGEST_EDITED, EditScorer
-from elmolex.network.settings import BoundarySettings
 from elmolex.network.vocabulary import Vocabularies, with_row_names
 from elmolex.segmentation.boundaries import EDITED, SENTENCE
 from elmolex.segmentation.learned import Scores
 from elmolex.segmentation.splitting import LetterScores
 from elmolex.segmentation.units import Unit, lower
+from elmolex.store.network_settings import BoundarySettings
 
 _LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -5.0, -1.0
 _UNITS_AT_ONCE = 256

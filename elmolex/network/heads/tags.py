@@ -11,8 +11,8 @@ from elmolex.formats.cells import annotated
 from elmolex.formats.sentence import Row, split_items
 from elmolex.network.batch import Batch, Example
 from elmolex.network.heads.base import Head, Prediction, best_classes, dense
-from elmolex.network.settings import TagHeadSettings
 from elmolex.network.vocabulary import Vocabularies, with_row_names
+from elmolex.store.network_settings import TagHeadSettings
 
 BLANK_STYLES = "head.{}.blank_styles"
 """The vocabulary of the treebanks in whose style a column stays empty."""

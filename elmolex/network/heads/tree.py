@@ -15,8 +15,8 @@ from elmolex.formats.ud_rules import Rules, find_exceptions, is_root
 from elmolex.network.batch import Batch, Example
 from elmolex.network.decoding import RULED_OUT, best_trees
 from elmolex.network.heads.base import Companion, Head, Prediction, best_classes, dense
-from elmolex.network.settings import TreeHeadSettings
 from elmolex.network.vocabulary import UNKNOWN, Vocabularies, with_row_names
+from elmolex.store.network_settings import TreeHeadSettings
 
 _STEPS = (0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 35)
 _DISTANCES = 2 * len(_STEPS) + 3

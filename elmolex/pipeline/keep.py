@@ -1,4 +1,4 @@
-"""What a parse leaves as it was given. This is read without torch."""
+"""What a parse leaves as it was given."""
 
 from typing import NamedTuple
 

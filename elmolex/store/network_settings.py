@@ -1,10 +1,18 @@
 """What a network is made of. A feature or head that is `None` is switched off."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
+from elmolex.errors import unknown_name
 from elmolex.strict import Strict
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
@@ -96,7 +104,38 @@ class TransformerFeatureSettings(Strict):
     """A segmenter first skims the text without the transformer, which reads only where in doubt."""
 
 
-class FeatureSettings(Strict):
+class Extensible(Strict):
+    """Features or heads. Any other key names a user's part, which `check_parts` looks up."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_nearest_key(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        kept = {k: v for k, v in given.items() if k in cls.model_fields or not _is_off(v)}
+        built_in = FeatureSettings.model_fields.keys() | HeadSettings.model_fields.keys()
+        for key in kept.keys() & built_in - cls.model_fields.keys():
+            raise ValueError(unknown_name("key", key, cls.model_fields))
+        # A user's part that is off stays, so that a mistyped name is still refused.
+        return {
+            key: value if key in kept else None
+            for key, value in given.items()
+            if key in kept or key not in built_in
+        }
+
+    @property
+    def added(self) -> dict[str, Any]:
+        """The users' parts that are on, with their settings as they were given."""
+        return {name: one for name, one in (self.model_extra or {}).items() if one is not None}
+
+
+def _is_off(given: object) -> bool:
+    return str(given).lower() in ("none", "null", "false", "off")
+
+
+class FeatureSettings(Extensible):
     transformer: TransformerFeatureSettings | None = None
     word: WordSettings | None = None
     characters: CharacterSettings | None = None
@@ -116,7 +155,7 @@ class FeatureSettings(Strict):
     )
     @classmethod
     def _switch(cls, given: object) -> object:
-        return None if str(given).lower() in ("none", "null", "false", "off") else given
+        return None if _is_off(given) else given
 
     @field_validator("elmo", mode="before")
     @classmethod
@@ -125,7 +164,7 @@ class FeatureSettings(Strict):
 
     @property
     def suffice(self) -> bool:
-        return any(value for name, value in self if name in _ENOUGH_ALONE)
+        return bool(self.added) or any(value for name, value in self if name in _ENOUGH_ALONE)
 
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:
@@ -176,7 +215,7 @@ class BoundarySettings(Strict):
     size: PositiveInt = 64
 
 
-class HeadSettings(Strict):
+class HeadSettings(Extensible):
     tags: TagHeadSettings | None = None
     lemmas: bool = False
     """One more head like those of `tags`."""
@@ -201,6 +240,10 @@ class NetworkSettings(Strict):
     heads: HeadSettings
     companion: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """The say in predictions of a second network, which learns without the transformer."""
+
+    @property
+    def has_added_parts(self) -> bool:
+        return bool(self.features.added or self.heads.added)
 
     @model_validator(mode="after")
     def _companion_fits(self) -> Self:

@@ -1,0 +1,63 @@
+"""Opening a model's networks. This is the one place where parsing reaches torch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from elmolex.lexicon.vectors import Vectors
+from elmolex.store.encoders import located
+from elmolex.store.folder import SEGMENTER, VECTORS
+from elmolex.store.network_settings import Precision, TransformerSettings
+
+Predictor = Any
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Where and how the networks run."""
+
+    device: str = "cpu"
+    threads: int | None = None
+    precision: Precision = "auto"
+    hosted: bool = False
+    """Whether the process is another program's, whose environment and allocator must stay."""
+    plugins: tuple[str, ...] = ()
+    """The user's own files or modules, which register features and heads."""
+
+    @property
+    def workers(self) -> int:
+        """For a command. A library must not start processes behind its caller's back."""
+        return (self.threads or 1) if self.device == "cpu" else 1
+
+
+class Networks:
+    """Those of one model folder, which share a device, word vectors and a transformer."""
+
+    def __init__(
+        self, model: Path, transformer: TransformerSettings | None, compute: Compute
+    ) -> None:
+        if transformer:
+            import_module("elmolex.network.transformer").require_extra()
+        self._model, self._pinned, self._compute = model, transformer, compute
+
+    def open(self, name: str) -> Predictor:
+        """Read the network in that subfolder. The result may be used from several threads."""
+        vectors = None if name == SEGMENTER else self._vectors
+        return self._engine.open(self._model / name, vectors)
+
+    def keep_to_one_thread(self) -> None:
+        """Beside busy workers, the threads of a segmenter would only wait for each other."""
+        if "_engine" in vars(self):
+            self._engine.keep_to_one_thread()
+
+    @cached_property
+    def _vectors(self) -> Vectors | None:
+        path = self._model / VECTORS
+        return Vectors.load(path) if path.exists() else None
+
+    @cached_property
+    def _engine(self) -> Any:
+        pinned = self._pinned and located(self._pinned, self._model)
+        return import_module("elmolex.network.engine").TorchEngine(pinned, self._compute)
