@@ -1,4 +1,4 @@
-"""The examples of the README and the guides, run as they stand but for shorter training."""
+"""The manual's links, and its examples, run as they stand but for shorter training."""
 
 import os
 import re
@@ -33,7 +33,7 @@ SPACY_PYTHON = f"""#!/bin/bash
 exec {sys.executable} "$@"
 """
 # These install, or fetch a treebank.
-NOT_RUN = re.compile(r"^(make |source |.*pip install|elmolex get|.*elmolex parse cy).*\n", re.M)
+NOT_RUN = re.compile(r"^(source |.*pip install|elmolex get|.*elmolex parse cy).*\n", re.M)
 
 
 def examples(page, language):
@@ -60,8 +60,45 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def prose(path):
+    return re.sub(r"(?ms)^```.*?^```", "", path.read_text(encoding="utf-8"))
+
+
+def anchors(path):
+    """As GitHub makes them."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(path))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_relative_link_resolves():
+    pages = [path for at in ("*.md", "docs/*.md", "*/README.md") for path in PROJECT.glob(at)]
+    links = [
+        (page, page.parent / name if name else page, anchor)
+        for page in pages
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    ]
+    broken = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert links and not broken
+
+
+def test_the_code_cites_only_pages_that_exist():
+    cited = {
+        page
+        for folder in ("elmolex", "workflow", "config", "benchmarks")
+        for path in (PROJECT / folder).rglob("*")
+        if path.suffix in (".py", ".smk", ".yaml")
+        for page in re.findall(r"\bdocs/[\w-]+\.md", path.read_text(encoding="utf-8"))
+    }
+    assert cited and not [page for page in cited if not (PROJECT / page).exists()]
+
+
 def test_the_readme(capsys):
-    first, *rest = examples("README.md", "sh")
+    set_up, first, *rest = examples("README.md", "sh")
+    assert re.findall(r"^make (\w+)", set_up, re.MULTILINE) == ["run", "test"]
     assert shell(first).stdout == examples("README.md", "conllu")[0] + "\n"
     shutil.copyfile(PORTUGUESE, "mine.conllu")
     write(Path("story.txt"), "Ela come peixe.")
@@ -94,10 +131,14 @@ def test_building_a_treebank_keeps_what_was_annotated():
         Path("mine.conllu"), sentences[:60] + [s.without_annotation() for s in sentences[60:]]
     )
     write(Path("new-text.txt"), "Ela come peixe.")
+    Path("checked.conllu").symlink_to("draft.conllu")
     shell("".join(examples("docs/building-a-treebank.md", "sh")))
     draft = list(read_conllu(Path("draft.conllu")))
     assert [one.to_conllu() for one in draft[:60]] == [one.to_conllu() for one in sentences[:60]]
     assert draft[60:] and all(word.head != "_" for one in draft for word in one.words)
+    assert "Predicted=" in draft[-1].to_conllu()
+    done = [word.misc for one in read_conllu(Path("done.conllu")) for word in one.words]
+    assert done == [word.misc for one in sentences for word in one.words]
     assert all(
         Path(name).stat().st_size for name in ("review.html", "draft.html", "new-draft.conllu")
     )
