@@ -1,6 +1,6 @@
 """Compare annotating the sentences that a review ranks first with annotating random ones.
 
-docs/review.md has the method.
+docs/performance.md has the results.
 """
 
 import random

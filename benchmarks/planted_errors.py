@@ -1,6 +1,6 @@
 """Plant errors in 1% of a treebank's words, and count those that a review ranks in its top 5%.
 
-It also measures how well the confidences are calibrated. docs/review.md has the method.
+It also measures how well the confidences are calibrated. docs/performance.md has the results.
 """
 
 import random

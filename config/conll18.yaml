@@ -1,4 +1,4 @@
-# The CoNLL 2018 shared task. docs/cluster.md says what it costs.
+# The CoNLL 2018 shared task. docs/workflow.md says what it costs.
 # Without its downloads, it is also the base when no file is given and --config names real data:
 #   snakemake --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'
 experiment: conll18

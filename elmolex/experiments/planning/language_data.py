@@ -174,7 +174,7 @@ def _nothing_to_train_on(code: str, candidates: list[Candidate]) -> ElmolexError
         for one in candidates
     )
     if code == language_of(code):
-        advice = "The multilingual model of the system `best` is for such languages (docs/best.md)"
+        advice = "The system `best` has a multilingual model for such languages (docs/systems.md)"
     else:
         advice = f"For the language's other treebanks, run: elmolex get {language_of(code)}"
     subject = language_name(code) if code == language_of(code) else None

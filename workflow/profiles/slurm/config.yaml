@@ -1,5 +1,5 @@
 # snakemake --profile workflow/profiles/slurm, or elmolex run --profile elmolex-slurm.
-# Needs the extra `slurm`. docs/cluster.md says how to name a partition and an account.
+# Needs the extra `slurm`. docs/workflow.md says how to name a partition and an account.
 executor: slurm
 jobs: 200
 # Each retry gets twice the memory and time, and goes on from the last checkpoint.
