@@ -13,6 +13,7 @@ from torch import Tensor
 
 from elmolex.errors import ElmolexError
 from elmolex.formats.files import written_whole
+from elmolex.processes import cpu_seconds
 
 log = logging.getLogger(__name__)
 Tensors = dict[str, Tensor]
@@ -33,7 +34,7 @@ class Checkpoint:
 
     def cpu_seconds(self) -> float:
         """This process's, and those that went into what it loaded."""
-        return self._earlier_cpu_seconds + time.process_time()
+        return self._earlier_cpu_seconds + cpu_seconds()
 
     @property
     def due(self) -> bool:

@@ -28,7 +28,7 @@ from elmolex.experiments.stages.base import (
     unfinished_folder,
 )
 from elmolex.experiments.stages.code import fingerprint
-from elmolex.experiments.stages.data import CheckStartModel, dev_share
+from elmolex.experiments.stages.data import CheckStartModel, dev_share, source_of
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.experiments.stages.provenance import JOB_RECORD, JobRecord
 from elmolex.formats.conllu import read_conllu, write_conllu
@@ -102,6 +102,7 @@ class TrainNetwork(TrainingStage):
     device: str = "cpu"
     epoch_estimate: Path | None = None
     fold: Fold | None = None
+    plugins: tuple[str, ...] = ()
 
     def execute(self, output: Path, threads: int) -> None:
         from elmolex.training.checkpoint import Checkpoint
@@ -301,6 +302,18 @@ class ParserFold(TrainNetwork):
 class TransferParser(TrainNetwork):
     rule = "transfer_parser"
     misspelt: float = 0.0
+    lexicons: tuple[Path | None, ...] = ()
+    """Of each source, if its one corpus is from `concatenate_sources`."""
+
+    def _read(self) -> tuple[Pairs, Pairs]:
+        if not self.lexicons:
+            return super()._read()
+        loaded = {p: Lexicon.load(p / LEXICON) if p else Lexicon() for p in set(self.lexicons)}
+        train, dev = (
+            [(sentence, loaded[self.lexicons[source_of(sentence)]]) for sentence, _ in pairs]
+            for pairs in super()._read()
+        )
+        return train, dev
 
     def _lessons(self, gold: "list[Example]") -> Lessons:
         from elmolex.training.misspelling import with_misspellings
