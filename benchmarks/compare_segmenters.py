@@ -5,7 +5,7 @@ text of one CoNLL-U file. The time is one thread's CPU time, without loading.
 import argparse
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from tabulate import tabulate
@@ -13,24 +13,20 @@ from tabulate import tabulate
 from elmolex.evaluation.scoring import Evaluation
 from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.formats.rawtext import rebuild_text
-from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.formats.sources import Source
+from elmolex.pipeline.documents import annotate_documents
+from elmolex.pipeline.neural.loading import Compute
+from elmolex.pipeline.options import Options
+from elmolex.pipeline.pipeline import Pipeline
 from elmolex.pipeline.workers import collect_garbage_seldom
-from elmolex.segmentation.passages import sentences_of
-from elmolex.segmentation.text import read_text
-from elmolex.segmentation.udpipe import Segmented
 
 
 def measure(model: Path, gold: Path) -> Iterator[object]:
-    annotator, seconds = Annotator(model, Compute(threads=1)).load(), 0.0
-
-    def segment(texts: Sequence[str]) -> list[Segmented]:
-        nonlocal seconds
-        started = time.process_time()
-        found = annotator.segment(texts)
-        seconds += time.process_time() - started
-        return found
-
-    sentences = list(sentences_of(read_text([rebuild_text(read_conllu(gold))], segment)))
+    pipeline = Pipeline(model, Compute(threads=1)).load("tokenize")
+    source = Source([rebuild_text(read_conllu(gold))], "text", str(gold))
+    started = time.process_time()
+    found = annotate_documents(pipeline, [source], Options(stop_after="tokenize"))
+    sentences, seconds = list(filter(None, found)), time.process_time() - started
     # The scorer wants trees.
     for sentence in sentences:
         for head, word in enumerate(sentence.words):

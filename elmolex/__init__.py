@@ -11,14 +11,14 @@ from elmolex.errors import ElmolexError
 from elmolex.locations import SNAKEFILE
 
 if TYPE_CHECKING:
-    from elmolex.pipeline.model import Model, load
-    from elmolex.pipeline.parsed_document import Document
+    from elmolex.bridges.document import Document
+    from elmolex.bridges.model import Model, load
 
 __all__ = ["SNAKEFILE", "Document", "ElmolexError", "Model", "load"]
 _MODULES = {
-    "Document": "pipeline.parsed_document",
-    "Model": "pipeline.model",
-    "load": "pipeline.model",
+    "Document": "bridges.document",
+    "Model": "bridges.model",
+    "load": "bridges.model",
 }
 
 

@@ -1,1 +1,1 @@
-"""A document in other libraries' terms."""
+"""The Python API, and its documents in the terms of conllu, pandas and spaCy."""

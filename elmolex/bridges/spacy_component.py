@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from elmolex.pipeline.model import Model, load
+from elmolex.bridges.model import Model, load
 
 
 class Component:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import spacy
 from spacy.tokens import Doc
@@ -32,14 +33,17 @@ def to_doc(sentences: Sequence[Sentence], text: str | None, vocab: Vocab | None)
     words = [piece.word or Row("", "", upos="SPACE", xpos="_SP", deprel="dep") for piece in pieces]
     parsed = any(word.head != "_" for word in words)
     starts = [not at or p.sentence != pieces[at - 1].sentence for at, p in enumerate(pieces)]
+    tags: dict[str, Any] = {
+        "lemmas": [" ".join(word.lemma for word in p.covers) or p.text for p in pieces],
+        "pos": [word.upos if word.upos in (*UPOS_TAGS, "SPACE") else "X" for word in words],
+        "tags": [word.upos if word.xpos == "_" else word.xpos for word in words],
+        "morphs": ["" if word.feats == "_" else word.feats for word in words],
+    }
     return Doc(
         _multilingual_vocab() if vocab is None else vocab,
         words=[piece.text for piece in pieces],
         spaces=[piece.space for piece in pieces],
-        lemmas=[" ".join(word.lemma for word in p.covers) or p.text for p in pieces],
-        pos=[word.upos if word.upos in (*UPOS_TAGS, "SPACE") else "X" for word in words],
-        tags=[word.upos if word.xpos == "_" else word.xpos for word in words],
-        morphs=["" if word.feats == "_" else word.feats for word in words],
+        **(tags if any(piece.word and piece.word.upos != "_" for piece in pieces) else {}),
         heads=_heads(pieces) if parsed else None,
         deps=["ROOT" if w.head == "0" else w.deprel for w in words] if parsed else None,
         sent_starts=None if parsed else list(starts),

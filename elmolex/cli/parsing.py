@@ -8,24 +8,10 @@ from typing import Annotated, get_args
 
 from typer import Argument, Option
 
-from elmolex.cli.options import Device, Encoding, PrecisionOption, Threads, all_cores
-from elmolex.cli.progress import with_progress
+from elmolex.choices import InputKind, OutputFormat, StopAfter, TableFormat, TokenSeparator
+from elmolex.cli.options import Device, Encoding, Plugins, PrecisionOption, Threads, all_cores
 from elmolex.errors import ElmolexError
-from elmolex.formats.files import STANDARD_INPUT, refuse_overwriting
-from elmolex.formats.records import Columns
-from elmolex.formats.word_table import TableFormat
-from elmolex.pipeline.annotator import Annotator, Compute
-from elmolex.pipeline.documents import annotate_bursts
-from elmolex.pipeline.inputs import Inputs, find_files
-from elmolex.pipeline.options import Options
-from elmolex.pipeline.output import OutputFormat, format_of, model_files, render, write_documents
-from elmolex.pipeline.reader import Reader
-from elmolex.pipeline.sources import InputKind
-from elmolex.pipeline.workers import collect_garbage_seldom
 from elmolex.reporting import reported
-from elmolex.segmentation.abbreviations import read_abbreviations
-from elmolex.segmentation.given_tokens import TokenSeparator
-from elmolex.store.finding import find_model
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +55,10 @@ def parse(
     output: Annotated[
         Path | None, Option("--output", "-o", help="[default: standard output]")
     ] = None,
+    stop_after: Annotated[
+        StopAfter | None,
+        Option(help="Run no later step, and leave its columns as given.  [default: the last]"),
+    ] = None,
     keep_tags: Annotated[
         bool, Option("--keep-tags", help="Keep the tags and lemmas of CoNLL-U input.")
     ] = False,
@@ -104,38 +94,42 @@ def parse(
     threads: Threads = None,
     device: Device = "cpu",
     precision: PrecisionOption = "auto",
+    plugins: Plugins = None,
 ) -> None:
     """Parse text, tables of texts or CoNLL-U."""
+    from elmolex.cli.progress import with_progress
+    from elmolex.formats.files import STANDARD_INPUT, refuse_overwriting
+    from elmolex.formats.inputs import Inputs, find_files
+    from elmolex.formats.output import format_of, render, write_documents
+    from elmolex.formats.records import Columns
+    from elmolex.pipeline.documents import annotate_documents
+    from elmolex.pipeline.neural.loading import Compute
+    from elmolex.pipeline.options import Options
+    from elmolex.pipeline.pipeline import Pipeline
+    from elmolex.pipeline.reader import Reader
+    from elmolex.pipeline.workers import collect_garbage_seldom
+    from elmolex.segmentation.abbreviations import read_abbreviations
+    from elmolex.store.finding import find_model
+    from elmolex.store.folder import model_files
+
     output = None if output == STANDARD_INPUT else output
     output_format = output_format or format_of(output)
     columns = Columns(text_column or "text", id_column) if text_column or id_column else None
     with reported(), ExitStack() as progress:
-        options = Options(
-            keep_tags=keep_tags,
-            offsets=offsets,
-            confidence=confidence,
-            keep_heads=keep_heads,
-            mark_predicted=mark_predicted,
-            abbreviations=read_abbreviations(abbreviations, encoding) if abbreviations else (),
-            join_hyphens=join_hyphens,
-            token_separator=token_separator,
-            expand_tokens=expand_tokens,
-            style=style,
-        )
+        entries = read_abbreviations(abbreviations, encoding) if abbreviations else ()
+        options = Options.among(locals() | {"abbreviations": entries})
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]
         inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
         if not skip_unreadable:
             inputs.check_names()
         collect_garbage_seldom()
-        compute = Compute(device, threads or all_cores(), precision)
-        annotator = Annotator(find_model(model), compute)
+        compute = Compute(device, threads or all_cores(), precision, plugins=tuple(plugins or ()))
+        pipeline = Pipeline(find_model(model), compute)
         listed = [abbreviations] if abbreviations else []
-        refuse_overwriting(output, [*paths, *listed, *model_files(annotator.path)])
-        inputs.check = Reader(annotator, options).check
-        annotated = annotate_bursts(
-            annotator, inputs.bursts(), options, len(found) > 1, compute.workers
-        )
+        refuse_overwriting(output, [*paths, *listed, *model_files(pipeline.path)])
+        sources = inputs.sources(Reader(pipeline, options).check)
+        annotated = annotate_documents(pipeline, sources, options, len(found) > 1, compute.workers)
         # Output on the same terminal shows its own progress.
         if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
             annotated = with_progress(annotated, paths, lambda: inputs.bytes_read, progress)
@@ -162,13 +156,16 @@ def tira(
     threads: Threads = None,
     device: Device = "cpu",
     precision: PrecisionOption = "auto",
+    plugins: Plugins = None,
 ) -> None:
     """Parse every test set of a shared-task input folder."""
     from elmolex.experiments.stages.tira_interface import ModelShelf, run_tira
+    from elmolex.pipeline.neural.loading import Compute
+    from elmolex.pipeline.workers import collect_garbage_seldom
 
     with reported():
         shelf = ModelShelf.in_folder(models)
         collect_garbage_seldom()
-        compute = Compute(device, threads or all_cores(), precision)
+        compute = Compute(device, threads or all_cores(), precision, plugins=tuple(plugins or ()))
         if failed := run_tira(input_dir, output_dir, shelf, presegmented, compute, encoding):
             raise ElmolexError(f"no output for {', '.join(failed)}")

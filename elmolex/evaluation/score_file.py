@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -14,10 +15,11 @@ from elmolex.evaluation.cross_validation import CrossValidation
 from elmolex.evaluation.negation import Negation
 from elmolex.experiments.config.experiment import Name
 from elmolex.formats.files import read_json, written_whole
+from elmolex.store.upgrades import MALFORMED, SCORE_FORMAT, refuse_newer, upgraded_score
 from elmolex.strict import validated
 from elmolex.training.history import History
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = SCORE_FORMAT
 GOLD_SEGMENTATION = "-gold-segmentation"
 CV = "cv"
 """The split that is all folds of a cross-validation together."""
@@ -64,7 +66,7 @@ class External(BaseModel):
 
 
 class ScoreFile(BaseModel):
-    """The keys that reports read."""
+    """The keys that reports read. One that is `null` is as good as absent."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -94,7 +96,7 @@ class ScoreFile(BaseModel):
     negation: Negation | None = None
     words_per_cpu_second: float | None = None
     timed: Literal["process"] | None = None
-    """Without it, the speed of a system of ours leaves out start-up, and an external's does not."""
+    """Without it, the speed leaves out start-up."""
     training_cpu_seconds: float | None = None
     training_cpu_seconds_by_rule: dict[str, float] = {}
     epoch_seconds_by_rule: dict[str, float] = {}
@@ -116,16 +118,22 @@ class ScoreFile(BaseModel):
     modules: dict[str, str] = {}
     """By each stage module that led to the score, a fingerprint that ignores comments."""
     external: External | None = None
-    seeded: bool | None = None
+    seeded: bool = False
     sentence_counts: dict[str, SentenceCounts] = {}
+    # No file holds these: the upgrade on reading gives them.
+    has_network: bool = False
+    unread: list[str] = []
+    """The files in `data_checksums` that played no part."""
+    whole_code: list[str] = []
+    """In place of `modules`, fingerprints of the whole package."""
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        """A key that is `null` is as good as absent."""
-        if not isinstance(given, dict):
-            return given
-        return {key: value for key, value in given.items() if value is not None}
+    def _upgraded(cls, given: Any) -> Any:
+        """Validation names what is wrong with a file that cannot be upgraded."""
+        with suppress(*MALFORMED):
+            return upgraded_score(given)
+        return given
 
     @property
     def scored_set(self) -> str:
@@ -178,7 +186,7 @@ class ScoreFile(BaseModel):
     @property
     def times_start_up(self) -> bool:
         """Only speeds that agree in this can be compared."""
-        return bool(self.timed or self.external)
+        return bool(self.timed)
 
     @property
     def sources_label(self) -> str:
@@ -223,10 +231,8 @@ class ScoreFile(BaseModel):
             return None
         if self.has_other_data(other):
             return "data"
-        # Before `modules`, one fingerprint of the whole package was all that told code apart.
-        by_package = not self.modules and self.code and other.code
-        edited = (self.code, self.training_code) != (other.code, other.training_code)
-        return "code" if self.has_other_code(other) or (by_package and edited) else None
+        edited = self.whole_code and other.whole_code and self.whole_code != other.whole_code
+        return "code" if edited or self.has_other_code(other) else None
 
     def other_settings(self, other: Self) -> list[str]:
         """The keys in which one system's settings differ, on any two treebanks and seeds."""
@@ -254,45 +260,28 @@ class ScoreFile(BaseModel):
         return bool(self.data_checksums and other.data_checksums) and self._read != other._read
 
     @property
-    def _read(self) -> set[str]:
-        """Version 1 also lists the test files of a transfer's sources, which nothing read."""
-        data = {
-            checksum
-            for name, checksum in self.data_checksums.items()
-            if not name.endswith("-ud-test.conllu") or name.startswith(f"{self.scored_set}-")
-        }
-        # Each seed has an upload of its own.
-        is_upload = self.external and self.external.kind == "predictions"
-        return data if is_upload else data | set(self.outside_resources.values())
+    def treebank_files(self) -> set[str]:
+        """The checksums of those that were read."""
+        return {one for name, one in self.data_checksums.items() if name not in self.unread}
 
     @property
-    def has_network(self) -> bool:
-        """Not every stored file has its networks' curves."""
-        return bool(
-            self.learning_curves or NETWORK_RULES & self.training_cpu_seconds_by_rule.keys()
-        )
+    def _read(self) -> set[str]:
+        # Each seed has an upload of its own.
+        is_upload = self.external and self.external.kind == "predictions"
+        return self.treebank_files.union(() if is_upload else self.outside_resources.values())
 
     @property
     def takes_seed(self) -> bool:
         """UDPipe always trains the same model. An external system needs `{seed}` to vary."""
-        if self.seeded is not None:
-            return self.seeded
-        return not self.external and bool(self.has_network or self.settings.get("word2vec"))
+        return self.seeded
 
     @property
     def is_pretrained(self) -> bool:
-        """Version 1 has no `pretrained`, but names the job that checked the transformer."""
-        return bool(self.pretrained) or "check_transformer" in self.training_cpu_seconds_by_rule
+        return bool(self.pretrained)
 
 
 def read_score(path: Path) -> ScoreFile:
-    stored = read_json(path)
-    version = stored.get("format_version") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise ElmolexError(
-            f"{path}: has format version {version}, which is newer than the {FORMAT_VERSION} "
-            "that this ELMoLex reads; upgrade ELMoLex"
-        )
+    refuse_newer(stored := read_json(path), FORMAT_VERSION, path)
     return _checked(stored, path)
 
 

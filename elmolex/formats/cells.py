@@ -44,6 +44,22 @@ def predicted_columns(word: Row) -> list[str]:
     return [column for column in TAGS + ARC if column.upper() in named]
 
 
+def mark_predicted(words: Sequence[Row], given: Sequence[Row], kept: Iterable[str]) -> None:
+    """`given` are the words as they were read. A cell that an earlier parse marked stays marked."""
+    filled = {column: annotated(words, column) for column in TAGS + ARC}
+    own = {column: annotated(given, column) for column in kept}
+    for place, word in enumerate(words):
+        earlier = predicted_columns(word)
+        columns = [
+            column.upper()
+            for column in filled
+            if column in earlier
+            or (filled[column][place] and not (column in own and own[column][place]))
+        ]
+        if columns:
+            word.set_misc(PREDICTED, ",".join(columns))
+
+
 def blank_predicted(sentences: Iterable[Sentence]) -> int:
     """Empty the cells that are marked as predicted, and count them. The marks stay."""
     count = 0

@@ -5,11 +5,10 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
 
+from elmolex.choices import TableFormat
 from elmolex.formats.sentence import Sentence
 
-TableFormat = Literal["tsv", "csv", "jsonl"]
 Cell = str | int | None
 WORD_COLUMNS = (
     "document", "sentence", "sent_id", "id", "form", "lemma", "upos", "xpos", "feats",

@@ -1,74 +1,86 @@
-"""Documents in, annotated sentences out, in bounded memory."""
+"""The path of a parse: sources are read into batches, which are segmented and then annotated."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 from elmolex.formats.sentence import Sentence
-from elmolex.pipeline.annotator import Annotator
+from elmolex.formats.sources import Source
 from elmolex.pipeline.identifiers import Identifier
 from elmolex.pipeline.options import Options
-from elmolex.pipeline.output import write_documents
+from elmolex.pipeline.pipeline import Pipeline
 from elmolex.pipeline.reader import Reader
-from elmolex.pipeline.sources import Source
-from elmolex.pipeline.workers import Block, annotate_blocks
-from elmolex.segmentation.passages import segment_documents
+from elmolex.pipeline.workers import annotate_batches
+from elmolex.segmentation.passages import Passage, segmented
 
-__all__ = ["Options", "Source", "annotate_documents", "write_documents"]
+_CHARACTERS_AT_ONCE, _CHARACTERS_IN_A_WORD = 100_000, 5
 
-_WORDS_AT_ONCE = 20_000
+
+@dataclass
+class _Share:
+    """What one batch has of a source."""
+
+    source: Source
+    items: list[Passage | Sentence] = field(default_factory=list)
+    is_last: bool = False
 
 
 def annotate_documents(
-    annotator: Annotator,
-    sources: Iterable[Source],
+    pipeline: Pipeline,
+    sources: Iterable[Source | None],
     options: Options,
     joined: bool = False,
     workers: int = 1,
 ) -> Iterator[Sentence | None]:
-    """Yield each document's sentences, then `None`. Batches run across documents.
+    """Yield each source's sentences, then `None`, in bounded memory. Batches run across sources.
 
-    `joined` says that several documents go into one file, where each needs its `newdoc` comment
-    and no sentence id may come twice.
+    At a `None` among the sources, all before it is answered before more is asked for.
+    `joined` says that the documents go into one file; see `Identifier`.
     """
-    return annotate_bursts(annotator, [sources], options, joined, workers)
-
-
-def annotate_bursts(
-    annotator: Annotator,
-    bursts: Iterable[Iterable[Source]],
-    options: Options,
-    joined: bool = False,
-    workers: int = 1,
-) -> Iterator[Sentence | None]:
-    """The same, but all of one group of documents is yielded before the next is asked for."""
-    identify, read = Identifier(joined), Reader(annotator, options)
-    for sources in bursts:
-        blocks = _blocks(read, sources, options, identify)
-        for block in annotate_blocks(annotator, blocks, options, workers):
-            yield from block
+    read, identify = Reader(pipeline, options), Identifier(joined)
+    batches = (
+        (list(_sentences(batch, identify, options.offsets)), has_more)
+        for batch, has_more in _batches(sources, read)
+    )
+    yield from annotate_batches(pipeline, batches, options, workers)
     read.report()
 
 
-def _blocks(
-    read: Reader, sources: Iterable[Source], options: Options, identify: Identifier
-) -> Iterator[Block]:
-    block: Block = []
+def _batches(sources: Iterable[Source | None], read: Reader) -> Iterator[tuple[list[_Share], bool]]:
+    """Each with whether more input is at hand."""
+    batch: list[_Share] = []
     size = 0
-    for source, sentences in segment_documents((source, read(source)) for source in sources):
-        for sentence in chain(identify(source, _placed(source, sentences, options)), [None]):
-            block.append(sentence)
-            size += len(sentence.rows) if sentence else 1
-            if size >= _WORDS_AT_ONCE:
-                yield block
-                block, size = [], 0
-    yield block
+    for source in sources:
+        if not source or size >= _CHARACTERS_AT_ONCE:
+            yield batch, bool(source)
+            batch, size = [], 0
+        if not source:
+            continue
+        batch.append(_Share(source))
+        for item in read(source):
+            if size >= _CHARACTERS_AT_ONCE:
+                yield batch, True
+                batch, size = [_Share(replace(source, continued=True))], 0
+            batch[-1].items.append(item)
+            is_text = isinstance(item, Passage)
+            size += len(item.text) if is_text else _CHARACTERS_IN_A_WORD * len(item.rows)
+        batch[-1].is_last = True
+        size += _CHARACTERS_IN_A_WORD
+    yield batch, False
 
 
-def _placed(source: Source, sentences: Iterable[Sentence], options: Options) -> Iterator[Sentence]:
-    for sentence in sentences:
-        if source.start:
-            sentence.spans = [(a + source.start, b + source.start) for a, b in sentence.spans or ()]
-        if options.offsets:
-            for token, (start, end) in zip(sentence.tokens(), sentence.spans or (), strict=True):
-                token.row.set_misc("TokenRange", f"{start}:{end}")
-        yield sentence
+def _sentences(
+    batch: list[_Share], identify: Identifier, offsets: bool
+) -> Iterator[Sentence | None]:
+    found = segmented([item for share in batch for item in share.items])
+    for share in batch:
+        sentences = list(chain.from_iterable(islice(found, len(share.items))))
+        for sentence in sentences:
+            if start := share.source.start:
+                sentence.spans = [(a + start, b + start) for a, b in sentence.spans or ()]
+            if offsets:
+                for token, (a, b) in zip(sentence.tokens(), sentence.spans or (), strict=True):
+                    token.row.set_misc("TokenRange", f"{a}:{b}")
+        yield from identify(share.source, sentences, share.is_last)
+        if share.is_last:
+            yield None

@@ -2,12 +2,12 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, count, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from elmolex.formats.normal_form import normalize
 from elmolex.formats.sentence import Sentence, split_items
-from elmolex.pipeline.sources import Source
+from elmolex.formats.sources import Source
 
 log = logging.getLogger(__name__)
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(\s|$)")
@@ -35,8 +35,10 @@ class Identifier:
         # A shard may start in the middle of a document.
         self._has_start = False
 
-    def __call__(self, source: Source, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        if source.line == 1:
+    def __call__(
+        self, source: Source, sentences: Sequence[Sentence], to_the_end: bool = True
+    ) -> Iterator[Sentence]:
+        if not source.continued:
             # A file's name need not be UTF-8.
             self._document = source.id and source.id.encode(errors="replace").decode()
             self._in_document = self._unnamed_in_document = 0
@@ -49,14 +51,13 @@ class Identifier:
                 )
         joined = self._joined or source.is_record
         marks_document = joined or source.kind != "conllu"
-        for sentence, following in pairwise(chain(sentences, [None])):
-            assert sentence is not None
+        for sentence in sentences:
             self._in_document += 1
             if any(map(_NEW_DOCUMENT.match, sentence.comments)):
                 self._document = sentence.comment("newdoc id") or self._document
             elif marks_document and self._has_start and self._in_document == 1:
                 sentence.comments.insert(0, _new_document(source.id))
-            if marks_document and following is None:
+            if marks_document and to_the_end and sentence is sentences[-1]:
                 # UD forbids SpaceAfter=No before the start of another document.
                 *_, last = sentence.tokens()
                 kept = [item for item in split_items(last.row.misc) if item != "SpaceAfter=No"]

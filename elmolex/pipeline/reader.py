@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from elmolex.choices import InputKind
 from elmolex.errors import ElmolexError
 from elmolex.formats.checks import with_sound_arcs
 from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
-from elmolex.pipeline.annotator import Annotator
+from elmolex.formats.sources import Source
 from elmolex.pipeline.options import Options
-from elmolex.pipeline.sources import InputKind, Source
+from elmolex.pipeline.pipeline import Pipeline
 from elmolex.segmentation.abbreviations import with_abbreviations
 from elmolex.segmentation.given_tokens import given_tokens
 from elmolex.segmentation.passages import Passage, Reading, sentences_of
@@ -28,36 +29,44 @@ _INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
 }
 
 
+def check_without_model(source: Source) -> None:
+    """Read raw text or lines to their end, and raise any fault that it takes no model to find."""
+    if source.kind == "text":
+        deque(without_endless_tokens(source.chunks, source.name), 0)
+    else:
+        deque(read_lines(source.chunks, source.name, given_tokens()), 0)
+
+
 class Reader:
-    def __init__(self, annotator: Annotator, options: Options) -> None:
-        self._annotator, self._options = annotator, options
+    def __init__(self, pipeline: Pipeline, options: Options) -> None:
+        self._pipeline, self._options = pipeline, options
         self._dropped_deps = self._dropped_nodes = 0
         self._warned = False
-        in_lines = partial(annotator.segment, lines=True)
-        self._of_text = with_abbreviations(annotator.segment, options.abbreviations)
+        in_lines = partial(pipeline.segment, lines=True)
+        self._of_text = with_abbreviations(pipeline.segment, options.abbreviations)
         self._of_lines = with_abbreviations(in_lines, options.abbreviations)
         self._of_tokens = given_tokens(
             options.token_separator,
             expander=in_lines if options.expand_tokens else None,
-            ignored=BYTE_ORDER_MARK if "normaliser" in annotator.steps else "",
+            ignored=BYTE_ORDER_MARK if "normaliser" in pipeline.steps() else "",
         )
 
     def __call__(self, source: Source) -> Reading:
         options = self._options
         for name, kinds in _INPUTS_OF_OPTION.items():
-            if source.kind not in kinds and getattr(options, name) != getattr(Options, name):
+            if source.kind not in kinds and options.has(name):
                 flag, wanted = name.replace("_", "-"), " or ".join(kinds)
                 cause = f"--{flag} is for --input {wanted}, and this is read as {source.kind}"
                 raise ElmolexError(f"{source.name}: {cause}")
         source = replace(source, chunks=self._noting_lost_characters(source))
-        if source.kind == "conllu" and not options.keep_heads:
+        if source.kind == "conllu" and not (options.keep_heads or options.stops_early):
             return map(self._without_enhanced_graph, source.read_conllu())
         return self._read(source)
 
     def check(self, source: Source) -> None:
         """Raise any fault that parsing would. Only a long line can prove to have too many words."""
         if source.kind == "text":
-            source.check()
+            check_without_model(source)
             return
         for item in self._read(source):
             if isinstance(item, Passage) and len(item.text) > MAX_SENTENCE_WORDS // 2:
@@ -68,7 +77,7 @@ class Reader:
             sentences = source.read_conllu()
             return map(with_sound_arcs, sentences) if self._options.keep_heads else sentences
         if source.kind == "text":
-            hyphenated = self._annotator.hyphenated if self._options.join_hyphens else None
+            hyphenated = self._pipeline.hyphenated if self._options.join_hyphens else None
             chunks = without_endless_tokens(source.chunks, source.name, source.line)
             return read_text(chunks, self._of_text, hyphenated)
         segmenter = self._of_lines if source.kind == "lines" else self._of_tokens

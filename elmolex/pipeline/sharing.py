@@ -9,8 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from elmolex.choices import StopAfter
 from elmolex.errors import ElmolexError
-from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.pipeline.neural.loading import Compute
+from elmolex.pipeline.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -19,40 +21,43 @@ class Reference:
 
     path: Path
     compute: Compute
+    stop_after: StopAfter | None
     checksum: str
 
 
-_in_use: WeakValueDictionary[Reference, Annotator] = WeakValueDictionary()
+_in_use: WeakValueDictionary[Reference, Pipeline] = WeakValueDictionary()
 
 
-def reference_to(annotator: Annotator) -> Reference:
-    """This process, and those forked from it, will resolve the reference with no loading."""
+def reference_to(pipeline: Pipeline, stop_after: StopAfter | None) -> Reference:
+    """Load so far. This process, and those forked from it, resolve it with no more loading."""
     _make_forks_safe()
-    reference = Reference(annotator.path.resolve(), annotator.compute, _checksum(annotator))
-    _in_use[reference] = annotator
+    reference = Reference(
+        pipeline.path.resolve(), pipeline.compute, stop_after, _checksum(pipeline)
+    )
+    _in_use[reference] = pipeline.load(stop_after)
     return reference
 
 
-def resolve(reference: Reference) -> Annotator:
+def resolve(reference: Reference) -> Pipeline:
     return _in_use.get(reference) or _load(reference)
 
 
 @lru_cache(maxsize=4)
-def _load(reference: Reference) -> Annotator:
+def _load(reference: Reference) -> Pipeline:
     _make_forks_safe()
     compute = reference.compute
     # The processes of a pool would each take every core.
     if multiprocessing.parent_process():
         compute = replace(compute, threads=compute.threads or 1)
-    annotator = Annotator(reference.path, compute)
-    if _checksum(annotator) != reference.checksum:
+    pipeline = Pipeline(reference.path, compute)
+    if _checksum(pipeline) != reference.checksum:
         raise ElmolexError(f"{reference.path}: holds another model than the one that was pickled")
-    return annotator.load()
+    return pipeline.load(reference.stop_after)
 
 
-def _checksum(annotator: Annotator) -> str:
+def _checksum(pipeline: Pipeline) -> str:
     """The manifest has the checksum of every other file."""
-    return sha256(annotator.manifest.model_dump_json().encode()).hexdigest()
+    return sha256(pipeline.manifest.model_dump_json().encode()).hexdigest()
 
 
 @cache

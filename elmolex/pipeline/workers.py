@@ -14,65 +14,49 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from itertools import chain, islice
 
 from elmolex.errors import ElmolexError
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.pipeline import sharing
-from elmolex.pipeline.annotator import Annotator
-from elmolex.pipeline.marking import predictions_marked
 from elmolex.pipeline.options import Options
+from elmolex.pipeline.pipeline import Pipeline
 
-Block = list[Sentence | None]
-"""Sentences that are batched together. `None` ends a document."""
+Batch = list[Sentence | None]
 _Columns = list[list[tuple[str, ...]]]
-_BLOCKS_AHEAD = 4
+_BATCHES_AHEAD = 4
+# Forked workers share the loaded model. The system libraries of macOS do not survive a fork.
+_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
 
-def annotate_blocks(
-    annotator: Annotator, blocks: Iterator[Block], options: Options, workers: int
-) -> Iterator[Block]:
-    """Yield the blocks in order. The result does not depend on the number of workers."""
+def annotate_batches(
+    pipeline: Pipeline, batches: Iterable[tuple[Batch, bool]], options: Options, workers: int
+) -> Iterator[Sentence | None]:
+    """Each comes with whether more is at hand. The result does not depend on the `workers`."""
     # A transformer's work is matrix products, which threads share out without a copy each.
-    first = list(islice(blocks, 2 if workers > 1 and not annotator.manifest.transformer else 0))
-    blocks = chain(first, blocks)
-    if len(first) == 2:
-        yield from _in_workers(annotator, blocks, options, workers)
-        return
-    for block in blocks:
-        _annotate(annotator, [s.words for s in block if s], options)
-        yield block
-
-
-def _annotate(annotator: Annotator, word_lists: list[list[Row]], options: Options) -> None:
-    with predictions_marked(word_lists, options):
-        annotator.annotate(
-            word_lists, options.keep_tags, options.confidence, options.keep_heads, options.style
-        )
-
-
-def _in_workers(
-    annotator: Annotator, blocks: Iterable[Block], options: Options, workers: int
-) -> Iterator[Block]:
-    model = sharing.reference_to(annotator.load())
-    annotator.keep_to_one_thread()
-    # Forked workers share the loaded model. The system libraries of macOS do not survive a fork.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pending: deque[tuple[Block, Future[_Columns]]] = deque()
-    pool = ProcessPoolExecutor(workers, context, _start_worker)
+    alone = workers == 1 or pipeline.manifest.transformer or options.stop_after == "tokenize"
+    pending: deque[tuple[Batch, Future[_Columns]]] = deque()
+    pool = None
     try:
-        for block in blocks:
-            columns = _columns(s.words for s in block if s)
-            pending.append((block, pool.submit(_annotate_columns, model, columns, options)))
-            while pending and (len(pending) > _BLOCKS_AHEAD + workers or pending[0][1].done()):
-                yield _filled(*pending.popleft())
-        while pending:
-            yield _filled(*pending.popleft())
+        for batch, has_more in batches:
+            word_lists = [sentence.words for sentence in batch if sentence]
+            if alone or not (has_more or pending):
+                pipeline.annotate(word_lists, options)
+                yield from batch
+                continue
+            if not pool:
+                model = sharing.reference_to(pipeline, options.stop_after)
+                pipeline.keep_to_one_thread()
+                pool = ProcessPoolExecutor(workers, _CONTEXT, _start_worker)
+            pending.append((batch, pool.submit(_annotate, model, _columns(word_lists), options)))
+            most = _BATCHES_AHEAD + workers if has_more else 0
+            while pending and (len(pending) > most or pending[0][1].done()):
+                yield from _filled(*pending.popleft())
     except BrokenProcessPool:
         cause = "a parsing process was killed, perhaps for lack of memory; try fewer --threads"
         raise ElmolexError(cause) from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
 
 
 def _columns(word_lists: Iterable[list[Row]]) -> _Columns:
@@ -80,11 +64,11 @@ def _columns(word_lists: Iterable[list[Row]]) -> _Columns:
     return [[word.columns for word in words] for words in word_lists]
 
 
-def _filled(block: Block, annotated: Future[_Columns]) -> Block:
-    for sentence, columns in zip(filter(None, block), annotated.result(), strict=True):
+def _filled(batch: Batch, annotated: Future[_Columns]) -> Batch:
+    for sentence, columns in zip(filter(None, batch), annotated.result(), strict=True):
         words = iter(columns)
         sentence.rows = [Row(*next(words)) if row.id.isdigit() else row for row in sentence.rows]
-    return block
+    return batch
 
 
 def _start_worker() -> None:
@@ -105,9 +89,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _annotate_columns(model: sharing.Reference, columns: _Columns, options: Options) -> _Columns:
-    annotator = sharing.resolve(model)
-    annotator.keep_to_one_thread()
+def _annotate(model: sharing.Reference, columns: _Columns, options: Options) -> _Columns:
+    pipeline = sharing.resolve(model)
+    pipeline.keep_to_one_thread()
     word_lists = [[Row(*word) for word in words] for words in columns]
-    _annotate(annotator, word_lists, options)
+    pipeline.annotate(word_lists, options)
     return _columns(word_lists)

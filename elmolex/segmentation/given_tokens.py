@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from itertools import chain
-from typing import Literal
 
+from elmolex.choices import TokenSeparator
 from elmolex.formats.rawtext import find_spans
 from elmolex.segmentation.passages import Segmenter
 from elmolex.segmentation.udpipe import Segment, Segmented
 
-TokenSeparator = Literal["whitespace", "space", "tab"]
 _SEPARATORS = {"whitespace": r"\s", "space": r"[ \t]", "tab": r"\t"}
 _BREAKING_SPACE = re.compile(r"[^\S\u00a0\u2007\u202f]+")
 

@@ -1,7 +1,4 @@
-"""UDPipe's segmentation, with words or sentences decided again by a network or by ICU.
-
-No new model is made so: this runs the `best` models of format version 1.
-"""
+"""UDPipe's segmentation, with words or sentences decided again by a network or by ICU."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,9 +28,9 @@ class Refiner:
     """Sets the `boundary` of every unit."""
     refinement: Refinement
 
-    def __call__(self, text: str) -> list[list[Segment]]:
+    def __call__(self, text: str, sentences: Segmented) -> Segmented:
+        """The `sentences` are those that UDPipe found."""
         text = " ".join(text.split())
-        sentences = self.udpipe(text)
         spans = _spans(text, sentences)
         known = {
             span: segment

@@ -50,7 +50,7 @@ def _covering(code: str, name: str, named: dict[str, Path]) -> Path | None:
     listing, model = listings_by_name().get(code), named.get(language_of(code))
     if not (listing and model) or name.lower() in (code, listing.repository.lower()):
         return None
-    learnt = {one["name"] for one in read_manifest(model).provenance.get("treebanks", ())}
+    learnt = {one["name"] for one in read_manifest(model).provenance["treebanks"]}
     return model if learnt & {code, listing.repository} else None
 
 

@@ -1,8 +1,9 @@
-"""The layout of a model folder, and its manifest."""
+"""A model folder: its files, its manifest, and what each of its steps reads, needs and gives."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import PositiveInt
 
@@ -10,10 +11,11 @@ from elmolex.errors import ElmolexError
 from elmolex.formats.files import sha256
 from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING, Refinement
 from elmolex.store.network_settings import TransformerSettings
+from elmolex.store.upgrades import MALFORMED, MODEL_FORMAT, refuse_newer, upgraded_manifest
 from elmolex.strict import Strict, validated
 
-FORMAT_VERSION = 2
 MANIFEST = "model.json"
+CARD = "README.md"
 UDPIPE = "model.udpipe"
 LEXICON = "lexicon.json.gz"
 VECTORS = "vectors.safetensors"
@@ -23,40 +25,79 @@ SEGMENTER = "segmenter"
 DESCRIPTION = "network.json"
 WEIGHTS = "weights.safetensors"
 
-Step = Literal[
-    "segmenter", "udpipe_tokenizer", "refiner", "split_waw",
-    "normaliser", "udpipe_tagger", "tagger", "udpipe_parser", "parser", "lookup",
+Layer = Literal["words", "tags", "trees"]
+"""Words come with their sentences, and tags with lemmas."""
+StepName = Literal[
+    "segmenter", "udpipe_tokenizer", "refiner", "split_waw", "normaliser",
+    "udpipe_tagger", "tagger", "udpipe_parser", "parser", "joint_parser", "lookup",
 ]  # fmt: skip
-"""A part of a model's pipeline; docs/formats.md says what each does."""
-_NETWORKS = (SEGMENTER, TAGGER, PARSER)
-_FILES_OF_STEP = {
-    **dict.fromkeys(("udpipe_tokenizer", "split_waw", "udpipe_tagger", "udpipe_parser"), [UDPIPE]),
-    **{name: [f"{name}/{DESCRIPTION}", f"{name}/{WEIGHTS}"] for name in _NETWORKS},
-    "lookup": [LEXICON],
-    "normaliser": [f"{SEGMENTER}/{name}" for name in (SPELLING, EVIDENCE, CONVENTIONS)],
+
+
+class Declaration(NamedTuple):
+    needs: tuple[Layer, ...]
+    gives: tuple[Layer, ...]
+    """It corrects those that it also needs."""
+    files: tuple[str, ...]
+    """Its own. A folder that has them calls for this step, or for another that owns them."""
+    shares: tuple[str, ...] = ()
+    """The other files that it reads."""
+
+
+def network_files(name: str) -> tuple[str, ...]:
+    return f"{name}/{DESCRIPTION}", f"{name}/{WEIGHTS}"
+
+
+_SPELLING = (f"{SEGMENTER}/{SPELLING}",)
+_COUNTS = f"{SEGMENTER}/{EVIDENCE}", f"{SEGMENTER}/{CONVENTIONS}"
+STEPS: dict[StepName, Declaration] = {
+    "segmenter": Declaration((), ("words",), _COUNTS, network_files(SEGMENTER) + _SPELLING),
+    "udpipe_tokenizer": Declaration((), ("words",), (), (UDPIPE,)),
+    "refiner": Declaration(("words",), ("words",), (), (UDPIPE,)),
+    "split_waw": Declaration(("words",), ("words",), (), (UDPIPE,)),
+    "normaliser": Declaration(("words",), (), _SPELLING),
+    "udpipe_tagger": Declaration(("words",), ("tags",), (), (UDPIPE,)),
+    "tagger": Declaration(("tags",), ("tags",), network_files(TAGGER)),
+    "udpipe_parser": Declaration(("tags",), ("trees",), (), (UDPIPE,)),
+    "parser": Declaration(("tags",), ("trees",), network_files(PARSER)),
+    "joint_parser": Declaration(("words",), ("tags", "trees"), network_files(PARSER)),
+    "lookup": Declaration(("tags",), ("tags",), (), (LEXICON,)),
 }
-_PARTS = {VECTORS}.union(*_FILES_OF_STEP.values())
+"""In the order in which they run. docs/formats.md says what each does."""
+_PARTS = {VECTORS}.union(*(step.files + step.shares for step in STEPS.values()))
 
 
 class Manifest(Strict):
-    format_version: int = FORMAT_VERSION
+    format_version: int = MODEL_FORMAT
     system: str
     treebank: str
     language: str
-    steps: tuple[Step, ...] = ()
-    """In the order in which they run. Version 1 does not state them: see `steps_of`."""
+    steps: tuple[StepName, ...] = ()
+    """In the order in which they run."""
     beam: PositiveInt
-    split_waw: bool
     tags_only: bool = False
     xpos_tags: tuple[str, ...] | None = None
     """Those that a model may write, if it has also learnt another treebank's."""
     transformer: TransformerSettings | None = None
     refinement: Refinement = Refinement()
     settings: dict[str, Any]
-    """The system's settings, for the record: loading does not read them."""
+    """The system's settings, for the record: parsing does not read them."""
     provenance: dict[str, Any] = {}
     files: dict[str, str] = {}
     """The SHA-256 of every other file."""
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """Those that its steps must give."""
+        return ("words", "tags") if self.tags_only else ("words", "tags", "trees")
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether one network tags and parses."""
+        return any({"tags", "trees"} <= set(STEPS[name].gives) for name in self.steps)
+
+    @property
+    def has_neural_parser(self) -> bool:
+        return any(STEPS[name].files == network_files(PARSER) for name in self.steps)
 
     @property
     def pretrained(self) -> list[str]:
@@ -66,45 +107,6 @@ class Manifest(Strict):
 
     def holds(self, part: str) -> bool:
         return any(name.partition("/")[0] == part for name in self.files)
-
-
-def pipeline(
-    manifest: Manifest, segments: bool, tagger: bool, parser: bool, joint: bool
-) -> tuple[Step, ...]:
-    """The steps of a model with such networks. A `joint` parser tags too."""
-    present: dict[Step, bool] = {
-        "segmenter": segments,
-        "udpipe_tokenizer": not segments,
-        "refiner": bool(manifest.refinement),
-        "split_waw": manifest.split_waw,
-        "normaliser": segments,
-        "udpipe_tagger": not joint,
-        "tagger": tagger,
-        "udpipe_parser": not (parser or manifest.tags_only),
-        "parser": parser,
-    }
-    return tuple(step for step, is_present in present.items() if is_present)
-
-
-def steps_of(folder: Path, manifest: Manifest) -> tuple[Step, ...]:
-    """Those of a version 1 folder follow from its files, which must have been checked."""
-    if manifest.format_version > 1:
-        return manifest.steps
-    return _implied_steps(manifest, _network_settings(folder, manifest))
-
-
-def _network_settings(folder: Path, manifest: Manifest) -> dict[str, dict[str, Any]]:
-    names = filter(manifest.holds, _NETWORKS)
-    return {n: json.loads((folder / n / DESCRIPTION).read_bytes())["settings"] for n in names}
-
-
-def _implied_steps(manifest: Manifest, networks: dict[str, dict[str, Any]]) -> tuple[Step, ...]:
-    # The head of a network that only refines UDPipe's boundaries has no settings.
-    segments = SEGMENTER in networks and isinstance(
-        networks[SEGMENTER]["heads"]["boundaries"], dict
-    )
-    joint = PARSER in networks and bool(networks[PARSER]["heads"].get("tags"))
-    return pipeline(manifest, segments, TAGGER in networks, PARSER in networks, joint)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -120,23 +122,27 @@ def read_manifest(folder: Path) -> Manifest:
         cause = f"it has no {MANIFEST}" if folder.exists() else "it does not exist"
         raise ElmolexError(f"{folder}: not a model folder: {cause}")
     try:
-        stored = json.loads(path.read_bytes())
-        newer = stored["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
+        refuse_newer(stored := json.loads(path.read_bytes()), MODEL_FORMAT, folder, "the model ")
+        upgraded = upgraded_manifest(stored)
+    except MALFORMED:
         raise ElmolexError(f"{path}: truncated or damaged; copy the model again") from None
-    if newer:
-        raise ElmolexError(
-            f"{folder}: the model has format version {stored['format_version']}, which is newer "
-            f"than the {FORMAT_VERSION} that this ELMoLex reads; upgrade ELMoLex"
-        )
-    return validated(Manifest, stored, path)
+    return validated(Manifest, upgraded, path)
+
+
+def model_files(folder: Path) -> list[Path]:
+    """They are inputs too, which no output may replace."""
+    return [folder / name for name in (MANIFEST, CARD, *read_manifest(folder).files)]
+
+
+def in_order(names: Collection[str]) -> tuple[StepName, ...]:
+    return tuple(name for name in STEPS if name in names)
 
 
 def check_files(folder: Path, manifest: Manifest) -> None:
     """UDPipe can crash on a damaged file, so nothing is loaded unchecked."""
-    steps = manifest.steps if manifest.format_version > 1 else ("udpipe_tokenizer",)
-    users = (*steps, *filter(manifest.holds, _NETWORKS))
-    needed = {name for user in users for name in _FILES_OF_STEP.get(user, ())}
+    needed = {file for name in manifest.steps for file in STEPS[name].files + STEPS[name].shares}
+    if manifest.refinement.words or manifest.refinement.sentences:
+        needed.update(network_files(SEGMENTER))
     present = {name for name in _PARTS if (folder / name).exists()}
     for name in sorted({*needed, *present, *manifest.files}):
         path = folder / name
@@ -146,22 +152,29 @@ def check_files(folder: Path, manifest: Manifest) -> None:
             raise ElmolexError(f"{folder / MANIFEST}: `files` lacks {name}; copy the model again")
         if sha256(path) != manifest.files[name]:
             raise ElmolexError(f"{path}: truncated or damaged; copy the model again")
-    if cause := _contradiction(folder, manifest):
+    if fault := _fault_of_steps(manifest):
+        cause = f"`steps` has {', '.join(manifest.steps) or 'nothing'}, but {fault}"
         raise ElmolexError(f"{folder / MANIFEST}: {cause}; copy the model again")
 
 
-def _contradiction(folder: Path, manifest: Manifest) -> str | None:
-    networks = _network_settings(folder, manifest)
-    steps, implied = steps_of(folder, manifest), _implied_steps(manifest, networks)
-    if steps not in (implied, (*implied, "lookup")):
-        listed, wanted = (", ".join(some) or "nothing" for some in (steps, implied))
-        return f"`steps` has {listed}, but its files and settings call for {wanted}"
-    if (manifest.refinement.words or manifest.refinement.sentences) and SEGMENTER not in networks:
-        return "`refinement` needs a segmenter, and `files` has none"
-    if not manifest.transformer and any(
-        n["features"].get("transformer") for n in networks.values()
-    ):
-        return "a network reads a transformer, and `transformer` names none"
-    if manifest.tags_only != manifest.settings.get("tags_only", manifest.tags_only):
-        return "`tags_only` is not as in its settings"
+def _fault_of_steps(manifest: Manifest) -> str | None:
+    if (steps := manifest.steps) != in_order(steps):
+        return f"they must run as {', '.join(in_order(steps))}"
+    giver: dict[Layer, StepName] = {}
+    for name in steps:
+        needs, gives, *_ = STEPS[name]
+        if lacking := [layer for layer in needs if layer not in giver]:
+            return f"{name} needs {lacking[0]}, which no step before it gives"
+        if twice := [layer for layer in gives if layer in giver and layer not in needs]:
+            return f"both {giver[twice[0]]} and {name} give {twice[0]}"
+        giver |= dict.fromkeys(gives, name)
+    if lacking := [layer for layer in manifest.layers if layer not in giver]:
+        return f"no step gives {lacking[0]}"
+    if further := [layer for layer in giver if layer not in manifest.layers]:
+        return f"{giver[further[0]]} gives {further[0]}, which the model should not"
+    unowned = set(manifest.files).difference(*(STEPS[name].files for name in steps))
+    if absent := [name for name, step in STEPS.items() if unowned.intersection(step.files)]:
+        return f"its files call for {absent[0]} too"
+    if bool(manifest.refinement) != ("refiner" in steps):
+        return "a refiner and `refinement` go together"
     return None

@@ -40,9 +40,7 @@ def credits_for(files: Iterable[Path]) -> list[Credit]:
 
 
 def credits_of(manifest: Manifest) -> list[Credit]:
-    """A model from before they were recorded has only its treebank's code."""
-    recorded = manifest.provenance.get("treebanks")
-    return list(map(Credit.model_validate, recorded or [{"name": manifest.treebank}]))
+    return list(map(Credit.model_validate, manifest.provenance["treebanks"]))
 
 
 def forbids_commerce(licence: str) -> bool:

@@ -13,11 +13,11 @@ import pandas
 import pytest
 
 from elmolex.evaluation.scoring import validation_errors
+from elmolex.formats import inputs
 from elmolex.formats.files import STANDARD_INPUT
-from elmolex.pipeline import inputs
-from elmolex.pipeline.documents import annotate_bursts
+from elmolex.formats.output import render
+from elmolex.pipeline.documents import annotate_documents
 from elmolex.pipeline.options import Options
-from elmolex.pipeline.output import render
 from tests.cli.test_replacing import MODEL
 from tests.formats.test_layouts import CONLL_2009, CUPT, PLAIN
 from tests.formats.test_records import CSV, JSON_LINES, ROWS, TSV
@@ -217,8 +217,8 @@ def test_a_pipe_is_answered_before_more_is_read(model, monkeypatch, options, uni
     def parsed(ready, chunks):
         monkeypatch.setattr(inputs, "standard_input_readiness", lambda: ready)
         monkeypatch.setattr(inputs, "read_chunks", lambda *_: chunks)
-        bursts = inputs.Inputs([inputs.InputFile(STANDARD_INPUT, None)], **options).bursts()
-        return render(annotate_bursts(model._annotator, bursts, Options(offsets=True)), output)
+        sources = inputs.Inputs([inputs.InputFile(STANDARD_INPUT, None)], **options).sources(None)
+        return render(annotate_documents(model._pipeline, sources, Options(offsets=True)), output)
 
     def slow_writer():
         for unit in units:

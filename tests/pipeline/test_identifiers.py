@@ -2,12 +2,12 @@ import random
 from itertools import chain, count
 
 from elmolex.formats.sentence import Row, Sentence
+from elmolex.formats.sources import Source
 from elmolex.pipeline.identifiers import Identifier
-from elmolex.pipeline.sources import Source
 
 
 def joined_ids(identify, names):
-    sentences = (Sentence([Row("1", "a")], [f"# sent_id = {name}"]) for name in names)
+    sentences = [Sentence([Row("1", "a")], [f"# sent_id = {name}"]) for name in names]
     return [s.comment("sent_id") for s in identify(Source([], "conllu", "a"), sentences)]
 
 

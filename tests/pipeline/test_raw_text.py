@@ -102,8 +102,8 @@ def test_given_tokens_are_expanded_on_request(model, tmp_path):
 
 
 def test_short_documents_are_segmented_together(fast, monkeypatch):
-    calls, segment = [], fast._annotator.segment
-    monkeypatch.setattr(fast._annotator, "segment", lambda t, **_: calls.append(t) or segment(t))
+    calls, segment = [], fast._pipeline.segment
+    monkeypatch.setattr(fast._pipeline, "segment", lambda t, **_: calls.append(t) or segment(t))
     texts = ["Hola", "", TEXT, "Sí\n\nNo"]
     together = list(map(analysis, fast.parse_many(texts)))
     assert len(calls) == 1 and together == [analysis(fast.parse(text)) for text in texts]
@@ -112,7 +112,7 @@ def test_short_documents_are_segmented_together(fast, monkeypatch):
 @pytest.mark.parametrize(
     ("system", "steps"),
     [
-        ("fast", "segmenter normaliser parser"),
+        ("fast", "segmenter normaliser joint_parser"),
         ("paper", "udpipe_tokenizer udpipe_tagger tagger parser"),
         ("udpipe", "udpipe_tokenizer udpipe_tagger udpipe_parser"),
     ],
@@ -131,5 +131,8 @@ def test_a_version_1_model_or_a_named_one_keeps_udpipe(key, tmp_path):
     data = {"xx": {"train": SPANISH["dev"], "language": "es", key: named}}
     plan = run_in_process(tmp_path, treebanks=["xx"], systems=["fast"], data=data)
     model = tmp_path / plan.run / "models/fast/xx"
-    assert json.loads((model / "model.json").read_text())["steps"] == ["udpipe_tokenizer", "parser"]
+    assert json.loads((model / "model.json").read_text())["steps"] == [
+        "udpipe_tokenizer",
+        "joint_parser",
+    ]
     assert column(elmolex.load(model).parse("Voy al mar")) == [["Voy", "al", "a", "el", "mar"]]

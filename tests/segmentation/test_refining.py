@@ -48,16 +48,20 @@ def forms(sentences):
     return [[segment.form for segment in sentence] for sentence in sentences]
 
 
+def refine(text, udpipe, classify, refinement):
+    return Refiner(udpipe, classify, refinement)(text, udpipe(text))
+
+
 @given(text=TEXT, refinement=st.builds(Refinement, words=..., sentences=..., dictionary=...))
 def test_no_decision_loses_a_character(udpipe, text, refinement):
-    tokens = sum(forms(Refiner(udpipe, at_random(0), refinement)(text)), [])
+    tokens = sum(forms(refine(text, udpipe, at_random(0), refinement)), [])
     assert "".join(tokens).replace(" ", "") == "".join(text.split())
     assert all(token and token == token.strip() for token in tokens)
 
 
 def test_right_decisions_give_the_gold_tokens_and_keep_multiword_tokens(udpipe):
     gold = list(read_conllu(SPANISH["dev"]))
-    found = Refiner(udpipe, as_in(gold), BOTH)(gold_text(gold)[0])
+    found = refine(gold_text(gold)[0], udpipe, as_in(gold), BOTH)
     assert forms(found) == [[token.row.form for token in s.tokens()] for s in gold]
     (contraction,) = {one for sentence in found for one in sentence if one.form == "al"}
     assert contraction.parts == ("a", "el")
@@ -65,15 +69,15 @@ def test_right_decisions_give_the_gold_tokens_and_keep_multiword_tokens(udpipe):
 
 def test_a_word_may_hold_a_space(udpipe):
     gold = sentences_of(conllu("1 sinh~viên\n2 học").replace("~", " "))
-    assert forms(Refiner(udpipe, as_in(gold), BOTH)("sinh  viên học")) == [["sinh viên", "học"]]
+    assert forms(refine("sinh  viên học", udpipe, as_in(gold), BOTH)) == [["sinh viên", "học"]]
 
 
 def test_what_is_not_refined_stays_udpipes(udpipe):
     text = gold_text(list(read_conllu(SPANISH["dev"])))[0]
-    refined = Refiner(udpipe, at_random(0), Refinement(sentences=True))(text)
+    refined = refine(text, udpipe, at_random(0), Refinement(sentences=True))
     assert sum(refined, []) == sum(udpipe(text), []) and refined != udpipe(text)
 
 
 def test_icu_breaks_words_where_there_are_no_spaces(udpipe):
-    refiner = Refiner(udpipe, at_random(0), Refinement(dictionary=True))
-    assert sum(forms(refiner("ฉันกินข้าว casa")), []) == ["ฉัน", "กิน", "ข้าว", "casa"]
+    refined = refine("ฉันกินข้าว casa", udpipe, at_random(0), Refinement(dictionary=True))
+    assert sum(forms(refined), []) == ["ฉัน", "กิน", "ข้าว", "casa"]

@@ -35,7 +35,6 @@ def test_a_window_does_not_cut_a_sentence(monkeypatch):
 
 def test_an_endless_line_streams(monkeypatch):
     monkeypatch.setattr(text_module, "WINDOW_CHARACTERS", 500)
-    monkeypatch.setattr("elmolex.segmentation.passages._CHARACTERS_AT_ONCE", 10)
     for piece in ("no full stop ", "没有空格" * 200):
         numbers = count()
         endless = (piece for _ in numbers)

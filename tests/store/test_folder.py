@@ -4,7 +4,9 @@ import shutil
 import pytest
 
 import elmolex
-from elmolex.store.finding import find_model
+from elmolex.store.folder import read_manifest
+from elmolex.store.upgrades import upgraded_manifest
+from tests.release.test_stored import RELEASES, stored_model
 from tests.support import write
 
 FILES = [
@@ -52,24 +54,49 @@ def test_a_missing_model_or_device(tmp_path, model_folder):
         elmolex.load(model_folder, device="abacus")
 
 
+def steps(names):
+    return lambda manifest: manifest.update(steps=names.split())
+
+
 @pytest.mark.parametrize(
-    ("edit", "cause"),
+    ("system", "edit", "cause"),
     [
-        (lambda m: m["steps"].remove("parser"), "call for segmenter, normaliser, parser"),
-        (lambda m: m["steps"].remove("normaliser"), "`steps` has segmenter, parser, but"),
-        (lambda m: m["steps"].reverse(), "`steps` has parser, normaliser, segmenter, but"),
-        (lambda m: m["steps"].clear(), "`steps` has nothing"),
-        (lambda m: m["steps"].append("tagger"), "tagger/network.json: missing"),
-        (lambda m: m["files"].pop("parser/weights.safetensors"), "`files` lacks parser/weights"),
-        (lambda m: m["files"].pop("segmenter/evidence.json"), "`files` lacks segmenter/evidence"),
-        (lambda m: m["files"].clear(), "`files` lacks"),
-        (lambda m: m.update(tags_only=True), "`tags_only` is not as in its settings"),
-        (lambda m: m.update(split_waw=True), "call for segmenter, split_waw"),
+        ("fast", steps("segmenter normaliser"), "no step gives tags"),
+        ("fast", steps("segmenter parser"), "has segmenter, joint_parser, but .* for normaliser"),
+        ("fast", lambda m: m["steps"].reverse(), "must run as segmenter, normaliser, joint_parser"),
+        ("fast", steps(""), "`steps` has nothing"),
+        ("fast", lambda m: m["steps"].append("tagger"), "tagger/network.json: missing"),
+        ("fast", lambda m: m["steps"].insert(1, "split_waw"), "model.udpipe: missing"),
+        ("fast", lambda m: m["files"].pop("parser/weights.safetensors"), "`files` lacks parser/"),
+        ("fast", lambda m: m["files"].pop("segmenter/evidence.json"), "`files` lacks segmenter/ev"),
+        ("fast", lambda m: m["files"].clear(), "`files` lacks"),
+        ("fast", lambda m: m.update(tags_only=True), "gives trees, which the model should not"),
+        ("fast", lambda m: m["refinement"].update(words=True), "refiner and `refinement` go"),
+        ("fast", lambda m: m.pop("settings"), "model.json: truncated or damaged"),
+        ("paper", lambda m: m["steps"].remove("tagger"), "its files call for tagger"),
+        ("paper", lambda m: m["steps"].remove("udpipe_tagger"), "tagger needs tags"),
+        ("paper", lambda m: m["steps"].insert(3, "udpipe_parser"), "both udpipe_parser and parser"),
     ],
 )
-def test_a_manifest_that_contradicts_itself_is_refused(tmp_path, edit, cause):
-    model = shutil.copytree(find_model("en"), tmp_path / "model")
+def test_a_manifest_that_contradicts_itself_is_refused(tmp_path, system, edit, cause):
+    model = stored_model(RELEASES[1], f"{system}-es_sample", tmp_path)
     edit(manifest := json.loads((model / "model.json").read_text()))
     write(model / "model.json", json.dumps(manifest))
     with pytest.raises(elmolex.ElmolexError, match=cause):
         elmolex.load(model)
+
+
+@pytest.mark.parametrize(
+    ("system", "names", "is_joint", "has_neural_parser"),
+    [
+        ("udpipe", "udpipe_tokenizer udpipe_tagger udpipe_parser", False, False),
+        ("paper", "udpipe_tokenizer udpipe_tagger tagger parser", False, True),
+        ("best", "udpipe_tokenizer refiner joint_parser", True, True),
+    ],
+)
+def test_format_1_is_read_as_the_present_one(system, names, is_joint, has_neural_parser):
+    manifest = read_manifest(RELEASES[0] / f"models/{system}-es_sample")
+    assert (manifest.format_version, manifest.steps) == (3, tuple(names.split()))
+    assert (manifest.is_joint, manifest.has_neural_parser) == (is_joint, has_neural_parser)
+    assert manifest.provenance["treebanks"] == [{"name": "es_sample"}]
+    assert upgraded_manifest(again := manifest.model_dump()) == again

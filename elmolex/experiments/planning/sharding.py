@@ -9,7 +9,7 @@ from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import TextConfig
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.stages.sharded_parsing import ParseShard, SplitText
-from elmolex.pipeline.inputs import find_files
+from elmolex.formats.inputs import find_files
 from elmolex.store.finding import find_model
 from elmolex.store.folder import MANIFEST, read_manifest
 

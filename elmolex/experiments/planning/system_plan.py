@@ -71,7 +71,6 @@ class SystemPlan:
             beam=system.udpipe.beam,
             tags_only=system.tags_only,
             xpos_tags=self._xpos_tags(treebank),
-            split_waw=system.split_waw and treebank.language == "ar",
             settings=system.model_dump(mode="json"),
             provenance=self._provenance(treebank),
         )
@@ -81,6 +80,7 @@ class SystemPlan:
             **self._segmentation(treebank),
             udpipe_tagger=parts and parts.tagger,
             udpipe_parser=parts and parts.parser,
+            split_waw=system.split_waw and treebank.language == "ar",
             round_weights=system.round_weights,
             xpos_from=self.corpus(treebank) if adds_xpos else None,
             **self._networks(self._lender(treebank) or treebank),

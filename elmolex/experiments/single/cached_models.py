@@ -8,7 +8,6 @@ from tabulate import tabulate
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.single import work_folder
-from elmolex.experiments.stages.ownership import check_own_model
 from elmolex.languages.ud_names import code_for, language_name
 from elmolex.store.finding import cached_models, models_folder, shipped_models
 from elmolex.store.folder import (
@@ -21,6 +20,7 @@ from elmolex.store.folder import (
     Manifest,
     read_manifest,
 )
+from elmolex.store.ownership import check_own_model
 from elmolex.treebanks.credits import credits_of
 
 _NETWORK_FILES = ("*.json", "*.safetensors")

@@ -15,12 +15,12 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.single import work_folder
 from elmolex.experiments.single.cached_models import describe
 from elmolex.experiments.single.options import single_treebank_config
-from elmolex.experiments.stages.ownership import check_own_model
 from elmolex.experiments.stages.transformer import CheckTransformer
 from elmolex.languages import ud_history
 from elmolex.languages.ud_names import code_for, language_of
 from elmolex.store.finding import models_folder, shipped_models
 from elmolex.store.folder import Manifest, check_files, read_manifest
+from elmolex.store.ownership import check_own_model
 from elmolex.treebanks.credits import licence_in_words
 from elmolex.treebanks.releases import release_named_by
 

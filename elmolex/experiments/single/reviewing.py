@@ -22,7 +22,8 @@ from elmolex.formats.sentence import Sentence
 from elmolex.formats.withheld import with_text
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import Vectors
-from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.pipeline.neural.loading import Compute
+from elmolex.pipeline.pipeline import Pipeline
 from elmolex.review.choices import WordChoices
 from elmolex.review.ranking import Judged, Review, rank
 from elmolex.store.folder import LEXICON, VECTORS, Manifest
@@ -54,11 +55,11 @@ def review_file(
     read = read_training(file, encoding)
     sentences, answers = with_text(read), None
     if model:
-        annotator = Annotator(model, compute)
-        _require_joint(annotator.manifest)
-        if (unseen := _unseen_by(annotator, file, sentences)) is not None:
-            answers = _ask_model(annotator, unseen)
-        elif annotator.manifest.transformer and not (options.system or options.start_from):
+        pipeline = Pipeline(model, compute)
+        _require_joint(pipeline.manifest)
+        if (unseen := _unseen_by(pipeline, file, sentences)) is not None:
+            answers = _ask_model(pipeline, unseen)
+        elif pipeline.manifest.transformer and not (options.system or options.start_from):
             options = options._replace(system="best")
     answers = answers or _ask_folds(file, encoding, sentences, options, compute)
     choices = {id(sentence): found for sentence, found in answers}
@@ -79,13 +80,11 @@ def _require_joint(manifest: Manifest) -> None:
         )
 
 
-def _unseen_by(
-    annotator: Annotator, file: Path, sentences: list[Sentence]
-) -> list[Sentence] | None:
+def _unseen_by(pipeline: Pipeline, file: Path, sentences: list[Sentence]) -> list[Sentence] | None:
     """The sentences that a model may judge, or `None` if it has trained on too many."""
-    model, annotated = annotator.path, list(filter(is_annotated, sentences))
+    model, annotated = pipeline.path, list(filter(is_annotated, sentences))
     if (seen := trained_on(model, annotated)) is None:
-        files = annotator.manifest.provenance.get("data_checksums", {})
+        files = pipeline.manifest.provenance.get("data_checksums", {})
         same = file.name in files or (file.is_file() and sha256(file) in files.values())
         seen = annotated if same else []
         if annotated and not same:
@@ -102,11 +101,11 @@ def _unseen_by(
     return [sentence for sentence in sentences if id(sentence) not in left_out]
 
 
-def _ask_model(annotator: Annotator, sentences: list[Sentence]) -> _Answers:
+def _ask_model(pipeline: Pipeline, sentences: list[Sentence]) -> _Answers:
     from elmolex.review.asking import ask
 
     word_lists = [sentence.words for sentence in sentences]
-    with annotator.parser_for(word_lists) as (network, lexicon):
+    with pipeline.parser_for(word_lists) as (network, lexicon):
         return zip(sentences, ask(network, lexicon, word_lists), strict=True)
 
 

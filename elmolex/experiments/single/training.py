@@ -18,7 +18,6 @@ from elmolex.experiments.running.monitor import Monitor
 from elmolex.experiments.single import work_folder
 from elmolex.experiments.stages.base import TrainingStage
 from elmolex.experiments.stages.cross_validation import OUT_OF_FOLD
-from elmolex.experiments.stages.ownership import check_own_model
 from elmolex.experiments.workflow.launch import check_writable, snakemake_command
 from elmolex.experiments.workflow.status import Status
 from elmolex.formats.conllu import read_conllu
@@ -26,6 +25,7 @@ from elmolex.formats.files import sha256, written_whole
 from elmolex.formats.partial import scorable
 from elmolex.processes import kill_with_children
 from elmolex.store.folder import MANIFEST, read_manifest
+from elmolex.store.ownership import check_own_model
 
 log = logging.getLogger(__name__)
 _POOLED_CHECKSUM = "out_of_fold_sha256"

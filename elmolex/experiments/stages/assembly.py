@@ -8,6 +8,7 @@ from typing import Any
 from elmolex.evaluation.score_file import Curve
 from elmolex.experiments.stages import provenance
 from elmolex.experiments.stages.base import NETWORK, REFINEMENT, TEACHER, TRAIN, TRANSFORMER, Stage
+from elmolex.experiments.stages.code import joined_code
 from elmolex.experiments.stages.model_card import write_card
 from elmolex.experiments.stages.networks import open_transformer
 from elmolex.formats.conllu import read_conllu
@@ -41,9 +42,26 @@ class AssembleModel(Stage):
     """The teacher's labels that it has learnt from."""
     looks_up: bool = False
     """Whether the lexicon has the last word on lemmas and features."""
+    split_waw: bool = False
     round_weights: bool = False
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
+
+    def steps(self, refines: bool = False) -> tuple[folder.StepName, ...]:
+        """Only the start model's copy tells whether it `refines`."""
+        present = {
+            "segmenter": not self.udpipe_tokenizer,
+            "udpipe_tokenizer": self.udpipe_tokenizer,
+            "refiner": refines,
+            "split_waw": self.split_waw,
+            "normaliser": not self.udpipe_tokenizer,
+            "udpipe_tagger": self.udpipe_tagger,
+            "tagger": self.tagger,
+            "udpipe_parser": not (self.parser or self.manifest.tags_only),
+            "parser" if self.udpipe_tagger else "joint_parser": self.parser,
+            "lookup": self.looks_up,
+        }
+        return folder.in_order([name for name, is_present in present.items() if is_present])
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
@@ -65,6 +83,7 @@ class AssembleModel(Stage):
             if job:
                 shutil.copyfile(job / name, output / name)
         made_by = self.manifest.provenance | provenance.summarise(self.jobs)
+        made_by["modules"] = joined_code([made_by["modules"], self.code()])
         made_by["learning_curves"] = curves
         if self.labelled:
             made_by["teacher"] = teacher = json.loads((self.labelled / TEACHER).read_bytes())
@@ -90,17 +109,8 @@ class AssembleModel(Stage):
                 self._tidy_segmenter(shutil.copytree(segmenter, output / folder.SEGMENTER))
         for weights in output.glob(f"*/{folder.WEIGHTS}") if self.round_weights else ():
             round_weights(weights.parent)
-        manifest = self.manifest.model_copy(update=found)
-        steps = folder.pipeline(
-            manifest,
-            segments=not self.udpipe_tokenizer,
-            tagger=bool(self.tagger),
-            parser=bool(self.parser),
-            joint=not self.udpipe_tagger,
-        )
-        if self.looks_up:
-            steps += ("lookup",)
-        folder.write_manifest(output, manifest.model_copy(update={"steps": steps}))
+        found["steps"] = self.steps(refines=bool(found.get("refinement")))
+        folder.write_manifest(output, self.manifest.model_copy(update=found))
         write_card(output)
 
     def _tidy_segmenter(self, segmenter: Path) -> None:

@@ -1,10 +1,5 @@
-"""A model folder's README.md, which tells its data, licences and scores.
+"""The text of a model folder's README.md, which tells its data, licences and scores."""
 
-The manifest does not list the card, so its owner may edit it. Its last line is the checksum of the
-rest, by which an edited card is known and spared.
-"""
-
-import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,12 +9,11 @@ from tabulate import tabulate
 
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import ScoreFile
-from elmolex.formats.files import written_whole
 from elmolex.languages.ud_names import language_name
 from elmolex.store.folder import MANIFEST, Manifest, read_manifest
+from elmolex.store.ownership import has_unedited_card, store_card
 from elmolex.treebanks.credits import credits_of, licence_in_words
 
-CARD = "README.md"
 _METRICS = ("Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 _HUB_LICENCE = re.compile(r"cc-by(-sa|-nc-sa)?-[34]\.0|cc-by-nc(-nd)?-4\.0")
 _HOLDINGS = (
@@ -35,27 +29,13 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 def write_card(model: Path, score: ScoreFile | None = None) -> None:
     manifest = read_manifest(model)
     parts = (_metadata(manifest), *_overview(manifest), *_data(manifest), *_scores(score))
-    text = "".join(f"{part}\n\n" for part in parts)
-    with written_whole(model / CARD) as partial:
-        partial.write_text(text + _seal(text), encoding="utf-8")
+    store_card(model, "".join(f"{part}\n\n" for part in parts))
 
 
 def add_scores(model: Path, score: ScoreFile) -> None:
     """Only those on its own treebank, so one job alone writes to the card."""
     if score.scored_set == score.treebank and has_unedited_card(model):
         write_card(model, score)
-
-
-def has_unedited_card(model: Path) -> bool:
-    if not (model / CARD).is_file():
-        return False
-    lines = (model / CARD).read_text("utf-8", "replace").splitlines(keepends=True)
-    return lines[-1:] == [_seal("".join(lines[:-1]))]
-
-
-def _seal(text: str) -> str:
-    checksum = hashlib.sha256(text.encode()).hexdigest()[:16]
-    return f"<!-- ELMoLex wrote this card, and never replaces one that is edited: {checksum} -->\n"
 
 
 def _metadata(manifest: Manifest) -> str:

@@ -12,12 +12,12 @@ from elmolex.errors import ElmolexError
 from elmolex.evaluation.negation import Negation
 from elmolex.evaluation.negation_corpus import NegationText, project, read_negation, scorer_files
 from elmolex.experiments.stages.base import TrainingStage
-from elmolex.experiments.stages.gpus import own_device
+from elmolex.experiments.stages.prediction import open_pipeline
 from elmolex.formats.sentence import Sentence
-from elmolex.pipeline.annotator import Annotator, Compute
+from elmolex.formats.sources import Source
 from elmolex.pipeline.documents import annotate_documents
 from elmolex.pipeline.options import Options
-from elmolex.pipeline.sources import Source
+from elmolex.pipeline.pipeline import Pipeline
 
 SCORES = "negation.json"
 SHERLOCK_FILES = (
@@ -42,13 +42,13 @@ class ScoreNegation(TrainingStage):
     wapiti: Path
     supplied_tokenization: bool = False
     device: str = "cpu"
+    plugins: tuple[str, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
-        device = "cpu" if self.device == "cpu" else own_device(self.device)
-        annotator = Annotator(self.model, Compute(device, threads))
+        pipeline = open_pipeline(self.model, self.device, threads, self.plugins)
         corpora = {"train": read_negation([self.train]), "test": read_negation(self.test)}
         for name, corpus in corpora.items():
-            graphs, lost = project(corpus, parsed := self._parse(annotator, corpus))
+            graphs, lost = project(corpus, parsed := self._parse(pipeline, corpus))
             (output / f"{name}.txt").write_bytes(corpus.text.encode())
             (output / f"{name}.epe").write_text("".join(f"{json.dumps(g)}\n" for g in graphs))
         files = scorer_files(corpora["test"], parsed, self._sherlock(output))
@@ -57,12 +57,12 @@ class ScoreNegation(TrainingStage):
         (output / "report.txt").write_text(report := self._score(output), encoding="utf-8")
         (output / SCORES).write_text(Negation.of(report, lost).model_dump_json(), encoding="utf-8")
 
-    def _parse(self, annotator: Annotator, corpus: NegationText) -> list[Sentence]:
+    def _parse(self, pipeline: Pipeline, corpus: NegationText) -> list[Sentence]:
         if self.supplied_tokenization:
-            annotator.annotate([sentence.words for sentence in corpus.sentences])
+            pipeline.annotate([sentence.words for sentence in corpus.sentences])
             return corpus.sentences
         source = Source([corpus.text], "text", "the negation corpus")
-        return list(filter(None, annotate_documents(annotator, [source], Options())))
+        return list(filter(None, annotate_documents(pipeline, [source], Options())))
 
     def _sherlock(self, folder: Path) -> str:
         script, scopes, events, _ = (path.absolute() for path in self.sherlock)

@@ -2,19 +2,31 @@
 
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from elmolex.experiments.stages.base import TEST, Stage
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.experiments.stages.timing import Timing
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.epe import to_epe
+from elmolex.formats.output import write_documents
 from elmolex.formats.rawtext import find_spans
-from elmolex.pipeline.annotator import Annotator, Compute
-from elmolex.pipeline.documents import annotate_documents, write_documents
+from elmolex.formats.sources import Source
+from elmolex.pipeline.documents import annotate_documents
+from elmolex.pipeline.neural.loading import Compute
 from elmolex.pipeline.options import Options
-from elmolex.pipeline.sources import Source
+from elmolex.pipeline.pipeline import Pipeline
 from elmolex.processes import cpu_seconds
 from elmolex.store import folder
+
+if TYPE_CHECKING:
+    # The pipeline imports it by name, which a stage's fingerprint would not follow.
+    import elmolex.network.engine  # noqa: F401
+
+
+def open_pipeline(model: Path, device: str, threads: int, plugins: tuple[str, ...]) -> Pipeline:
+    own = "cpu" if device == "cpu" else own_device(device)
+    return Pipeline(model, Compute(own, threads, plugins=plugins))
 
 
 class Predict(Stage):
@@ -23,19 +35,19 @@ class Predict(Stage):
     source: Path
     """Raw text, a gold file of which only the words are used, or a checked tokenization."""
     device: str = "cpu"
+    plugins: tuple[str, ...] = ()
 
     def execute(self, output: Path, threads: int) -> None:
-        device = "cpu" if self.device == "cpu" else own_device(self.device)
-        annotator = Annotator(self.model, Compute(device, threads)).load()
-        source = self._source()
-        annotated = list(annotate_documents(annotator, [source], Options()))
+        pipeline = open_pipeline(self.model, self.device, threads, self.plugins).load()
+        source, device = self._source(), pipeline.compute.device
+        annotated = list(annotate_documents(pipeline, [source], Options()))
         write_documents(annotated, output, "conllu")
         timing = Timing(
             cpu_seconds=cpu_seconds(),
             words=sum(len(sentence.words) for sentence in filter(None, annotated)),
             # A GPU's time is not the CPU's.
             comparable=source.kind == "text" and device == "cpu",
-            precision=_precision(annotator.manifest, device),
+            precision=_precision(pipeline.manifest, device),
         )
         timing.save(output, self)
 

@@ -131,22 +131,13 @@ def _has_other_data(new: ScoreFile, old: ScoreFile, replaces: bool) -> bool:
         return False
     if new.by_kind:
         if replaces:
-            return _treebank_files(new) != _treebank_files(old)
+            return new.treebank_files != old.treebank_files
         return new.split == old.split and new.has_data_of(old) is False
     # Before the run only the treebank's own files are known, and only UD's names tell them apart.
     known = {
         n: c for n, c in new.data_checksums.items() if ("-ud-" if replaces else "-ud-test") in n
     }
     return any(old.data_checksums.get(name, known[name]) != known[name] for name in known)
-
-
-def _treebank_files(score: ScoreFile) -> set[str]:
-    """Version 1 also lists the test files of a transfer's sources, which nothing read."""
-    return {
-        checksum
-        for name, checksum in score.data_checksums.items()
-        if not name.endswith("-ud-test.conllu") or name.startswith(f"{score.scored_set}-")
-    }
 
 
 def _refusal(recorded: Path, cause: str) -> ElmolexError:

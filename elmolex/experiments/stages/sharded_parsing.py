@@ -8,15 +8,16 @@ from pathlib import Path
 
 from elmolex.experiments.config.experiment import TextConfig
 from elmolex.experiments.stages.base import Stage, TrainingStage
-from elmolex.experiments.stages.gpus import own_device
+from elmolex.experiments.stages.prediction import open_pipeline
+from elmolex.formats import shards
 from elmolex.formats.files import written_whole
+from elmolex.formats.inputs import Inputs, find_files, unreadable
+from elmolex.formats.output import write_documents
 from elmolex.formats.records import Columns
 from elmolex.formats.word_table import as_spreadsheet_text
-from elmolex.pipeline import shards
-from elmolex.pipeline.annotator import Annotator, Compute
-from elmolex.pipeline.documents import annotate_documents, write_documents
-from elmolex.pipeline.inputs import Inputs, find_files, unreadable
+from elmolex.pipeline.documents import annotate_documents
 from elmolex.pipeline.options import Options
+from elmolex.pipeline.reader import check_without_model
 from elmolex.pipeline.workers import collect_garbage_seldom
 
 log = logging.getLogger(__name__)
@@ -47,12 +48,13 @@ class SplitText(TrainingStage):
             skip_unreadable=given.skip_unreadable,
             text_only=True,
         )
-        if not given.skip_unreadable and (faults := list(filter(None, map(inputs.fault, files)))):
+        found = (inputs.fault(file, check_without_model) for file in files)
+        if not given.skip_unreadable and (faults := list(filter(None, found))):
             raise unreadable(faults, "`skip_unreadable: true`" if len(files) > 1 else None)
         for number in range(self.shards):
             _shard(output, number).touch()
         written = 0
-        for source in inputs.sources():
+        for source in filter(None, inputs.sources(check_without_model)):
             for part in shards.in_parts(source):
                 number = min(written // self.shard_bytes, self.shards - 1)
                 shards.append_to_shard(part, _shard(output, number))
@@ -85,14 +87,14 @@ class ParseShard(TrainingStage):
     confidence: bool = False
     """Add `ArcConfidence`, if the model can."""
     device: str = "cpu"
+    plugins: tuple[str, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
         collect_garbage_seldom()
-        device = "cpu" if self.device == "cpu" else own_device(self.device)
-        annotator = Annotator(self.manifest.parent, Compute(device, threads))
-        options = Options(confidence=self.confidence and "parser" in annotator.steps)
+        pipeline = open_pipeline(self.manifest.parent, self.device, threads, self.plugins)
+        options = Options(confidence=self.confidence and pipeline.manifest.has_neural_parser)
         sources = shards.read_shard(_shard(self.text, self.number))
-        annotated = annotate_documents(annotator, sources, options, joined=True)
+        annotated = annotate_documents(pipeline, sources, options, joined=True)
         write_documents(annotated, output / PARSED, "conllu")
 
 

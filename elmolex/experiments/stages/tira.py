@@ -17,7 +17,7 @@ from elmolex.experiments.stages.tira_interface import (
 )
 from elmolex.experiments.stages.udpipe import write_tagged
 from elmolex.formats.files import read_chunks
-from elmolex.pipeline.annotator import Compute
+from elmolex.pipeline.neural.loading import Compute
 from elmolex.progress import MILESTONE
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
@@ -69,10 +69,11 @@ class TiraRun(Stage):
     folders: Path
     models: tuple[Path, ...]
     presegmented: bool
+    plugins: tuple[str, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()
-        shelf, compute = ModelShelf(self.models), Compute(threads=threads)
+        shelf, compute = ModelShelf(self.models), Compute(threads=threads, plugins=self.plugins)
         run_tira(self.folders / _INPUT, output, shelf, self.presegmented, compute)
 
 

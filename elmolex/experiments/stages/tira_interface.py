@@ -8,10 +8,13 @@ from pydantic import BaseModel, TypeAdapter, field_validator
 
 from elmolex.errors import ElmolexError
 from elmolex.formats.files import read_json, refuse_overwriting
-from elmolex.pipeline.annotator import Annotator, Compute
-from elmolex.pipeline.documents import Options, Source, annotate_documents, write_documents
-from elmolex.pipeline.output import model_files
-from elmolex.store.folder import MANIFEST, Manifest, read_manifest
+from elmolex.formats.output import write_documents
+from elmolex.formats.sources import Source
+from elmolex.pipeline.documents import annotate_documents
+from elmolex.pipeline.neural.loading import Compute
+from elmolex.pipeline.options import Options
+from elmolex.pipeline.pipeline import Pipeline
+from elmolex.store.folder import MANIFEST, Manifest, model_files, read_manifest
 from elmolex.strict import validated
 from elmolex.treebanks.catalogue import MIXED
 
@@ -121,9 +124,9 @@ def run_tira(
             taken.add(output.resolve())
             model = shelf.choose(entry)
             document = Source.of_file(path, "conllu" if presegmented else "text", encoding)
-            annotator = Annotator(model, compute)
+            pipeline = Pipeline(model, compute)
             refuse_overwriting(output, model_files(model))
-            annotated = annotate_documents(annotator, [document], Options(), False, compute.workers)
+            annotated = annotate_documents(pipeline, [document], Options(), False, compute.workers)
             write_documents(annotated, output, "conllu")
             log.info("%s: parsed with %s", name, model)
         # Whatever goes wrong with one test set, the others still count.

@@ -10,10 +10,10 @@ from elmolex.experiments.running.freshness import outdated_results
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.base import checksums_by_name
 from elmolex.experiments.stages.external import MODEL, ExternalTrain
-from elmolex.experiments.stages.ownership import check_own_model
 from elmolex.experiments.stages.provenance import JOB_RECORD
 from elmolex.experiments.stages.recording import OUTDATED_ADVICE, planned_score
 from elmolex.experiments.stages.scores import Score
+from elmolex.store.ownership import check_own_model
 
 
 def check_replaceable(plan: Plan, pending: Iterable[Path]) -> None:

@@ -104,7 +104,7 @@ def test_the_segmenter_ends_sentences_that_have_no_punctuation(best, tmp_path):
     write_conllu(path := tmp_path / "telegrams.conllu", sentences)
     learns = {"training": {"max_epochs": 6, "learning_rate": 0.02, "batch_words": 100}}
     model = best({"train": path}, segmenter=learns)
-    assert manifest(model)["steps"] == ["segmenter", "normaliser", "parser"]
+    assert manifest(model)["steps"] == ["segmenter", "normaliser", "joint_parser"]
     text = "Voy a la casa stop Hoy no llueve stop"
     assert [len(sentence) for sentence in elmolex.load(model).parse(text)] == [5, 4]
     assert len(elmolex.load(model).parse(text, input="lines")) == 1

@@ -9,9 +9,9 @@ import yaml
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import load_config
 from elmolex.experiments.planning.plan import Plan
+from elmolex.formats import shards
 from elmolex.formats.conllu import read_conllu
-from elmolex.pipeline import shards
-from elmolex.pipeline.sources import Source
+from elmolex.formats.sources import Source
 from tests.experiments.stages.test_honesty import execute
 from tests.support import SPANISH, assert_valid, elmolex_process, write
 
@@ -71,7 +71,7 @@ def test_an_endless_paragraph_is_cut_between_words(monkeypatch, gap):
     parts = list(shards.in_parts(Source(chunks, "text", "a")))
     assert [word for part in parts for word in part.chunks[0].split()] == text.split()
     assert max(len(part.chunks[0]) for part in parts) < 310
-    assert [part.line == 1 for part in parts] == [True] + [False] * (len(parts) - 1)
+    assert [not part.continued for part in parts] == [True] + [False] * (len(parts) - 1)
 
 
 @pytest.mark.parametrize(

@@ -150,8 +150,8 @@ def test_a_treebank_without_training_data_borrows_or_mixes(rerun):
 
 def test_arabic_alone_gets_the_waw_split(rerun, model):
     run = rerun(data={"es_sample": {"language": "ar"}})
-    assert read_json(run / "models/paper/es_sample/model.json")["split_waw"]
-    assert not model._annotator.manifest.split_waw
+    assert "split_waw" in read_json(run / "models/paper/es_sample/model.json")["steps"]
+    assert "split_waw" not in model._pipeline.manifest.steps
 
 
 def test_a_single_sentence_is_enough_for_every_system(tmp_path):

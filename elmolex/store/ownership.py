@@ -1,11 +1,33 @@
-"""Whether a model folder holds only what ELMoLex wrote, and so may be replaced or removed."""
+"""Whether a model folder holds only what ELMoLex wrote, and so may be replaced or removed.
 
+The manifest does not list the card, so its owner may edit it. Its last line is the checksum of the
+rest, by which an edited card is known and spared.
+"""
+
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.stages.model_card import CARD, has_unedited_card
-from elmolex.store.folder import MANIFEST, read_manifest
+from elmolex.formats.files import written_whole
+from elmolex.store.folder import CARD, MANIFEST, read_manifest
+
+
+def store_card(model: Path, text: str) -> None:
+    with written_whole(model / CARD) as partial:
+        partial.write_text(text + _seal(text), encoding="utf-8")
+
+
+def has_unedited_card(model: Path) -> bool:
+    if not (model / CARD).is_file():
+        return False
+    lines = (model / CARD).read_text("utf-8", "replace").splitlines(keepends=True)
+    return lines[-1:] == [_seal("".join(lines[:-1]))]
+
+
+def _seal(text: str) -> str:
+    checksum = hashlib.sha256(text.encode()).hexdigest()[:16]
+    return f"<!-- ELMoLex wrote this card, and never replaces one that is edited: {checksum} -->\n"
 
 
 def check_own_model(folder: Path, files: Iterable[str] | None = None) -> None:

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
 
 from xopen import xopen
 
+from elmolex.choices import OutputFormat
 from elmolex.formats.epe import to_epe
 from elmolex.formats.files import written_whole
 from elmolex.formats.layouts import declaration, to_conllu_plus
 from elmolex.formats.sentence import Sentence
-from elmolex.formats.word_table import TableFormat, table_header, to_table
-from elmolex.store.folder import MANIFEST, read_manifest
+from elmolex.formats.word_table import table_header, to_table
 
-OutputFormat = Literal["conllu", "epe", TableFormat]
 _TABLE_NAME = re.compile(r"\.(tsv|csv|jsonl)(\.(gz|bz2|xz))?$")
 
 
@@ -22,11 +21,6 @@ def format_of(path: Path | None) -> OutputFormat:
     """The format that a file's name asks for."""
     found = _TABLE_NAME.search(path.name.lower()) if path else None
     return cast(OutputFormat, found[1]) if found else "conllu"
-
-
-def model_files(folder: Path) -> list[Path]:
-    """They are inputs too, which no output may replace."""
-    return [folder / name for name in (MANIFEST, "README.md", *read_manifest(folder).files)]
 
 
 def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
-from elmolex.pipeline.sources import Source
+from elmolex.formats.sources import Source
 
 T = TypeVar("T")
 Readiness = Callable[[float], bool]
@@ -79,29 +79,24 @@ class Pipe:
                 break
         return False
 
-    def bursts(self, items: Iterable[T]) -> Iterator[tuple[int, int, Iterator[T]]]:
-        """Group what is read from this pipe by the pauses, each with its first offset and line."""
-
-        def burst(first: T) -> Iterator[T]:
-            self._waited = 0.0
-            for item in chain([first], remaining):
-                yield item
-                if self._has_paused():
-                    return
-
-        remaining, offset, line = iter(items), self.offset, self.line
-        for first in remaining:
-            yield offset, line, burst(first)
-            offset, line = self.offset, self.line
+    def until_pause(self, first: T, rest: Iterator[T]) -> Iterator[T]:
+        """Of the items that are read from this pipe."""
+        self._waited = 0.0
+        for item in chain([first], rest):
+            yield item
+            if self._has_paused():
+                return
 
 
-def in_parts(source: Source, ready: Readiness) -> Iterator[Source]:
-    """One document, cut between lines or paragraphs wherever its writer pauses."""
+def in_parts(source: Source, ready: Readiness) -> Iterator[Source | None]:
+    """One document, cut between lines or paragraphs by a `None` wherever its writer pauses."""
     pipe = Pipe(source.chunks, LINE if source.kind in ("lines", "tokens") else PARAGRAPH, ready)
     if source.kind == "conllu":
-        sentences = replace(source, chunks=pipe).read_conllu()
-        for _, line, burst in pipe.bursts(sentences):
-            yield replace(source, chunks=(), line=line, sentences=burst)
+        # One reader takes all parts, as it keeps the file's layout and counts its lines.
+        for first in (sentences := replace(source, chunks=pipe).read_conllu()):
+            yield from (replace(source, sentences=pipe.until_pause(first, sentences)), None)
+            source = replace(source, continued=True)
     else:
-        for offset, line, chunks in pipe.bursts(pipe):
-            yield replace(source, chunks=chunks, start=offset, line=line)
+        for chunk in (chunks := iter(pipe)):
+            yield from (replace(source, chunks=pipe.until_pause(chunk, chunks)), None)
+            source = replace(source, start=pipe.offset, line=pipe.line, continued=True)

@@ -6,21 +6,21 @@ from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from elmolex.errors import ElmolexError, error_at, unknown_name
+from elmolex.bridges.document import Document
+from elmolex.choices import InputKind, Precision, StopAfter, TokenSeparator
+from elmolex.errors import ElmolexError, error_at
 from elmolex.formats.sentence import Sentence
 from elmolex.formats.sniffing import NOT_TEXT, is_annotated
+from elmolex.formats.sources import Source
 from elmolex.pipeline import sharing
-from elmolex.pipeline.annotator import Annotator, Compute
 from elmolex.pipeline.documents import annotate_documents
-from elmolex.pipeline.options import Options
-from elmolex.pipeline.parsed_document import Document
+from elmolex.pipeline.neural.loading import Compute
+from elmolex.pipeline.options import Options, check_choice
+from elmolex.pipeline.pipeline import Pipeline
 from elmolex.pipeline.reader import Reader
-from elmolex.pipeline.sources import InputKind, Source
-from elmolex.segmentation.given_tokens import TokenSeparator
 from elmolex.store.finding import find_model
-from elmolex.store.network_settings import Precision
 
 log = logging.getLogger(__name__)
 
@@ -36,17 +36,17 @@ class _Text(NamedTuple):
 
 
 class Model:
-    """A trained model. Get one from `elmolex.load`."""
+    """A trained model. Get one from `elmolex.load`. Several threads may share it."""
 
-    def __init__(self, annotator: Annotator) -> None:
-        self._annotator = annotator
-        self._reference = sharing.reference_to(annotator)
+    def __init__(self, pipeline: Pipeline, stop_after: StopAfter | None = None) -> None:
+        self._pipeline = pipeline
+        self._reference = sharing.reference_to(pipeline, stop_after)
 
     def __getstate__(self) -> dict[str, sharing.Reference]:
         return {"_reference": self._reference}
 
     @cached_property
-    def _annotator(self) -> Annotator:
+    def _pipeline(self) -> Pipeline:
         """Found on first use: a pool hangs on an error in unpickling, and reports any other."""
         return sharing.resolve(self._reference)
 
@@ -55,6 +55,7 @@ class Model:
         text: str,
         *,
         input: InputKind | None = None,
+        stop_after: StopAfter | None = None,
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
@@ -67,19 +68,7 @@ class Model:
         style: str | None = None,
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
-        options = Options(
-            keep_tags,
-            offsets,
-            confidence,
-            keep_heads,
-            mark_predicted,
-            _listed(abbreviations),
-            join_hyphens,
-            token_separator,
-            expand_tokens,
-            style,
-        )
-        (document,) = self._parse([_Text(text, "text")], input, options)
+        (document,) = self._parse([_Text(text, "text")], input, Options.among(locals()))
         return document
 
     def parse_many(
@@ -87,6 +76,7 @@ class Model:
         texts: Iterable[str | tuple[str, Hashable]],
         *,
         input: InputKind | None = None,
+        stop_after: StopAfter | None = None,
         keep_tags: bool = False,
         offsets: bool = False,
         confidence: bool = False,
@@ -107,26 +97,19 @@ class Model:
         if hasattr(texts, "columns"):
             raise TypeError('parse_many takes a column, such as frame["text"], and no whole table')
         named = (_numbered(text, number) for number, text in enumerate(texts, 1))
-        options = Options(
-            keep_tags,
-            offsets,
-            confidence,
-            keep_heads,
-            mark_predicted,
-            _listed(abbreviations),
-            join_hyphens,
-            token_separator,
-            expand_tokens,
-            style,
-        )
-        return self._parse(named, input, options, skip_unreadable)
+        return self._parse(named, input, Options.among(locals()), skip_unreadable)
 
     def _parse(
         self, texts: Iterable[_Text], kind: InputKind | None, options: Options, skip: bool = False
     ) -> Iterator[Document]:
-        if kind is not None and kind not in get_args(InputKind):
-            raise ElmolexError(unknown_name("input", kind, get_args(InputKind)))
-        reader = Reader(self._annotator, options)
+        if kind is not None:
+            check_choice("input", kind, InputKind)
+        loaded, steps = self._reference.stop_after, self._pipeline.steps
+        options = replace(options, stop_after=options.stop_after or loaded)
+        if len(steps(options.stop_after)) > len(steps(loaded)):
+            cause = f'was loaded with stop_after="{loaded}", and cannot {options.stop_after}'
+            raise ElmolexError(f"{self._reference.path}: {cause}")
+        reader = Reader(self._pipeline, options)
         waiting: deque[_Text] = deque()
         failure: Exception | None = None
 
@@ -148,7 +131,7 @@ class Model:
                 failure = error
 
         sentences: list[Sentence] = []
-        for sentence in annotate_documents(self._annotator, sources(), options):
+        for sentence in annotate_documents(self._pipeline, sources(), options):
             if sentence:
                 sentences.append(sentence)
                 continue
@@ -166,21 +149,21 @@ def load(
     device: str = "cpu",
     threads: int | None = None,
     precision: Precision = "auto",
+    stop_after: StopAfter | None = None,
+    plugins: Iterable[str | os.PathLike[str]] = (),
 ) -> Model:
     """Load a model folder, or by a `str` "en", a cached model or a Hugging Face repository.
 
-    `threads` sets torch's thread count for the whole process.
+    `threads` sets torch's thread count for the whole process. With `stop_after`, only the steps up
+    to that one are loaded, and every parse stops there or sooner.
     """
-    if precision not in get_args(Precision):
-        raise ElmolexError(unknown_name("precision", precision, get_args(Precision)))
-    compute = Compute(device, threads, precision, hosted=True)
-    return Model(Annotator(find_model(path), compute).load())
-
-
-def _listed(abbreviations: Iterable[str]) -> tuple[str, ...]:
-    if isinstance(abbreviations, str | os.PathLike):
-        raise TypeError('abbreviations takes a list, such as ["Dr.", "Fig."]')
-    return tuple(abbreviations)
+    check_choice("precision", precision, Precision)
+    if stop_after is not None:
+        check_choice("stop_after", stop_after, StopAfter)
+    if isinstance(plugins, str | os.PathLike):
+        raise TypeError('plugins takes a list, such as ["mine.py"]')
+    compute = Compute(device, threads, precision, hosted=True, plugins=tuple(map(str, plugins)))
+    return Model(Pipeline(find_model(path), compute), stop_after)
 
 
 def _numbered(given: str | tuple[str, Hashable], number: int) -> _Text:

@@ -2,16 +2,15 @@
 
 from collections.abc import Hashable, Iterable
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+from typing import TYPE_CHECKING, SupportsIndex, overload
 
 from conllu.models import SentenceList, TokenList
 
+from elmolex.bridges.token_lists import Origin, from_token_list, origin_of, to_token_list
 from elmolex.errors import ElmolexError
 from elmolex.formats.epe import to_epe
+from elmolex.formats.output import render
 from elmolex.formats.sentence import Sentence
-from elmolex.formats.word_table import WORD_COLUMNS, word_rows
-from elmolex.pipeline.output import render
-from elmolex.pipeline.token_lists import Origin, from_token_list, origin_of, to_token_list
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 _TREES_DRAWN = 20
-# A model that only tags gives no heads, so theirs is the integer type that may be missing.
-_NUMBERS = {**dict.fromkeys(("sentence", "id", "start", "end"), "int64"), "head": "Int64"}
 
 
 class Document(SentenceList):
@@ -78,26 +75,14 @@ class Document(SentenceList):
 
     def to_pandas(self) -> "DataFrame":
         """A row for each word, with the columns of `elmolex parse --format tsv`."""
-        import pandas
+        from elmolex.bridges.data_frame import to_frame
 
-        rows: list[list[Any]] = []
-        extra: list[str] = []
-        last: dict[Hashable, int] = {}
-        for origin, sentence in self._sentences():
-            # The id keeps its type, so that it can be merged with the table that it came from.
-            name: Hashable = self.id if origin is self._origin else origin.id
+        def name(origin: Origin, sentence: Sentence) -> Hashable:
             if sentence.document not in (None, str(origin.id)):
-                name = sentence.document
-            sentence.table_number = last[name] = max(sentence.table_number, last.get(name, 0) + 1)
-            extra = list(sentence.extra_columns)
-            rows += ([name, *row[1:]] for row in word_rows(sentence, extra))
-        # Every document gets the same types, so that an empty one changes none in `concat`.
-        columns: dict[str, Any] = {
-            name: pandas.Series([row[at] for row in rows], dtype=_NUMBERS.get(name, str))
-            for at, name in enumerate([*WORD_COLUMNS[1:], *extra], 1)
-        }
-        names = pandas.Series([row[0] for row in rows]) if rows else pandas.Series([self.id])[:0]
-        return pandas.DataFrame({"document": names, **columns})
+                return sentence.document
+            return self.id if origin is self._origin else origin.id
+
+        return to_frame(((name(origin, one), one) for origin, one in self._sentences()), self.id)
 
     def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
         """The same text and analysis as a spaCy `Doc`. It needs the extra `spacy`."""

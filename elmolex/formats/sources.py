@@ -1,19 +1,14 @@
 """A document that is yet to be read."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from elmolex.choices import InputKind
 from elmolex.formats.conllu import is_conllu, parse_conllu
 from elmolex.formats.files import STANDARD_INPUT, display_name, read_chunks, split_lines
 from elmolex.formats.rawtext import locate_tokens
 from elmolex.formats.sentence import Sentence
-from elmolex.segmentation.given_tokens import given_tokens
-from elmolex.segmentation.text import read_lines, without_endless_tokens
-
-InputKind = Literal["text", "lines", "tokens", "conllu"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,9 @@ class Source:
     start: int = 0
     """The offset of the first character of `chunks`."""
     line: int = 1
-    """The line on which `chunks` start. After the first, this is a later part of its document."""
+    """The line on which `chunks` start."""
+    continued: bool = False
+    """Whether it is a later part of its document."""
     is_record: bool = False
     """Whether it is one of a series, such as a table's rows, whose output may be joined."""
     sentences: Iterable[Sentence] | None = None
@@ -56,12 +53,3 @@ class Source:
         if self.sentences is not None:
             return iter(self.sentences)
         return locate_tokens(parse_conllu(split_lines(self.chunks, source=self.name), self.name))
-
-    def check(self) -> None:
-        """Read it to its end, and raise any fault that it takes no model to find."""
-        if self.kind == "conllu":
-            deque(self.read_conllu(), 0)
-        elif self.kind == "text":
-            deque(without_endless_tokens(self.chunks, self.name), 0)
-        else:
-            deque(read_lines(self.chunks, self.name, given_tokens()), 0)

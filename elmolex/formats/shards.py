@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
-from elmolex.pipeline.sources import Source
+from elmolex.formats.sources import Source
 
 _PART_CHARACTERS, _LONGEST_PARAGRAPH = 50_000, 1_000_000
 _PARAGRAPH_END = re.compile(r"(?<=\S)[^\S\r\n]*+(?:\r\n?+|\n)[^\S\r\n]*+[\r\n]\s*+(?=\S)")
@@ -22,7 +22,7 @@ def in_parts(source: Source) -> Iterator[Source]:
 
     The exception is a paragraph of over a million characters, which is cut at a line end.
     """
-    held, start, line = "", source.start, source.line
+    held = ""
     pending: list[str] = []
     size = 0
     step = _PART_CHARACTERS
@@ -35,10 +35,10 @@ def in_parts(source: Source) -> Iterator[Source]:
         held, pending, size = "".join([held, *pending]), [], 0
         while end := _cut(held, source.kind == "text"):
             text, held = held[:end], held[end:]
-            yield replace(source, chunks=[text], start=start, line=line)
-            # Only a document's first part may be on line 1.
-            start, line = start + end, max(2, line + len(_LINE_BREAK.findall(text)))
-    yield replace(source, chunks=["".join([held, *pending])], start=start, line=line)
+            yield replace(source, chunks=[text])
+            line = source.line + len(_LINE_BREAK.findall(text))
+            source = replace(source, start=source.start + end, line=line, continued=True)
+    yield replace(source, chunks=["".join([held, *pending])])
 
 
 def _cut(text: str, is_prose: bool) -> int | None:

@@ -9,15 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from elmolex.choices import InputKind
 from elmolex.errors import ElmolexError
 from elmolex.formats import sniffing
 from elmolex.formats.conllu import is_conllu
 from elmolex.formats.files import STANDARD_INPUT, display_name, file_identity, read_chunks
+from elmolex.formats.pipes import LINE, Pipe, Readiness, in_parts, standard_input_readiness
 from elmolex.formats.records import Columns, read_delimited, read_json_lines
-from elmolex.pipeline.pipes import LINE, Pipe, in_parts, standard_input_readiness
-from elmolex.pipeline.sources import InputKind, Source
+from elmolex.formats.sources import Source
 
 log = logging.getLogger(__name__)
+Check = Callable[[Source], None]
+"""Reads a document to its end, and raises any fault that parsing it would."""
 _READERS = {
     "csv": read_delimited, "tsv": read_delimited,
     "jsonl": read_json_lines, "ndjson": read_json_lines,
@@ -77,28 +80,17 @@ class Inputs:
     encoding: str = "utf-8"
     skip_unreadable: bool = False
     text_only: bool = False
-    check: Callable[[Source], None] = Source.check
-    """Raises the fault for which a document's file is skipped."""
     skipped: dict[Path, ElmolexError] = field(default_factory=dict)
     bytes_read: int = 0
 
-    def bursts(self) -> Iterator[Iterable[Source]]:
-        """The documents, in groups that are answered without waiting for the next group."""
+    def sources(self, check: Check) -> Iterator[Source | None]:
+        """The documents, with a `None` wherever standard input pauses."""
         alone = [file.path for file in self.files] == [STANDARD_INPUT]
-        if not (ready := standard_input_readiness() if alone else None):
-            yield self.sources()
+        if ready := alone and standard_input_readiness():
+            yield from self._piped(self.files[0], ready)
             return
-        (file,) = self.files
-        head, chunks = self._open(file)
-        if self._is_table(file, head):
-            pipe = Pipe(chunks, LINE, ready)
-            yield from (rows for _, _, rows in pipe.bursts(self._records(file, head, pipe)))
-        else:
-            yield from ([part] for part in in_parts(self._document(file, head, chunks), ready))
-
-    def sources(self) -> Iterator[Source]:
         for file in self.files:
-            if self.skip_unreadable and (fault := self.fault(file)):
+            if self.skip_unreadable and (fault := self.fault(file, check)):
                 log.warning("skipped %s", fault)
                 self.skipped[file.path] = fault
             else:
@@ -106,13 +98,23 @@ class Inputs:
         if len(self.skipped) == len(self.files):
             raise ElmolexError("no file could be read")
 
-    def fault(self, file: InputFile) -> ElmolexError | None:
+    def _piped(self, file: InputFile, ready: Readiness) -> Iterator[Source | None]:
+        head, chunks = self._open(file)
+        if not self._is_table(file, head):
+            yield from in_parts(self._document(file, head, chunks), ready)
+            return
+        pipe = Pipe(chunks, LINE, ready)
+        for first in (rows := self._records(file, head, pipe)):
+            yield from pipe.until_pause(first, rows)
+            yield None
+
+    def fault(self, file: InputFile, check: Check) -> ElmolexError | None:
         """Read a file to its end, so that no part of a skipped one reaches the output."""
         if file.path == STANDARD_INPUT or file.path.is_fifo():
             return None
         try:
             for source in self._documents(file, trial=True):
-                self.check(source)
+                check(source)
         except ElmolexError as error:
             return error
         return None
