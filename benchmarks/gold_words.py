@@ -27,7 +27,7 @@ def trained(sentences: Sequence[Sentence], epochs: int | None, seed: int, kept: 
     """The network is kept in a folder, from which a second run takes it."""
     prepare_for_training(1, seed)
     if not kept.exists():
-        recipe = resolve_system("fast", {}, UDPipeSettings()).parser
+        recipe = resolve_system("fast", {}, UDPipeSettings()).parser_recipe
         assert recipe
         recipe = recipe.changed(features={"lexicon": None}, training={"max_epochs": epochs})
         settings = NetworkSettings.model_validate(recipe.model_dump(exclude={"training"}))

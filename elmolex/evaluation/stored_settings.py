@@ -1,7 +1,7 @@
 """A system's stored settings, in a form in which those of any two versions can be compared."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from elmolex.experiments.config.systems import System
+from elmolex.store.old_settings import REMOVED, changed_and_removed, leaves, without
 
 _STORED_APART = ("transformer.int8_with_avx2", "external.input")
 """A score file tells their effect, as `precision` and `external`."""
@@ -26,15 +27,8 @@ def flattened(settings: Mapping[str, Any]) -> dict[str, Any]:
 @cache
 def _flattened(stored: str) -> dict[str, Any]:
     settings = json.loads(stored)
+    removed = changed_and_removed(settings)
     # Those of an external system have no defaults.
     with suppress(ValidationError):
-        settings = System.model_validate(settings).model_dump(mode="json")
-    return {key: value for key, value in _leaves(settings, "") if key not in _STORED_APART}
-
-
-def _leaves(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
-            yield from _leaves(value, f"{prefix}{key}.")
-        elif value not in (None, []):
-            yield prefix + key, value
+        settings = System.model_validate(without(settings, REMOVED)).model_dump(mode="json")
+    return {key: value for key, value in leaves(settings) if key not in _STORED_APART} | removed

@@ -6,25 +6,36 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
 
 from elmolex.errors import ElmolexError, unknown_name
+from elmolex.experiments.config.merging import merged as merged
+from elmolex.experiments.config.networks import (
+    JointSettings,
+    LanguageModelSettings,
+    ParserSettings,
+    SegmenterSettings,
+    TaggerSettings,
+    parser_settings,
+)
+from elmolex.experiments.config.networks import Recipe as Recipe
+from elmolex.pipeline.neural.plugins import Plugin, check_parts, load_plugins
 from elmolex.segmentation.settings import UDPipeSettings, Word2VecSettings
-from elmolex.store.network_settings import NetworkSettings, TransformerSettings
+from elmolex.store.network_settings import TransformerSettings
+from elmolex.store.old_settings import REMOVED, changed_and_removed, upgraded_settings
 from elmolex.strict import Strict, validated
 from elmolex.training.distillation import DistillationSettings
-from elmolex.training.settings import Fraction, TrainingSettings
+from elmolex.training.settings import Fraction
 
 Folds = Annotated[int, Field(ge=2, le=10)]
-
-
-class Recipe(NetworkSettings):
-    """A network and how to train it."""
-
-    training: TrainingSettings = TrainingSettings()
-
-    def changed(self, **overrides: Any) -> "Recipe":
-        return validated(Recipe, merged(self.model_dump(), overrides), f"parser with {overrides}")
+_SET_BY_WORD2VEC = {"embedding_form", "embedding_form_file"}
 
 
 class MultilingualSettings(Strict):
@@ -32,13 +43,10 @@ class MultilingualSettings(Strict):
     """From each treebank."""
     misspelt: Fraction = 0.0
     """The share of the sentences in which the parser reads misspelt words."""
-    parser: dict[str, Any] = {}
+    parser: dict[str, JsonValue] = {}
     """Changes to the system's `parser`, for this model and for adapting it."""
     adaptation_epochs: PositiveInt = 30
     """On a target's own sentences."""
-    start_below: NonNegativeInt = 500
-    """A treebank with fewer sentences starts from it, if `start_sources` treebanks are at hand."""
-    start_sources: PositiveInt = 10
 
 
 class TransferSettings(Strict):
@@ -65,10 +73,12 @@ class System(Strict):
     """Train no parser: the output has the tags of `tags_from`, and no tree."""
     split_waw: bool = False
     transformer: TransformerSettings = TransformerSettings()
-    segmenter: Recipe | None = None
-    language_model: Recipe | None = None
-    tagger: Recipe | None = None
-    parser: Recipe | None = None
+    segmenter: SegmenterSettings | None = None
+    language_model: LanguageModelSettings | None = None
+    tagger: TaggerSettings | None = None
+    parser: Annotated[ParserSettings | JointSettings | None, BeforeValidator(parser_settings)] = (
+        None
+    )
     tags_from: Literal["tagger", "udpipe"] = "tagger"
     tag_folds: Folds = 5
     epoch_folds: Folds | None = 5
@@ -87,132 +97,105 @@ class System(Strict):
     distillation: DistillationSettings = DistillationSettings()
     round_weights: bool = False
     """Store the networks' matrices in 8 bits."""
-
-    @field_validator("segmenter")
-    @classmethod
-    def _has_cues_and_a_sized_head(cls, recipe: Recipe | None) -> Recipe | None:
-        """Spacing is among the cues, so no segmenter can do without them."""
-        if recipe and recipe.heads.boundaries is True:
-            recipe = recipe.changed(heads={"boundaries": {}})
-        return recipe and recipe.changed(features={"cues": {}})
+    plugins: Annotated[
+        tuple[Plugin, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or ())
+    ] = ()
+    """Python files or modules that register features and heads of your own."""
 
     @property
     def joint(self) -> bool:
         """Whether the parser predicts the tags and lemmas too, in place of reading them."""
-        return bool(self.parser and self.parser.heads.tags)
+        return isinstance(self.parser, JointSettings)
 
     @property
     def udpipe_parses(self) -> bool:
         return not (self.parser or self.tags_only)
 
     @property
-    def has_tagger(self) -> bool:
-        """Whether a network of its own replaces UDPipe's tags."""
-        wanted = self.tags_from == "tagger" and not (self.joint or self.udpipe_parses)
-        return wanted and bool(self.tagger or self.parser)
+    def _takes_tagger(self) -> bool:
+        return self.tags_from == "tagger" and not (self.joint or self.udpipe_parses)
+
+    @property
+    def tagger_recipe(self) -> Recipe | None:
+        """If a network of its own replaces UDPipe's tags."""
+        return self.tagger.recipe if self.tagger and self._takes_tagger else None
+
+    @property
+    def parser_recipe(self) -> Recipe | None:
+        return self.parser.recipe if self.parser and not self.tags_only else None
 
     @property
     def reads_transformer(self) -> bool:
-        recipes = self.segmenter, self.tagger, self.parser
-        return any(recipe and recipe.features.transformer for recipe in recipes)
+        return any(
+            one and one.features.transformer for one in (self.segmenter, self.tagger, self.parser)
+        )
 
     @model_validator(mode="after")
-    def _transformer_fits(self) -> Self:
-        model, parser, segmenter = self.language_model, self.parser, self.segmenter
-        if model and (model.features.transformer or (self.lm_init and self.reads_transformer)):
-            raise ValueError("a transformer would show a language model the word that it predicts")
-        if self.transfer.multilingual and not (
-            parser and parser.features.transformer and self.joint
-        ):
-            raise ValueError(
-                "transfer.multilingual needs a parser with features.transformer and heads.tags"
-            )
-        if parser and self.transfer.multilingual:
-            changed = merged(parser.model_dump(), self.transfer.multilingual.parser)
-            validated(Recipe, changed, "transfer.multilingual.parser")
-        if any(recipe and recipe.heads.boundaries for recipe in (model, self.tagger, parser)):
-            raise ValueError("only the segmenter can have heads.boundaries")
-        for recipe in filter(None, (self.tagger, parser, model)):
-            transformer = recipe.features.transformer
-            if recipe.features.cues or (transformer and transformer.on_demand):
-                raise ValueError("only the segmenter can have features.cues or on_demand")
-        if segmenter is None:
-            return self
-        features, heads = segmenter.features, segmenter.heads
-        if not (parser and segmenter.training.schedule == "linear"):
-            raise ValueError("segmenter needs a parser, and training.schedule: linear")
-        if features.tags or features.lexicon or features.elmo:
-            raise ValueError("segmenter.features cannot be tags, lexicon or elmo")
-        if not heads.boundaries or heads.tags or heads.tree or heads.next_word:
-            raise ValueError("segmenter.heads needs boundaries, and can have no other")
+    def _suits_its_parser(self) -> Self:
+        joint = self.parser if isinstance(self.parser, JointSettings) else None
+        linear = joint and joint.training.schedule == "linear"
+        needs = {
+            "segmenter needs a parser": (self.segmenter, self.parser),
+            "related_words needs a parser that predicts its own tags": (self.related_words, joint),
+            "split_waw and tags_only cannot be used where one network tags and parses": (
+                self.split_waw or self.tags_only,
+                not joint,
+            ),
+            "transfer.multilingual needs a parser with features.transformer and heads.tags": (
+                self.transfer.multilingual,
+                joint and joint.features.transformer,
+            ),
+            "hold_out: false needs epoch_folds: null, and a parser that predicts its own "
+            "tags and has training.schedule: linear": (
+                not self.hold_out,
+                linear and not self.epoch_folds,
+            ),
+            "only a system like fast can have a teacher": (
+                self.teacher,
+                linear and not (self.reads_transformer or self.language_model),
+            ),
+            "word2vec is for UDPipe's parser, and sets its embedding_form and its file": (
+                self.word2vec,
+                self.udpipe_parses and not _SET_BY_WORD2VEC & self.udpipe.parser.keys(),
+            ),
+        }
+        for message, (is_asked, is_met) in needs.items():
+            if is_asked and not is_met:
+                raise ValueError(message)
         return self
 
     @model_validator(mode="after")
-    def _parts_fit(self) -> Self:
-        unselected = self.parser and self.joint and self.parser.training.schedule == "linear"
-        if not self.hold_out and (self.epoch_folds or not unselected):
-            raise ValueError(
-                "hold_out: false needs epoch_folds: null, and a parser that predicts its own "
-                "tags and has training.schedule: linear"
-            )
-        if self.teacher and (self.reads_transformer or not unselected or self.language_model):
-            raise ValueError("only a system like fast can have a teacher")
-        if self.related_words and not self.joint:
-            raise ValueError("related_words needs a parser that predicts its own tags")
-        if self.parser is None:
+    def _language_model_fits(self) -> Self:
+        parser, model = self.parser, self.language_model
+        if not (parser and (parser.features.elmo or self.lm_init)):
             return self
-        features, model = self.parser.features, self.language_model
-        if not self.parser.heads.tree or self.parser.heads.next_word:
-            raise ValueError("parser.heads needs tree, and cannot have next_word")
-        if (features.elmo or self.lm_init) and not (model and model.heads.next_word):
-            raise ValueError("elmo and lm_init need a language_model with heads.next_word")
-        word = model.features.word if model else None
-        if features.elmo and model and (not word or word.size != 2 * model.encoder.size):
+        if not model:
+            raise ValueError("elmo and lm_init need a language_model")
+        word = model.features.word
+        if parser.features.elmo and (not word or word.size != 2 * model.encoder.size):
             raise ValueError(
                 "elmo mixes the word vector with the states, so "
                 "language_model.features.word.size must be twice language_model.encoder.size"
             )
-        if model and model.features.lexicon:
-            raise ValueError("language_model cannot have features.lexicon")
-        if model and model.features.elmo:
-            raise ValueError("only the parser can use elmo")
-        if self.lm_init and features.combine != "concatenate":
-            raise ValueError("lm_init needs parser.features.combine: concatenate")
-        if self.parser.heads.tags:
-            attends = features.lexicon and features.lexicon.kind == "attention"
-            if features.tags or attends or (features.elmo and model and model.features.tags):
-                raise ValueError("a parser that predicts tags cannot have features that read them")
-            if not self.parser.heads.lemmas or len(set(self.parser.heads.tags.columns)) < 3:
-                raise ValueError("a parser that predicts tags must predict all three, and lemmas")
-            if self.split_waw:
-                raise ValueError("split_waw needs UDPipe's tagger, which this system does not have")
+        if parser.features.elmo and self.joint and model.features.tags:
+            raise ValueError("a parser that predicts tags needs language_model.features.tags: none")
+        if self.lm_init and (self.reads_transformer or parser.features.combine != "concatenate"):
+            raise ValueError(
+                "lm_init needs no transformer and parser.features.combine: concatenate"
+            )
         return self
 
     @model_validator(mode="after")
     def _tagger_fits(self) -> Self:
-        if self.tags_only and self.joint:
-            raise ValueError("tags_only cannot be used where one network tags and parses")
-        if not self.has_tagger:
+        if not (self._takes_tagger and (self.tagger or self.parser)):
             return self
-        tagger = self.tagger
-        if not (tagger and tagger.heads.tags) or tagger.features.tags or tagger.heads.tree:
-            raise ValueError("tagger needs heads.tags, and neither features.tags nor heads.tree")
-        if tagger.features.lexicon and tagger.features.lexicon.kind == "attention":
-            raise ValueError("tagger.features.lexicon.kind cannot be attention")
-        if tagger.features.elmo:
-            raise ValueError("only the parser can use elmo")
-        tags = self.parser.features.tags if self.parser else None
-        read = {"upos", *(tags.columns if tags else ())}
-        if missing := sorted(read - set(tagger.heads.tags.columns)):
-            raise ValueError(f"the parser reads {missing[0]}, which the tagger does not predict")
-        return self
-
-    @model_validator(mode="after")
-    def _word2vec_fits(self) -> Self:
-        if self.word2vec and not self.udpipe_parses:
-            raise ValueError("word2vec is for UDPipe's parser, which this system does not use")
-        if self.word2vec and {"embedding_form", "embedding_form_file"} & self.udpipe.parser.keys():
-            raise ValueError("word2vec sets UDPipe's embedding_form and embedding_form_file")
+        tags = self.parser.features.tags if isinstance(self.parser, ParserSettings) else None
+        predicted = self.tagger.heads.tags.columns if self.tagger else ()
+        if missing := sorted({"upos", *(tags.columns if tags else ())}.difference(predicted)):
+            raise ValueError(
+                f"the parser reads {missing[0]}, which no tagger predicts: "
+                "add it to tagger.heads.tags.columns, or set tags_from: udpipe"
+            )
         return self
 
 
@@ -243,15 +226,26 @@ def resolve_system(
     values = merged(presets()[current], {"udpipe": udpipe.model_dump()})
     for layer in layers:
         values = merged(values, layer)
-    return validated(System, values, f"settings.{name}")
+    for key in changed_and_removed(values):
+        raise ElmolexError(f"settings.{name}.{key}: is now always {REMOVED[key]}; take the key out")
+    # So the settings in any model or score file can be pasted into a config.
+    system = validated(System, upgraded_settings(values), f"settings.{name}")
+    _check_added_parts(system, f"settings.{name}")
+    return system
 
 
-def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for key, value in overrides.items():
-        if isinstance(value, Mapping) and isinstance(result.get(key), Mapping):
-            result[key] = merged(result[key], value)
-        elif value is not True or not isinstance(result.get(key), Mapping):
-            # `lexicon: true` leaves on a feature that is on.
-            result[key] = value
-    return result
+def _check_added_parts(system: System, source: str) -> None:
+    """Not in a validator, as the settings in a model or a score file must cause no import."""
+    load_plugins(system.plugins)
+    networks = {
+        key: getattr(system, key) for key in ("segmenter", "language_model", "tagger", "parser")
+    }
+    if system.parser and (mix := system.transfer.multilingual):
+        key, values = "transfer.multilingual.parser", merged(system.parser.model_dump(), mix.parser)
+        networks[key] = validated(JointSettings, values, f"{source}: {key}")
+    for key, network in networks.items():
+        try:
+            if network:
+                check_parts(network.recipe)
+        except ValueError as error:
+            raise ElmolexError(f"{source}: {key}.{error}") from None

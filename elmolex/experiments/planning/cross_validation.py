@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.errors import ElmolexError
+from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.jobs import Jobs
-from elmolex.experiments.planning.system_plan import SystemPlan
+from elmolex.experiments.planning.models import plan_model
 from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
 from elmolex.experiments.stages.cross_validation import ScoreFold, SplitFold
 
@@ -40,7 +41,7 @@ def plan_folds(
                 checked=corpora.folds(treebank), fold=index, folds=folds, share=share, seed=seed
             )
             fold = _as_treebank(treebank, split, f"{FOLD_MARK}{index + 1}{suffix}", jobs)
-            model = jobs.add(system.model(fold), f"models/{system.label}/{fold.code}")
+            model = jobs.add(plan_model(system, fold), f"models/{system.label}/{fold.code}")
             _refuse_leak(model, treebank.code, corpora.training(treebank), jobs)
             stage = ScoreFold(corpus=jobs.folds[fold.code], model=model, share=share, device=device)
             planned.append(PlannedFold(share, model, jobs.shared(stage, fold.code)))

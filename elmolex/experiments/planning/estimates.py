@@ -31,7 +31,7 @@ from elmolex.experiments.stages.distillation import (
     StudentSegmenter,
 )
 from elmolex.experiments.stages.negation import ScoreNegation
-from elmolex.experiments.stages.networks import TrainNetwork
+from elmolex.experiments.stages.networks import TrainNetwork, TransferParser
 from elmolex.experiments.stages.segmenter import Segmenter
 from elmolex.experiments.stages.sharded_parsing import JoinShards, ParseShard, SplitText
 from elmolex.store.folder import PARSER, TAGGER, read_manifest
@@ -181,6 +181,8 @@ class Estimates:
                 return words * (1 - 1 / stage.fold.count if stage.fold else 1)
             case udpipe.SegmentRawText():
                 return stage.source.stat().st_size / 6
+            case data.ConcatenateSources():
+                return sum(self._limited(one.folder, stage.sentences) for one in stage.corpora)
             case data.MixTreebanks():
                 return sum(self._limited(corpus, stage.sentences) for corpus in stage.corpora)
             case transformer.MixLanguages():
@@ -237,6 +239,7 @@ def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) 
     seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
     seconds *= 2 if recipe.of_companion else 1
     lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
+    lexicons += sum(map(bool, stage.lexicons)) if isinstance(stage, TransferParser) else 0
     megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
     if isinstance(stage, StudentParser):
         megabytes -= max(0, words - 3 * MOST_WORDS_IN_MEMORY) * 1e-3

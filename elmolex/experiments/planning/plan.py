@@ -11,9 +11,11 @@ from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiments.config.experiment import RUNS, Config, CorpusConfig, TextConfig
 from elmolex.experiments.config.external import ExternalSystem, resolve_external
 from elmolex.experiments.config.systems import System, presets, resolve_system
+from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.estimates import Estimates
 from elmolex.experiments.planning.jobs import Jobs
+from elmolex.experiments.planning.models import plan_model, plan_presegmenter
 from elmolex.experiments.planning.results_plan import (
     ExternalPlan,
     Pairing,
@@ -21,9 +23,6 @@ from elmolex.experiments.planning.results_plan import (
     learnt_from,
 )
 from elmolex.experiments.planning.sharding import named_model, plan_shards
-from elmolex.experiments.planning.student_plan import StudentPlan
-from elmolex.experiments.planning.system_plan import SystemPlan
-from elmolex.experiments.planning.transformer_plan import TransformerPlan
 from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.planning.unused import unused_settings
@@ -147,17 +146,14 @@ class Plan:
             cause = "is an external system" if name not in students else "would teach itself"
             raise ElmolexError(f"settings.{students[-1]}.teacher: {name} {cause}")
         system = resolve_system(name, config.settings, config.udpipe)
-        arguments = name, system, seed, treebanks, self.jobs, config
-        if not system.teacher:
-            return (TransformerPlan if system.reads_transformer else SystemPlan)(*arguments)
-        if system.teacher not in {*presets(), *config.settings}:
-            return StudentPlan(*arguments, system.teacher)
-        # One teacher labels the text for all of the student's seeds.
-        first = (config.seeds or (config.seed,))[0]
-        teacher = self._system_plan(system.teacher, first, treebanks, (*students, name))
-        if teacher.system.tags_only:
-            raise ElmolexError(f"settings.{name}.teacher: {teacher.name} has no parser")
-        return StudentPlan(*arguments, teacher)
+        teacher: SystemPlan | str | None = system.teacher
+        if system.teacher and system.teacher in {*presets(), *config.settings}:
+            # One teacher labels the text for all of the student's seeds.
+            first = (config.seeds or (config.seed,))[0]
+            teacher = self._system_plan(system.teacher, first, treebanks, (*students, name))
+            if teacher.system.tags_only:
+                raise ElmolexError(f"settings.{name}.teacher: {teacher.name} has no parser")
+        return SystemPlan(name, system, seed, treebanks, self.jobs, config, teacher)
 
     def _add_corpus(self, name: str, corpus: CorpusConfig) -> Path:
         if corpus.model:
@@ -171,7 +167,7 @@ class Plan:
                 )
             manifest = model / MANIFEST
         source = TextConfig(**corpus.model_dump(include=set(TextConfig.model_fields)))
-        text, parsed = plan_shards(self.jobs, name, source, manifest, self.config.device, False)
+        text, parsed = plan_shards(self.jobs, name, source, manifest, self.config.device)
         return self.jobs.add(JoinShards(text=text, parsed=parsed), f"parsed/{name}.conllu")
 
     def _add_treebank(
@@ -182,7 +178,7 @@ class Plan:
             if isinstance(system, ExternalPlan):
                 self._add_external(system, pairings)
             elif system.suits(treebank):
-                stage = system.model(treebank)
+                stage = plan_model(system, treebank)
                 # UDPipe's training takes no seed, and repeating it would feign a spread of 0.
                 if (system.name, stage.jobs) in trained:
                     continue
@@ -247,7 +243,7 @@ class Plan:
         for code in treebanks.codes(settings.test_sets) or treebanks.named:
             if (treebank := treebanks.get(code, "tira.test_sets")).files.test:
                 corpus = self._corpora.test(treebank)
-                tokenizer, tagger, _ = presegmenter.udpipe(treebank)
+                tokenizer, tagger, _ = plan_presegmenter(presegmenter, treebank)
                 test_sets.append(
                     TiraTestSet(code=code, corpus=corpus, tokenizer=tokenizer, tagger=tagger)
                 )

@@ -9,11 +9,11 @@ from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.external import ExternalSystem, filled_path, placeholders
+from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.cross_validation import PlannedFold, plan_folds
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.negation import negation_stage
-from elmolex.experiments.planning.system_plan import SystemPlan
 from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.stages import external
 from elmolex.experiments.stages.assembly import AssembleModel

@@ -159,5 +159,10 @@ class Treebank:
         return start.provenance.get("train_sentences", 0) if start and same_language else 0
 
     @property
+    def keeps_segmenter(self) -> bool:
+        """Whether its start model has seen enough of the language to go on segmenting it."""
+        return self.inherited_sentences >= self.train_sentences
+
+    @property
     def route(self) -> Route:
         return choose_route(self.train_sentences, bool(self.files.dev), bool(self.files.sources))

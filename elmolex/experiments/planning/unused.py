@@ -6,10 +6,11 @@ from typing import Any
 
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.systems import System
+from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.jobs import Jobs
-from elmolex.experiments.planning.system_plan import SystemPlan
-from elmolex.experiments.planning.treebank import Treebank
+from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
+from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.store.folder import MANIFEST
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
@@ -26,10 +27,12 @@ def unused_settings(
 ) -> Iterator[str]:
     """Those of a treebank or a system that the run leaves out are left out on purpose."""
     read = {path for job in needed for path in jobs.outside_files(job)}
+    models = (one.manifest for one in jobs.by_output.values() if isinstance(one, AssembleModel))
+    borrowing = {m.treebank.partition(FOLD_MARK)[0] for m in models if m.provenance["sources"]}
     causes: dict[str, str] = {}
     for code in filter(config.data.__contains__, treebanks.named):
         given = config.data[code]
-        for key, cause in _of_routes(treebanks.get(code), systems):
+        for key, cause in _of_routes(treebanks.get(code), systems, code in borrowing):
             if getattr(given, key):
                 causes[f"data.{code}.{key}"] = cause
         for key, path in given.paths():
@@ -50,9 +53,11 @@ def unused_settings(
     return (f"{key} has no effect: {cause}" for key, cause in causes.items())
 
 
-def _of_routes(treebank: Treebank, systems: Sequence[SystemPlan]) -> Iterator[tuple[str, str]]:
+def _of_routes(
+    treebank: Treebank, systems: Sequence[SystemPlan], borrows: bool
+) -> Iterator[tuple[str, str]]:
     sentences = f"it has {treebank.train_sentences} training sentences"
-    if treebank.route != Route.TRANSFER and not any(s.borrows_for(treebank) for s in systems):
+    if treebank.route != Route.TRANSFER and not borrows:
         yield "sources", f"{sentences}, and transfer is for at most {MOST_SENTENCES_FOR_TRANSFER}"
     elif not any(plan.system.parser for plan in systems):
         yield "sources", "no system of this run has a parser that transfers"
@@ -62,7 +67,7 @@ def _of_routes(treebank: Treebank, systems: Sequence[SystemPlan]) -> Iterator[tu
 
 def _of_system(system: System) -> Iterator[tuple[str, str]]:
     """The keys that make no difference to it, whatever the treebank."""
-    parser = None if system.tags_only else system.parser
+    parser = system.parser_recipe
     unused = {
         "it does not parse with UDPipe": (not system.udpipe_parses, "udpipe.parser udpipe.beam"),
         "it has its own segmenter, unless you set segmenter: null": (
@@ -77,7 +82,7 @@ def _of_system(system: System) -> Iterator[tuple[str, str]]:
             not parser,
             "tag_folds epoch_folds fold_max_epochs lm_init transfer.max_epochs",
         ),
-        "it trains no neural tagger": (not (system.has_tagger or system.joint), "tagger"),
+        "it trains no neural tagger": (not (system.tagger_recipe or system.joint), "tagger"),
         "no parser has elmo or lm_init": (
             not (parser and (parser.features.elmo or system.lm_init)),
             "language_model",

@@ -8,6 +8,8 @@ from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import Config, load_config
 from elmolex.experiments.config.systems import resolve_system
 from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.stages.data import ConcatenateSources, Source, source_of
+from elmolex.formats.conllu import read_conllu
 from elmolex.locations import PROJECT
 from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.treebanks.catalogue import CATALOGUE, read_catalogue
@@ -139,11 +141,29 @@ def test_targets_with_the_same_sources_share_one_parser():
 def test_a_transfer_parser_is_delexicalized_and_never_trained_on_its_target():
     jobs = with_second_target("mixed")
     parsers = [stage for stage in jobs.values() if stage.rule == "transfer_parser"]
-    assert [{corpus.limit for corpus in stage.corpora} for stage in parsers] == [{None}, {300}]
-    for stage in parsers:
+    joined = [jobs[corpus.folder] for stage in parsers for corpus in stage.corpora]
+    assert [stage.sentences for stage in joined] == [None, 300]
+    for stage, sources in zip(parsers, joined, strict=True):
         features = stage.recipe.features
         assert not (features.word or features.characters or features.elmo)
-        assert [corpus.folder.name[:2] for corpus in stage.corpora] == ["es", "pt"]
+        assert [source.folder.name[:2] for source in sources.corpora] == ["es", "pt"]
+        assert [lexicon.name[:2] for lexicon in stage.lexicons] == ["es", "pt"]
+
+
+def test_the_concatenation_samples_each_source_and_names_it(tmp_path):
+    for split in ("train", "dev"):
+        write(tmp_path / f"{split}.conllu", SPANISH[split].read_bytes())
+    corpora = Source(folder=tmp_path, whole=True), Source(folder=tmp_path)
+    train, dev = (len(list(read_conllu(SPANISH[split]))) for split in ("train", "dev"))
+
+    def counts(limit):
+        output = tmp_path / f"joined{limit}"
+        ConcatenateSources(corpora=corpora, sentences=limit, seed=1).execute(output, 1)
+        files = output / "train.conllu", output / "dev.conllu"
+        return [Counter(map(source_of, read_conllu(file))) for file in files]
+
+    assert counts(None) == [{0: train + dev, 1: train}, {1: dev}]
+    assert counts(20) == [{0: 20, 1: 20}, {1: 2}]
 
 
 def test_the_schema_for_editors_is_current():
@@ -210,3 +230,12 @@ def test_a_further_test_set_that_the_release_lacks_is_refused(tmp_path):
     }
     with pytest.raises(ElmolexError, match="data.ja_gsd.test_sets: ja_modern"):
         Plan(load_config(given, from_file=False))
+
+
+def test_a_borrower_changes_no_job_of_its_source():
+    data = {"x": {"test": SPANISH["dev"], "sources": ["es_sample"]}}
+    alone = Plan(quick_config(treebanks=["es_sample"]))
+    both = Plan(quick_config(treebanks=["es_sample", "x"], data=data)).jobs
+    assert all(both.by_output[job] == alone.jobs.by_output[job] for job in alone.needed)
+    order = {job: place for place, job in enumerate(both.by_output)}
+    assert all(order.get(one, -1) < order[job] for job in order for one in both.inputs(job))

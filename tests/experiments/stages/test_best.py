@@ -81,10 +81,10 @@ def test_a_tiny_treebank_adapts_the_multilingual_model(run):
 
 
 @pytest.mark.parametrize(("below", "sources", "starts"), [(500, 2, 1), (500, 3, 0), (51, 2, 0)])
-def test_a_small_treebank_starts_from_a_mix_of_enough_others(below, sources, starts):
-    multilingual = {"start_below": below, "start_sources": sources}
-    settings = {"best": {"transfer": {"multilingual": multilingual}}}
-    (model,) = planned(["pt_sample"], settings=settings)
+def test_a_small_treebank_starts_from_a_mix_of_enough_others(below, sources, starts, monkeypatch):
+    monkeypatch.setattr("elmolex.experiments.planning.families.best.START_BELOW", below)
+    monkeypatch.setattr("elmolex.experiments.planning.families.best.START_SOURCES", sources)
+    (model,) = planned(["pt_sample"])
     assert sum(job.parent.name == "transfer_parser" for job in model.jobs) == starts
     assert model.manifest.provenance["sources"] == ["es_sample", "pt_sample"] * starts
 

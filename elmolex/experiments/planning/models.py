@@ -1,0 +1,115 @@
+"""The job that makes a system's model for a treebank, from the parts that its family plans."""
+
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from elmolex.errors import ElmolexError
+from elmolex.experiments.planning.context import SystemPlan
+from elmolex.experiments.planning.families.best import best, udpipe_for_best
+from elmolex.experiments.planning.families.fast import fast
+from elmolex.experiments.planning.families.paper import paper
+from elmolex.experiments.planning.families.parts import Parts
+from elmolex.experiments.planning.families.student import student
+from elmolex.experiments.planning.families.udpipe import UDPipeModel, udpipe, udpipe_model
+from elmolex.experiments.planning.sharding import named_model
+from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
+from elmolex.experiments.stages.assembly import AssembleModel
+from elmolex.experiments.stages.base import TrainingStage
+from elmolex.experiments.stages.networks import TrainNetwork
+from elmolex.store.folder import MANIFEST, Manifest, read_manifest
+
+
+def plan_model(plan: SystemPlan, treebank: Treebank) -> AssembleModel:
+    """The job that joins the parts; those that make them are planned on the way."""
+    system, jobs, parts = plan.system, plan.jobs, _parts(plan, treebank)
+    manifest = Manifest(
+        system=plan.name,
+        treebank=treebank.code,
+        language=treebank.language,
+        beam=system.udpipe.beam,
+        tags_only=system.tags_only,
+        xpos_tags=parts.xpos_tags,
+        settings=system.model_dump(mode="json"),
+        provenance=_provenance(plan, treebank, parts),
+    )
+    stages = (jobs.by_output[job] for job in (parts.tagger, parts.parser) if job)
+    networks = [stage for stage in stages if isinstance(stage, TrainNetwork)]
+    reads_lexicon = parts.looks_up or any(one.recipe.features.lexicon for one in networks)
+    own = parts.lender or treebank
+    adds_xpos = parts.xpos_tags is not None and treebank.files.train
+    stage = AssembleModel(
+        manifest=manifest,
+        segmenter=parts.segmentation.segmenter,
+        udpipe_tokenizer=parts.segmentation.udpipe_tokenizer,
+        boundaries=parts.segmentation.start_model,
+        udpipe_tagger=parts.udpipe_tagger,
+        udpipe_parser=parts.udpipe_parser,
+        tagger=parts.tagger,
+        parser=parts.parser,
+        lexicon=plan.lexicon(own) if reads_lexicon else None,
+        vectors=next((one.vectors for one in networks if one.vectors), None),
+        transformer=plan.transformer(own) if system.reads_transformer else None,
+        xpos_from=plan.corpus(treebank) if adds_xpos else None,
+        labelled=parts.labelled,
+        looks_up=parts.looks_up,
+        split_waw=system.split_waw and treebank.language == "ar",
+        round_weights=system.round_weights,
+    )
+    earlier = sorted(jobs.leading_to(*stage.inputs()))
+    training = tuple(job for job in earlier if isinstance(jobs.by_output[job], TrainingStage))
+    return stage.model_copy(update={"jobs": training})
+
+
+def plan_presegmenter(plan: SystemPlan, treebank: Treebank) -> UDPipeModel:
+    """The UDPipe model that the system would take, which stands in for the shared task's."""
+    if mix := plan.system.transfer.multilingual:
+        return udpipe_for_best(plan, treebank, mix)
+    return udpipe_model(plan, treebank)
+
+
+def _parts(plan: SystemPlan, treebank: Treebank) -> Parts:
+    system, recipe, code = plan.system, plan.system.parser_recipe, treebank.code
+    if not (recipe or system.tagger_recipe or system.segmenter):
+        return udpipe(plan, treebank)
+    if not (recipe and system.joint):
+        return paper(plan, treebank)
+    if mix := system.transfer.multilingual:
+        return best(plan, treebank, recipe, mix)
+    if not plan.teacher:
+        return fast(plan, treebank, recipe)
+    if not (text := treebank.files.raw_text):
+        raise ElmolexError(
+            f"{plan.name} has a teacher, and {code} no text for it to label: "
+            f"give --raw-text, or in a config data.{code}.raw_text"
+        )
+    return student(plan, treebank, recipe, _manifest_of(plan.teacher, treebank), text)
+
+
+def _manifest_of(teacher: SystemPlan | str, treebank: Treebank) -> Path:
+    if isinstance(teacher, SystemPlan):
+        model = f"models/{teacher.label}/{treebank.code}"
+        return teacher.jobs.add(plan_model(teacher, treebank), model) / MANIFEST
+    if FOLD_MARK in treebank.code:
+        raise ElmolexError(
+            f"{teacher} may have trained on any fold, so its student cannot be "
+            "cross-validated; name a system of the run as the teacher"
+        )
+    manifest = named_model(teacher.replace("{treebank}", treebank.code))
+    if read_manifest(manifest.parent).tags_only:
+        raise ElmolexError(f"{manifest.parent}: has no parser, so it cannot teach one")
+    return manifest
+
+
+def _provenance(plan: SystemPlan, treebank: Treebank, parts: Parts) -> dict[str, JsonValue]:
+    start = treebank.start_manifest if plan.system.joint else None
+    inherited = treebank.inherited_sentences if start else 0
+    return {
+        **({"pretrained": [*start.pretrained]} if start and start.pretrained else {}),
+        **({"related": [other.code for other in parts.related]} if parts.related else {}),
+        **({"model_of": parts.lender.code} if parts.lender else {}),
+        "seed": plan.seed,
+        "route": treebank.route.value,
+        "train_sentences": treebank.train_sentences + inherited,
+        "sources": [source.code for source in parts.sources],
+    }
