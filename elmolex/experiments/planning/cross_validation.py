@@ -23,9 +23,9 @@ class PlannedFold(NamedTuple):
 
 
 def plan_folds(
-    system: SystemPlan, treebank: Treebank, corpora: Corpora, jobs: Jobs, seed: int, device: str
+    system: SystemPlan, treebank: Treebank, corpora: Corpora, device: str
 ) -> list[PlannedFold]:
-    files, planned = treebank.files, []
+    files, jobs, seed, planned = treebank.files, system.jobs, system.config.seed, []
     if files.udpipe_model:
         raise ElmolexError(
             f"{files.udpipe_model} may have trained on any fold, so {treebank.code} cannot be "
@@ -43,7 +43,13 @@ def plan_folds(
             fold = _as_treebank(treebank, split, f"{FOLD_MARK}{index + 1}{suffix}", jobs)
             model = jobs.add(plan_model(system, fold), f"models/{system.label}/{fold.code}")
             _refuse_leak(model, treebank.code, corpora.training(treebank), jobs)
-            stage = ScoreFold(corpus=jobs.folds[fold.code], model=model, share=share, device=device)
+            stage = ScoreFold(
+                corpus=jobs.folds[fold.code],
+                model=model,
+                share=share,
+                device=device,
+                plugins=system.system.plugins,
+            )
             planned.append(PlannedFold(share, model, jobs.shared(stage, fold.code)))
     return planned
 

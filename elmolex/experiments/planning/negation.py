@@ -5,6 +5,7 @@ from pathlib import Path
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import NegationConfig
+from elmolex.experiments.config.systems import System
 from elmolex.experiments.stages.negation import SHERLOCK_FILES, ScoreNegation
 
 _WHAT_IT_IS = {
@@ -16,7 +17,7 @@ _FILES = {"train": "*training*.txt", "dev": "*-dev*.txt", "test": "*test*GOLD*.t
 
 
 def negation_stage(
-    given: NegationConfig, split: str, model: Path, supplied_tokenization: bool, device: str
+    given: NegationConfig, split: str, model: Path, system: System, device: str
 ) -> ScoreNegation:
     """`split` is `dev` or `test`."""
     corpus, sherlock, wapiti = given.corpus, given.sherlock, given.wapiti
@@ -37,7 +38,8 @@ def negation_stage(
         test=tuple(found[split]),
         sherlock=tuple(sherlock / name for name in SHERLOCK_FILES),
         wapiti=Path(program),
-        supplied_tokenization=supplied_tokenization,
+        supplied_tokenization=system.supplied_tokenization,
+        plugins=system.plugins,
         device=device,
     )
 

@@ -156,8 +156,9 @@ class Plan:
         return SystemPlan(name, system, seed, treebanks, self.jobs, config, teacher)
 
     def _add_corpus(self, name: str, corpus: CorpusConfig) -> Path:
+        config = self.config
         if corpus.model:
-            manifest = named_model(corpus.model)
+            manifest, plugins = named_model(corpus.model), tuple[str, ...]()
         else:
             model = self.run / f"models/{corpus.system}/{corpus.treebank}"
             if not isinstance(self.jobs.by_output.get(model), AssembleModel):
@@ -166,8 +167,9 @@ class Plan:
                     f"{corpus.treebank}; check `systems` and `treebanks`"
                 )
             manifest = model / MANIFEST
+            plugins = resolve_system(corpus.system or "", config.settings, config.udpipe).plugins
         source = TextConfig(**corpus.model_dump(include=set(TextConfig.model_fields)))
-        text, parsed = plan_shards(self.jobs, name, source, manifest, self.config.device)
+        text, parsed = plan_shards(self.jobs, name, source, manifest, config.device, plugins)
         return self.jobs.add(JoinShards(text=text, parsed=parsed), f"parsed/{name}.conllu")
 
     def _add_treebank(
@@ -251,10 +253,15 @@ class Plan:
             return []
         folders = self.jobs.add(TiraFolders(test_sets=tuple(test_sets)), "tira/folders")
         scores = []
-        for name in (system.label for system in systems if not system.system.tags_only):
-            if not (models := self.models.get(name)):
+        for plan in systems:
+            if plan.system.tags_only or not (models := self.models.get(name := plan.label)):
                 continue
-            run = TiraRun(folders=folders, models=tuple(models), presegmented=settings.presegmented)
+            run = TiraRun(
+                folders=folders,
+                models=tuple(models),
+                presegmented=settings.presegmented,
+                plugins=plan.system.plugins,
+            )
             score = TiraScore(folders=folders, outputs=self.jobs.add(run, f"tira/outputs/{name}"))
             scores.append(self.jobs.add(score, f"tira/scores/{name}.json"))
         return scores

@@ -91,7 +91,9 @@ class ResultsPlan:
                 predictions[kind] = pooled
             else:
                 source = self._source(system, scored, kind, split)
-                predictions[kind] = Predict(model=model, source=source, device=device)
+                predictions[kind] = Predict(
+                    model=model, source=source, device=device, plugins=system.system.plugins
+                )
         trees = not system.system.tags_only
         trained, assembled = pairing.trained, self._jobs.by_output[model]
         assert isinstance(assembled, AssembleModel)
@@ -102,7 +104,7 @@ class ResultsPlan:
     def _cross_validate(
         self, system: SystemPlan, model: Path, treebank: Treebank, device: str
     ) -> PoolFolds:
-        folds = plan_folds(system, treebank, self._corpora, self._jobs, self._config.seed, device)
+        folds = plan_folds(system, treebank, self._corpora, device)
         self.folds[model] = folds
         whole = tuple(fold.score for fold in folds if fold.share == 1)
         pooled = PoolFolds(checked=self._corpora.folds(treebank), folds=whole)
@@ -245,13 +247,13 @@ class ResultsPlan:
         return self._jobs.add(score, f"scores/{place}.json")
 
     def _negation(self, system: SystemPlan, model: Path, treebank: Treebank) -> Path | None:
-        config, supplied = self._config, system.system.supplied_tokenization
+        config = self._config
         # A borrowed model writes no XPOS, which Sherlock reads.
         is_borrowed = treebank.route == Route.TRANSFER and not treebank.files.train
         if config.negation is None or treebank.language != "en" or is_borrowed:
             return None
         device = config.device if system.system.parser else "cpu"
-        stage = negation_stage(config.negation, config.evaluate_on, model, supplied, device)
+        stage = negation_stage(config.negation, config.evaluate_on, model, system.system, device)
         return self._jobs.shared(stage, f"{system.name}-{treebank.code}")
 
     def _checks_read_by(self, job: Path) -> list[Path]:

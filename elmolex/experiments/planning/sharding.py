@@ -28,7 +28,14 @@ def named_model(name: str) -> Path:
     return folder / MANIFEST
 
 
-def plan_shards(jobs: Jobs, label: str, source: TextConfig, manifest: Path, device: str) -> Sharded:
+def plan_shards(
+    jobs: Jobs,
+    label: str,
+    source: TextConfig,
+    manifest: Path,
+    device: str,
+    plugins: tuple[str, ...],
+) -> Sharded:
     for path in source.text:
         if not path.exists():
             raise ElmolexError(f"{path}: no such file or folder (the text of {label})")
@@ -45,7 +52,9 @@ def plan_shards(jobs: Jobs, label: str, source: TextConfig, manifest: Path, devi
     jobs.words[text] = size // _BYTES_IN_A_WORD
     parsed = []
     for number in range(shards):
-        stage = ParseShard(text=text, number=number, manifest=manifest, device=device)
+        stage = ParseShard(
+            text=text, number=number, manifest=manifest, device=device, plugins=plugins
+        )
         parsed.append(jobs.shared(stage, f"{label}-{number + 1}"))
         jobs.words[parsed[-1]] = jobs.words[text] // shards
     return Sharded(text, tuple(parsed))

@@ -109,6 +109,7 @@ class ScoreFold(TrainingStage):
     model: Path
     share: float = 1
     device: str = "cpu"
+    plugins: tuple[str, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
         from elmolex.evaluation.scoring import Evaluation
@@ -118,7 +119,9 @@ class ScoreFold(TrainingStage):
             raise ElmolexError("there are fewer whole trees than folds, so this one has none")
         sources = {CV: gold.with_suffix(".txt"), CV + GOLD_SEGMENTATION: gold}
         for kind, source in (sources | {OUT_OF_FOLD: self.corpus / _HELD_OUT}).items():
-            prediction = Predict(model=self.model, source=source, device=self.device)
+            prediction = Predict(
+                model=self.model, source=source, device=self.device, plugins=self.plugins
+            )
             prediction.execute(output / f"{kind}.conllu", threads)
         from_text, from_words = (
             Evaluation(gold, output / f"{kind}.conllu", trees=trees).f1() for kind in sources

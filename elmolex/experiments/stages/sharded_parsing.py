@@ -84,17 +84,14 @@ class ParseShard(TrainingStage):
     number: int
     manifest: Path
     """That of the model."""
-    confidence: bool = False
-    """Add `ArcConfidence`, if the model can."""
     device: str = "cpu"
     plugins: tuple[str, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
         collect_garbage_seldom()
         pipeline = open_pipeline(self.manifest.parent, self.device, threads, self.plugins)
-        options = Options(confidence=self.confidence and pipeline.manifest.has_neural_parser)
         sources = shards.read_shard(_shard(self.text, self.number))
-        annotated = annotate_documents(pipeline, sources, options, joined=True)
+        annotated = annotate_documents(pipeline, sources, Options(), joined=True)
         write_documents(annotated, output / PARSED, "conllu")
 
 

@@ -47,7 +47,9 @@ def student(
 def _labels(plan: SystemPlan, treebank: Treebank, teacher: Path, text: Path) -> Path:
     jobs, code = plan.jobs, treebank.code
     source = TextConfig(text=(text,), encoding=treebank.files.encoding, shard_mb=_SHARD_MB)
-    parsed = plan_shards(jobs, code, source, teacher, plan.config.device).parsed
+    # A teacher that is a model takes its parts from the student's plugins.
+    plugins = (plan.teacher if isinstance(plan.teacher, SystemPlan) else plan).system.plugins
+    parsed = plan_shards(jobs, code, source, teacher, plan.config.device, plugins).parsed
     scored = _scored(plan, treebank)
     stage = CollectLabels(text=text, manifest=teacher, parsed=parsed, scored=scored)
     labels = jobs.shared(stage, code)
