@@ -12,6 +12,7 @@ from elmolex.formats.sources import Source
 log = logging.getLogger(__name__)
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(\s|$)")
 _SENTENCE_ID = re.compile(r"#\s*sent_id\s*=")
+_PARALLEL_ID = re.compile(r"#\s*parallel_id\s*=\s*(.*)")
 
 
 class Identifier:
@@ -27,6 +28,7 @@ class Identifier:
         self._last_number = 0
         # Each id in use, with the last suffix that a repeat of it was given.
         self._given_ids: dict[str, int] = {}
+        self._parallel_ids: set[str] = set()
         self._document: str | None = None
         self._in_document = self._unnamed_in_document = 0
         # Each document's name in a table of words, with the number of its last sentence there.
@@ -67,6 +69,8 @@ class Identifier:
             sentence.table_number = max(sentence.number, self._in_table.get(name, 0) + 1)
             self._in_table[name] = sentence.table_number
             self._set_id(sentence, joined)
+            if joined:
+                sentence.comments = list(map(self._unless_repeated, sentence.comments))
             if sentence.comment("text") is None:
                 sentence.comments.append(f"# text = {sentence.spelled_text()}")
             yield sentence
@@ -78,6 +82,14 @@ class Identifier:
         elif joined and (free := self._take(given)) != given:
             at = next(i for i, text in enumerate(sentence.comments) if _SENTENCE_ID.match(text))
             sentence.comments[at] = f"# sent_id = {free}"
+
+    def _unless_repeated(self, comment: str) -> str:
+        """UD allows a `parallel_id` once in a file. A suffix would change its meaning."""
+        if found := _PARALLEL_ID.match(comment):
+            if (name := found[1].rstrip()) in self._parallel_ids:
+                return f"# repeated_parallel_id = {name}"
+            self._parallel_ids.add(name)
+        return comment
 
     def _next_number(self, joined: bool) -> int:
         if not joined:
