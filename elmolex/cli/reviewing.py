@@ -7,9 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from elmolex.cli.options import Device, Encoding, Threads, all_cores
-from elmolex.formats.files import display_name, refuse_overwriting, written_whole
 from elmolex.reporting import reported
-from elmolex.store.folder import model_files
 
 _IN_A_TERMINAL, _ON_A_PAGE = 20, 100
 
@@ -46,9 +44,11 @@ def review(
     """Rank a treebank's likeliest errors, and the sentences most worth annotating next."""
     from elmolex.experiments.single.reviewing import FoldOptions, review_file
     from elmolex.experiments.workflow.launch import check_writable
+    from elmolex.formats.files import display_name, refuse_overwriting, written_whole
     from elmolex.pipeline.neural.loading import Compute
     from elmolex.review.output import review_json, review_page, review_text
     from elmolex.store.finding import find_model
+    from elmolex.store.folder import model_files
 
     with reported():
         if output:

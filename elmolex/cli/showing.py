@@ -10,9 +10,6 @@ from typer import Argument, Option
 
 from elmolex.cli.options import Encoding
 from elmolex.errors import ElmolexError
-from elmolex.formats.conllu import read_conllu
-from elmolex.formats.files import display_name, refuse_overwriting, written_whole
-from elmolex.formats.sentence import Sentence
 from elmolex.reporting import reported
 
 
@@ -30,11 +27,20 @@ def show(
     from elmolex.drawing.html import trees_page
     from elmolex.drawing.sentences import drawings_of, drawings_of_both
     from elmolex.drawing.terminal import tree_text
+    from elmolex.formats.conllu import read_conllu
+    from elmolex.formats.files import display_name, refuse_overwriting, written_whole
+    from elmolex.formats.sentence import Sentence
+
+    def read(path: Path) -> Iterator[Sentence]:
+        sentences = read_conllu(path, encoding)
+        if (first := next(sentences, None)) is None:
+            raise ElmolexError(f"{display_name(path)}: holds no sentence")
+        return chain([first], sentences)
 
     paths = [file, second] if second else [file]
     with reported():
         refuse_overwriting(output, paths)
-        files = [_read(path, encoding) for path in paths]
+        files = list(map(read, paths))
         drawings = (
             drawings_of_both(list(files[0]), list(files[1])) if second else drawings_of(files[0])
         )
@@ -51,10 +57,3 @@ def show(
             count = f"{sum(differing):,} of {len(differing):,} differ"
             sys.stdout.buffer.write(f"{count}, at ✗. The first file is on the left.\n".encode())
         sys.stdout.buffer.flush()
-
-
-def _read(path: Path, encoding: str) -> Iterator[Sentence]:
-    sentences = read_conllu(path, encoding)
-    if (first := next(sentences, None)) is None:
-        raise ElmolexError(f"{display_name(path)}: holds no sentence")
-    return chain([first], sentences)

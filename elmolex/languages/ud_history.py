@@ -1,10 +1,10 @@
 """Which treebanks each release of Universal Dependencies has had, from 2.2 on."""
 
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.formats.files import read_lines
-from elmolex.locations import PROJECT
 
 Version = tuple[int, ...]
 
@@ -33,7 +33,7 @@ def dotted(version: Version) -> str:
 @cache
 def read_listings() -> dict[str, Listing]:
     """By repository."""
-    _, *rows = (line.split() for line in read_lines(PROJECT / "config" / "releases.tsv"))
+    _, *rows = (line.split() for line in read_lines(Path(__file__).with_name("releases.tsv")))
     listings = {}
     for code, repository, releases, *renamed_to in filter(None, rows):
         ends = (span.split("-") for span in releases.split(","))

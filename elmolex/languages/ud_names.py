@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from elmolex.formats.files import read_lines
 from elmolex.languages.ud_history import Listing, read_listings
-from elmolex.locations import PROJECT
 
+OTHER_NAMES = Path(__file__).with_name("language-names.tsv")
 _NAME = re.compile(r"[\w '’-]+")
 _WITH_REGION = re.compile(r"\w{2,3}-\w\w")
 _LEAST_LIKENESS = 0.8
@@ -73,7 +74,7 @@ def _codes_by_key() -> dict[str, str]:
 @cache
 def _other_names() -> dict[str, str]:
     """Tags that name a treebank or its script, and names that neither UD nor ISO 639 has."""
-    _, *rows = (line.split("\t") for line in read_lines(PROJECT / "config" / "language-names.tsv"))
+    _, *rows = (line.split("\t") for line in read_lines(OTHER_NAMES))
     return {name: code for code, names in rows for name in names.split(", ")}
 
 

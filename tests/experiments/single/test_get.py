@@ -78,7 +78,7 @@ def test_no_name_hides_a_code_and_the_preferred_treebanks_exist():
         language, *codes = " ".join(line.split("\t")[:3]).split()
         assert set(codes) <= ud_history.listed_in(NEWEST).keys()
         assert set(map(language_of, codes)) == {language}
-    for line in (PROJECT / "config/language-names.tsv").read_text().splitlines()[1:]:
+    for line in (PROJECT / "elmolex/languages/language-names.tsv").read_text().splitlines()[1:]:
         code, names = line.split("\t")
         assert {code_for(name) for name in (code, *names.split(", "))} == {code}
 
