@@ -14,8 +14,10 @@ from elmolex.cli.main import app
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.systems import System, resolve_system
 from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.store.old_settings import REMOVED
 from tests.release.test_stored import RELEASES, SYSTEMS, named
 
+NETWORKS = ("segmenter", "language_model", "tagger", "parser")
 OFFERED = [yaml.safe_load((release / "interface.yaml").read_text()) for release in RELEASES]
 
 
@@ -48,22 +50,32 @@ def test_the_package_keeps_its_other_names():
 
 
 def keys_at(schema, path):
+    """A release listed one network for all four, so a key need only be in one of them."""
+
     def resolved(node):
         if "anyOf" in node:
-            return next(found for found in map(resolved, node["anyOf"]) if "properties" in found)
-        return schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+            return [found for one in node["anyOf"] for found in resolved(one)]
+        return [schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node]
 
-    node = schema
+    def below(node, key):
+        if key == "*":
+            return [node["additionalProperties"]]
+        found = node.get("properties", {})
+        names = NETWORKS if key in NETWORKS and "language_model" in found else [key]
+        return [found[name] for name in names if name in found]
+
+    nodes = [schema]
     for key in filter(None, path.split(".")):
-        node = resolved(node["additionalProperties"] if key == "*" else node["properties"][key])
-    return node["properties"].keys()
+        nodes = [one for node in nodes for child in below(node, key) for one in resolved(child)]
+    return {key for node in nodes for key in node.get("properties", ())}
 
 
 @pytest.mark.parametrize(("part", "kind"), [("config", Config), ("settings", System)])
 def test_configs_keep_their_keys(part, kind):
     schema = kind.model_json_schema()
     for path, keys in offered(part):
-        assert set(keys.split()) <= keys_at(schema, path), path
+        kept = {key for key in keys.split() if f"{path}.{key}" not in REMOVED}
+        assert kept <= keys_at(schema, path), path
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
