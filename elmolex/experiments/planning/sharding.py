@@ -47,6 +47,7 @@ def plan_shards(
         names=hashlib.sha256(ascii([file.id for file in files]).encode()).hexdigest(),
         shards=shards,
         shard_bytes=max(1, math.ceil(size / shards)),
+        manifest=manifest if source.input == "lines" and source.skip_unreadable else None,
     )
     text = jobs.shared(split, label)
     jobs.words[text] = size // _BYTES_IN_A_WORD

@@ -11,13 +11,13 @@ from elmolex.experiments.stages.base import Stage, TrainingStage
 from elmolex.experiments.stages.prediction import open_pipeline
 from elmolex.formats import shards
 from elmolex.formats.files import written_whole
-from elmolex.formats.inputs import Inputs, find_files, unreadable
+from elmolex.formats.inputs import Check, Inputs, find_files, unreadable
 from elmolex.formats.output import write_documents
 from elmolex.formats.records import Columns
 from elmolex.formats.word_table import as_spreadsheet_text
 from elmolex.pipeline.documents import annotate_documents
 from elmolex.pipeline.options import Options
-from elmolex.pipeline.reader import check_without_model
+from elmolex.pipeline.reader import Reader, check_without_model
 from elmolex.pipeline.workers import collect_garbage_seldom
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,9 @@ class SplitText(TrainingStage):
     """A digest of the files' names, which the documents take."""
     shards: int
     shard_bytes: int
+    manifest: Path | None = None
+    """That of the model, which alone can tell that a line has too many words."""
+    plugins: tuple[str, ...] = ()
 
     def named_files(self) -> list[Path]:
         return [file.path for file in find_files(self.source.text, True)]
@@ -48,13 +51,17 @@ class SplitText(TrainingStage):
             skip_unreadable=given.skip_unreadable,
             text_only=True,
         )
-        found = (inputs.fault(file, check_without_model) for file in files)
+        check: Check = check_without_model
+        if self.manifest:
+            pipeline = open_pipeline(self.manifest.parent, "cpu", threads, self.plugins)
+            check = Reader(pipeline, Options()).check
+        found = (inputs.fault(file, check) for file in files)
         if not given.skip_unreadable and (faults := list(filter(None, found))):
             raise unreadable(faults, "`skip_unreadable: true`" if len(files) > 1 else None)
         for number in range(self.shards):
             _shard(output, number).touch()
         written = 0
-        for source in filter(None, inputs.sources(check_without_model)):
+        for source in filter(None, inputs.sources(check)):
             for part in shards.in_parts(source):
                 number = min(written // self.shard_bytes, self.shards - 1)
                 shards.append_to_shard(part, _shard(output, number))

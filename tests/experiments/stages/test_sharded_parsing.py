@@ -12,6 +12,7 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.formats import shards
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.sources import Source
+from tests.cli.test_replacing import MODEL
 from tests.experiments.stages.test_honesty import execute
 from tests.support import SPANISH, assert_valid, elmolex_process, write
 
@@ -50,6 +51,16 @@ def test_shards_give_the_output_of_one_parse(tmp_path, corpus, run, cli, monkeyp
         assert_valid(parsed.read_text(), tmp_path)
         _, skipped = parsed.with_suffix(".tsv").read_text().splitlines()
         assert "b.txt, line 1: not UTF-8" in skipped
+
+
+def test_a_line_with_too_many_words_once_it_is_tokenized_is_skipped_with_its_file(tmp_path):
+    (folder := tmp_path / "lines").mkdir()
+    write(folder / "a", "Uno\n" + "a, " * 2600), write(folder / "b", "Dos")
+    with chdir(tmp_path):
+        plan = plan_for(folder, MODEL, input="lines", skip_unreadable=True, shard_mb=1)
+        execute(plan, plan.outputs)
+        assert [one.spelled_text() for one in read_conllu(plan.parsed[0])] == ["Dos"]
+        assert "a, line 2: " in plan.parsed[0].with_suffix(".tsv").read_text()
 
 
 def test_unreadable_files_are_all_listed_and_fail_the_corpus(tmp_path, corpus):
