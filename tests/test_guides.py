@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,11 +17,15 @@ from elmolex.locations import PROJECT
 from tests.support import PORTUGUESE, write
 
 SHORT = "--set segmenter.training.max_epochs=1 --set parser.training.max_epochs=1"
+IN_PROCESS = {
+    "train": SHORT,
+    "review": "--set parser.training.max_epochs=1 --folds 2",
+    "parse": "",
+    "show": "",
+}
+"""The commands that need no process of their own, with the options that shorten them."""
 ELMOLEX = f"""#!/bin/bash
 case "$*" in
-  train*--folds*) more="{SHORT} --folds 2" ;;
-  train*) more="{SHORT}" ;;
-  review*) more="--set parser.training.max_epochs=1 --folds 2" ;;
   run*ud_root*) more="--dry-run" ;;
   run*) more="--configfile config.yaml {PROJECT}/config/toy.yaml --config experiment=against-spacy
     systems=[fast,spacy] treebanks=[pt_sample] seeds=[1]" ;;
@@ -51,6 +56,17 @@ def shell(script):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done
+
+
+def follow(cli, scripts):
+    for line in NOT_RUN.sub("", "".join(scripts)).splitlines():
+        found = re.fullmatch(r"elmolex (\w+) [^|&<>]*", line)
+        if found and found[1] in IN_PROCESS:
+            shortened = f"{line.replace('--folds 5', '--folds 2')} {IN_PROCESS[found[1]]}"
+            done = cli(*shlex.split(shortened)[1:])
+            assert done.exit_code == 0, done.output
+        elif line:
+            shell(line)
 
 
 @pytest.fixture(autouse=True)
@@ -96,7 +112,7 @@ def test_the_code_cites_only_pages_that_exist():
     assert cited and not [page for page in cited if not (PROJECT / page).exists()]
 
 
-def test_the_readme(capsys):
+def test_the_readme(cli, capsys):
     set_up, first, *rest = examples("README.md", "sh")
     assert re.findall(r"^make (\w+)", set_up, re.MULTILINE) == ["run", "test"]
     assert shell(first).stdout == examples("README.md", "conllu")[0] + "\n"
@@ -105,16 +121,16 @@ def test_the_readme(capsys):
     (release := Path("ud-treebanks-v2.15")).mkdir()
     for split in ("train", "test"):
         shutil.copyfile(PORTUGUESE, release / f"cy_ccg-ud-{split}.conllu")
-    shell("".join(rest))
+    follow(cli, rest)
     assert "".join(s.spelled_text() for s in read_conllu(Path("story.conllu"))).startswith("Ela")
     exec(*examples("README.md", "python"), {})
     assert "nsubj" in capsys.readouterr().out
 
 
-def test_parsing_text_leads_to_the_same_table_both_ways():
+def test_parsing_text_leads_to_the_same_table_both_ways(cli):
     page, names = "docs/parsing-text.md", {}
     Path("letters.csv").write_text(*examples(page, "csv"), encoding="utf-8")
-    shell("".join(examples(page, "sh")))
+    follow(cli, examples(page, "sh"))
     for code in examples(page, "python"):
         if "spacy" not in code or find_spec("spacy"):
             exec(code, names)
@@ -125,14 +141,14 @@ def test_parsing_text_leads_to_the_same_table_both_ways():
     assert set(pandas.read_csv("scans.tsv", sep="\t").document) == {"first.txt"}
 
 
-def test_building_a_treebank_keeps_what_was_annotated():
+def test_building_a_treebank_keeps_what_was_annotated(cli):
     sentences = list(read_conllu(PORTUGUESE))
     write_conllu(
         Path("mine.conllu"), sentences[:60] + [s.without_annotation() for s in sentences[60:]]
     )
     write(Path("new-text.txt"), "Ela come peixe.")
     Path("checked.conllu").symlink_to("draft.conllu")
-    shell("".join(examples("docs/building-a-treebank.md", "sh")))
+    follow(cli, examples("docs/building-a-treebank.md", "sh"))
     draft = list(read_conllu(Path("draft.conllu")))
     assert [one.to_conllu() for one in draft[:60]] == [one.to_conllu() for one in sentences[:60]]
     assert draft[60:] and all(word.head != "_" for one in draft for word in one.words)
