@@ -24,7 +24,7 @@ class Tally(BaseModel):
     right: int
     right_as_predicted: int
     """The same words by their predicted class: a length can differ with the segmentation."""
-    causes: dict[str, int] = {}
+    causes: dict[str, int]
     """The wrong gold words, by what is wrong with them."""
 
     @property
@@ -46,8 +46,7 @@ class Analysis(BaseModel):
     confusions: dict[str, dict[str, int]]
     """By gold label, then by predicted label."""
     drawings: list[Drawing]
-    examples: Examples | None = None
-    """An earlier release's files have none, and no `causes`."""
+    examples: Examples
 
 
 def analyse(alignment: Alignment, system: str, test_set: str, trees: bool) -> Analysis:

@@ -18,6 +18,8 @@ from elmolex.reports.table import (
     Table,
     caption_of,
     failed_rows,
+    gap_cells,
+    gap_header,
     number,
     overlap_cells,
 )
@@ -26,6 +28,7 @@ from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
 _PRETRAINED = "{} reads a pretrained transformer, which the rules of 2018 did not allow."
 _MOST_FAILURES_NAMED = 3
+_RIVALS = (ELMOLEX, BEST)
 
 
 def scores_table(experiment: Experiment) -> Table:
@@ -118,12 +121,7 @@ def _failures(experiment: Experiment, system: str) -> str:
 
 def tables_against_2018(experiment: Experiment) -> Iterator[Table]:
     """Table 7 of the ELMoLex paper for each system, then its group averages."""
-    header = [
-        label
-        for metric in RANKED_METRICS
-        for label in (metric, f"{metric} − {ELMOLEX}", f"{metric} − {BEST}")
-    ]
-    header += OVERLAP
+    header = gap_header(RANKED_METRICS, _RIVALS)
     groups: list[list[Cell]] = []
     compared: list[Result] = []
     means: list[Averaged] = []
@@ -175,12 +173,7 @@ def _theirs(results: Sequence[Result], source: str, metric: str) -> float:
 
 
 def _gaps(results: Sequence[Result]) -> Iterator[Cell]:
-    for metric in RANKED_METRICS:
-        ours = _ours(results, metric)
-        yield number(results[0].metric(metric)) if len(results) == 1 else Number(ours)
-        for source in (ELMOLEX, BEST):
-            yield Number(ours - _theirs(results, source, metric), signed=True)
-    yield from overlap_cells(results)
+    return gap_cells(results, RANKED_METRICS, _RIVALS, in_2018)
 
 
 def _caveats(results: Sequence[Result]) -> str:

@@ -1,23 +1,14 @@
 """The tables that set an experiment beside UDPipe 2's and Stanza's published scores."""
 
 from collections.abc import Iterator, Sequence
-from statistics import mean
 
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import notes
 from elmolex.evaluation.results import Result, averaged
 from elmolex.reports.published import PEER_METRICS, STANZA, UDPIPE_2, of_peers
-from elmolex.reports.table import (
-    OVERLAP,
-    Cell,
-    Number,
-    Table,
-    caption_of,
-    failed_rows,
-    number,
-    overlap_cells,
-)
+from elmolex.reports.table import Cell, Table, caption_of, failed_rows, gap_cells, gap_header
 
+_RIVALS = (UDPIPE_2, STANZA)
 _NOT_SHARED = (
     " UDPipe 2 is scored on the same release; it reads multilingual BERT, and for a language with "
     "several treebanks it may have trained on all. Stanza's scores are on UD 2.12, whose data "
@@ -26,12 +17,7 @@ _NOT_SHARED = (
 
 
 def tables_against_peers(experiment: Experiment) -> Iterator[Table]:
-    header = [
-        label
-        for metric in PEER_METRICS
-        for label in (metric, f"{metric} − {UDPIPE_2}", f"{metric} − {STANZA}")
-    ]
-    header += OVERLAP
+    header = gap_header(PEER_METRICS, _RIVALS)
     for system in experiment.systems:
         results = [one for one in experiment.of(system).values() if of_peers(one.first)]
         if not results:
@@ -51,14 +37,7 @@ def tables_against_peers(experiment: Experiment) -> Iterator[Table]:
 
 
 def _gaps(results: Sequence[Result]) -> Iterator[Cell]:
-    published = [of_peers(result.first) for result in results]
-    for metric in PEER_METRICS:
-        ours = mean(result.mean(metric) for result in results)
-        yield number(results[0].metric(metric)) if len(results) == 1 else Number(ours)
-        for peer in (UDPIPE_2, STANZA):
-            theirs = [figures[peer][metric] for figures in published if peer in figures]
-            yield Number(ours - mean(theirs), signed=True) if len(theirs) == len(results) else None
-    yield from overlap_cells(results)
+    return gap_cells(results, PEER_METRICS, _RIVALS, of_peers)
 
 
 def _stands_on(system: str, results: Sequence[Result]) -> str:

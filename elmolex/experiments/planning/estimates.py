@@ -31,10 +31,11 @@ from elmolex.experiments.stages.distillation import (
     StudentSegmenter,
 )
 from elmolex.experiments.stages.negation import ScoreNegation
-from elmolex.experiments.stages.networks import TrainNetwork, TransferParser
+from elmolex.experiments.stages.networks import TrainNetwork
 from elmolex.experiments.stages.segmenter import Segmenter
 from elmolex.experiments.stages.sharded_parsing import JoinShards, ParseShard, SplitText
 from elmolex.store.folder import PARSER, TAGGER, read_manifest
+from elmolex.store.network_settings import TransformerSettings
 from elmolex.training.distillation import MOST_WORDS_IN_MEMORY
 
 _START_SECONDS = 5
@@ -54,8 +55,6 @@ class Cost(NamedTuple):
 
 _UNKNOWN_TRAINING, _UNKNOWN_PARSING = Cost(3600, 4000), Cost(120, 4000)
 """For an external system."""
-_TRANSFORMER, _LARGE_TRANSFORMER = Cost(0.0035, 1000), Cost(0.012, 2500)
-"""The seconds are for one word."""
 
 
 class Estimates:
@@ -92,8 +91,6 @@ class Estimates:
         # A large treebank's dev and test sets are each about an eighth of its training set.
         held_out = max(15_000, words / 8)
         match stage:
-            case Segmenter():
-                return _segmenter(stage, words, self._transformer(stage.transformer))
             case TrainNetwork():
                 return _network(stage, words, held_out, self._transformer(stage.transformer))
             case udpipe.UDPipeTokenizer():
@@ -107,13 +104,7 @@ class Estimates:
                 passes = int(stage.options.get("iterations", 10))
                 return Cost(passes * words * 2e-3, 200 + words * 4e-3)
             case transformer.CheckTransformer():
-                return Cost(
-                    5,
-                    400
-                    + (
-                        _LARGE_TRANSFORMER if _is_large(stage.settings.model) else _TRANSFORMER
-                    ).megabytes,
-                )
+                return Cost(5, 400 + _reading(stage.settings).megabytes)
             case prediction.Predict():
                 return self._parsing(stage.model, held_out)
             case ScoreNegation():
@@ -146,27 +137,21 @@ class Estimates:
 
     def _parsing(self, model: Path, words: float) -> Cost:
         if isinstance(parts := self._jobs.by_output.get(model), assembly.AssembleModel):
-            found = parts.transformer, parts.tagger, parts.parser
-            has_transformer, has_tagger, has_parser = map(bool, found)
-            is_large = _is_large(parts.manifest.settings["transformer"]["model"])
+            has_tagger, has_parser = bool(parts.tagger), bool(parts.parser)
+            encoder = self._transformer(parts.transformer)
         else:
             manifest = read_manifest(model)
             has_tagger, has_parser = manifest.holds(TAGGER), manifest.holds(PARSER)
-            has_transformer = bool(manifest.transformer)
-            is_large = bool(manifest.transformer and _is_large(manifest.transformer.model))
-        if has_transformer:
-            seconds, megabytes = _LARGE_TRANSFORMER if is_large else _TRANSFORMER
-            return Cost(words * 2 * seconds, 1000 + megabytes)
+            encoder = _reading(manifest.transformer)
+        if encoder.megabytes:
+            return Cost(words * 2 * encoder.cpu_seconds, 1000 + encoder.megabytes)
         return Cost(words * (1e-3 if has_tagger else 3e-4), 1500 if has_parser else 500)
 
     def _transformer(self, job: Path | None) -> Cost:
-        """For one word."""
-        check = self._jobs.by_output.get(job) if job else None
+        check = self._jobs.by_output[job] if job else None
         if isinstance(check, data.CheckStartModel):
-            settings = read_manifest(check.manifest.parent).transformer
-        else:
-            settings = check.settings if isinstance(check, transformer.CheckTransformer) else None
-        return _LARGE_TRANSFORMER if settings and _is_large(settings.model) else _TRANSFORMER
+            return _reading(read_manifest(check.manifest.parent).transformer)
+        return _reading(check.settings if isinstance(check, transformer.CheckTransformer) else None)
 
     def words(self, job: Path) -> float:
         """Those in the training data that a job reads or writes."""
@@ -216,35 +201,27 @@ _RUN_A_NETWORK = (
 )
 
 
-def _is_large(model: str) -> bool:
-    """Planning does not load a transformer, so its name has to tell."""
-    return "large" in Path(model).name
-
-
-def _segmenter(stage: Segmenter, words: float, encoder: Cost) -> Cost:
-    recipe, epochs = stage.recipe, stage.epochs(round(words))
-    size = recipe.encoder.layers * recipe.encoder.size**2
-    seconds = epochs * max(words, recipe.training.min_batches * 400) * (6e-5 + 3.8e-9 * size)
-    if feature := recipe.features.transformer:
-        passes = 3 * epochs if feature.fine_tune else 1
-        seconds = seconds * (1 + feature.on_demand) + words * passes * encoder.cpu_seconds
-    megabytes = encoder.megabytes * (4 if feature.fine_tune else 1) if feature else 0
-    return Cost(seconds, 700 + words * 2e-3 + megabytes)
+def _reading(settings: TransformerSettings | None) -> Cost:
+    """Of one word. Planning does not load a transformer, so its name has to tell its size."""
+    if not settings:
+        return Cost(0, 0)
+    return Cost(0.012, 2500) if "large" in Path(settings.model).name else Cost(0.0035, 1000)
 
 
 def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) -> Cost:
-    recipe, words = stage.recipe, max(1, round(words))
+    recipe, words, feature = stage.recipe, max(1, round(words)), stage.recipe.features.transformer
     schedule, size = recipe.training, recipe.encoder.layers * recipe.encoder.size**2
-    epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
-    seconds = epochs * max(words, schedule.min_batches * 400) * (2e-4 + 3.8e-9 * size)
-    seconds *= 2 if recipe.of_companion else 1
-    lexicons = sum(bool(corpus.lexicon) for corpus in stage.corpora)
-    lexicons += sum(map(bool, stage.lexicons)) if isinstance(stage, TransferParser) else 0
-    megabytes = 700 + words * 1e-3 + size * 3e-3 + 150 * lexicons + 600 * bool(stage.vectors)
-    if isinstance(stage, StudentParser):
-        megabytes -= max(0, words - 3 * MOST_WORDS_IN_MEMORY) * 1e-3
-    if feature := recipe.features.transformer:
-        passes = 3 * epochs if feature.fine_tune else 1
-        seconds += (words * passes + held_out) * encoder.cpu_seconds
-        megabytes += encoder.megabytes * (4 if feature.fine_tune else 1)
-    return Cost(seconds, megabytes)
+    if isinstance(stage, Segmenter):
+        epochs, held_out, megabytes = stage.epochs(words), 0, 700 + words * 2e-3
+        a_word = (6e-5 + 3.8e-9 * size) * (2 if feature and feature.on_demand else 1)
+    else:
+        epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
+        a_word = (2e-4 + 3.8e-9 * size) * (2 if recipe.of_companion else 1)
+        held = min(words, 3 * MOST_WORDS_IN_MEMORY) if isinstance(stage, StudentParser) else words
+        lexicons = [one.lexicon for one in stage.corpora] + [*getattr(stage, "lexicons", ())]
+        megabytes = 700 + held * 1e-3 + size * 3e-3
+        megabytes += 150 * sum(map(bool, lexicons)) + 600 * bool(stage.vectors)
+    seconds = epochs * max(words, schedule.min_batches * 400) * a_word
+    passes, copies = (3 * epochs, 4) if feature and feature.fine_tune else (1, 1)
+    seconds += (words * passes + held_out) * encoder.cpu_seconds
+    return Cost(seconds, megabytes + copies * encoder.megabytes)

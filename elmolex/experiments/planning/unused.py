@@ -1,8 +1,7 @@
 """The settings that a config gives and its run does not use."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.systems import System
@@ -12,6 +11,7 @@ from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.store.folder import MANIFEST
+from elmolex.store.old_settings import leaves
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
 _RESOURCES = ("lexicon", "vectors", "raw_text", "udpipe_model", "start_from", "tokenization")
@@ -47,8 +47,10 @@ def unused_settings(
     # Another system may use what it inherits.
     inherited = {str(overrides.get("preset")) for overrides in config.settings.values()}
     for name, system in {plan.name: plan.system for plan in systems}.items():
+        given_keys = list(leaves(config.settings.get(name, {})))
         for key, cause in () if name in inherited else _of_system(system):
-            if _sets(config.settings.get(name, {}), key):
+            # Switching off what is not used anyway misleads nobody.
+            if any(value and f"{path}.".startswith(f"{key}.") for path, value in given_keys):
                 causes[f"settings.{name}.{key}"] = cause
     return (f"{key} has no effect: {cause}" for key, cause in causes.items())
 
@@ -103,11 +105,3 @@ def _of_system(system: System) -> Iterator[tuple[str, str]]:
             )
     for cause, (holds, keys) in unused.items():
         yield from ((key, cause) for key in keys.split() if holds)
-
-
-def _sets(overrides: Mapping[str, Any], key: str) -> bool:
-    """Switching off what is not used anyway misleads nobody."""
-    value: Any = overrides
-    for part in key.split("."):
-        value = value.get(part) if isinstance(value, Mapping) else None
-    return bool(value)
