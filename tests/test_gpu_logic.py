@@ -8,8 +8,11 @@ import torch
 from elmolex.errors import ElmolexError
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.network import pretrained, runtime
-from elmolex.network.features.transformer import TransformerFeature
+from elmolex.network.features.transformer import TransformerModule
 from elmolex.network.transformer import Transformer, pin
+from elmolex.pipeline.neural.features.context import TransformerStates
+from elmolex.pipeline.neural.parts import Setup
+from elmolex.store.network import State
 from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 from elmolex.training import optimiser
 from elmolex.training.loop import train
@@ -68,7 +71,9 @@ def test_a_fine_tuned_transformer_moves_as_a_whole_and_a_shared_one_stays(encode
     """A change of type takes the same path through torch as a change of device."""
     settings = NetworkSettings(features={"transformer": {"fine_tune": fine_tune}}, heads={})
     own = Transformer(pin(TransformerSettings(model=str(encoder))), "cpu").for_network(settings)
-    torch.nn.Sequential(TransformerFeature(settings.features.transformer, own)).double()
+    setup = Setup(settings, State(), transformer=own)
+    feature = TransformerStates("transformer", settings.features.transformer, setup)
+    torch.nn.Sequential(TransformerModule(feature)).double()
     types = {weights.dtype for weights in own.module.parameters()}
     assert types == {torch.float64 if fine_tune else torch.float32}
 

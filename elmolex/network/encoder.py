@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from elmolex.network.batch import Batch
+from elmolex.network.modules import Layout
 from elmolex.store.network_settings import EncoderSettings
 
 
@@ -59,8 +59,8 @@ class Layer(nn.Module):
         self.rightward = Direction(input_size, settings, bptt)
         self.leftward = Direction(input_size, settings, bptt)
 
-    def forward(self, rightward: Tensor, leftward: Tensor, batch: Batch) -> Tensor:
-        from_right = batch.reverse(self.leftward(batch.reverse(leftward)))
+    def forward(self, rightward: Tensor, leftward: Tensor, layout: Layout) -> Tensor:
+        from_right = layout.reverse(self.leftward(layout.reverse(leftward)))
         return torch.cat([self.rightward(rightward), from_right], dim=2)
 
 
@@ -81,12 +81,12 @@ class Encoder(nn.Module):
             if isinstance(module, Direction):
                 module.trains_in_bf16 = True
 
-    def forward(self, padded: Tensor, batch: Batch) -> list[Tensor]:
+    def forward(self, padded: Tensor, layout: Layout) -> list[Tensor]:
         """Each layer's `[sentences, longest, size]`, the rightward half first."""
         padded = padded.to(next(self.parameters()).dtype)
-        outputs = [self.layers[0](padded, padded, batch)]
+        outputs = [self.layers[0](padded, padded, layout)]
         for layer in self.layers[1:]:
             below = shared_dropout(outputs[-1], self.settings.dropout, self.training)
-            output = layer(*(below.chunk(2, dim=2) if self.separate else (below, below)), batch)
+            output = layer(*(below.chunk(2, dim=2) if self.separate else (below, below)), layout)
             outputs.append(output + outputs[-1] if self.settings.residual else output)
         return [output.float() for output in outputs]

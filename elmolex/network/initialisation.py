@@ -3,8 +3,14 @@
 import torch
 from torch import Tensor, nn
 
+from elmolex.network.modules import row_names
 from elmolex.network.network import Network
-from elmolex.network.vocabulary import row_names
+
+
+def take_language_model(network: Network, language_model: Network) -> None:
+    """Give the network's ELMo its weights."""
+    inner = network.features["elmo"].get_submodule("language_model")
+    inner.load_state_dict(language_model.state_dict())
 
 
 @torch.no_grad()
@@ -39,7 +45,9 @@ def start_from_model(network: nn.Module, model: nn.Module) -> None:
             own = {one: row for row, one in enumerate(row_names(network.get_submodule(owner)))}
             shared = [row for row, one in enumerate(names) if one in own]
             rows = [own[names[row]] for row in shared]
-            targets[name][rows] = source[shared].to(targets[name])
+            moved = targets[name][rows]
+            _fill_corner(moved, source[shared])
+            targets[name][rows] = moved
         else:
             _fill_corner(targets[name], source)
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from elmolex.network.feature_cache import FeatureCache
 from elmolex.network.quantised import VnniProduct, fastest_product, quantise
+from elmolex.pipeline.neural.features.context import Passage
 
 _EDGE_FLAGS = 2
 # Shows the usual range of each dimension, which depends little on the text.
@@ -20,12 +21,6 @@ _RANGE_SAMPLE = (
     "Вчера мы долго гуляли по городу. ذهب الولد إلى المدرسة صباحا",
     "今天的天气很好。Tôi thích đọc sách. Yarın erken kalkacağız!",
 )
-
-
-class Passage(NamedTuple):
-    text: str
-    spans: tuple[tuple[int, int], ...]
-    """The stretches that get a vector."""
 
 
 class _Window(NamedTuple):
@@ -92,7 +87,8 @@ class Pretrained:
         """`[spans, size]`: the mean of the layers at a span's first and last subword, and whether
         the span starts and ends where they do."""
         if self.cache is None:
-            return torch.cat(self._compute(passages))
+            with torch.set_grad_enabled(self.module.training and torch.is_grad_enabled()):
+                return torch.cat(self._compute(passages))
         keys = [hashlib.sha256(ascii((self._identity, *one)).encode()).digest() for one in passages]
         found = {key: self.cache.get(key) for key in keys}
         missing = {key: one for key, one in zip(keys, passages, strict=True) if not found[key]}

@@ -9,9 +9,10 @@ from contextvars import ContextVar
 
 import torch
 
+from elmolex.choices import Precision
 from elmolex.errors import ElmolexError
 from elmolex.network.quantised import Avx2Product, VnniProduct, fastest_product
-from elmolex.store.network_settings import Precision, TransformerSettings
+from elmolex.store.network_settings import TransformerSettings
 
 log = logging.getLogger(__name__)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3

@@ -3,32 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from importlib.util import find_spec
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
+from elmolex.choices import Precision
 from elmolex.errors import ElmolexError
 from elmolex.network.feature_cache import FeatureCache
-from elmolex.store.encoders import fetch_config, fingerprint, require_named, require_safetensors
-from elmolex.store.network_settings import NetworkSettings, Precision, TransformerSettings
+from elmolex.store.encoders import (
+    fetch_config,
+    fingerprint,
+    require_extra,
+    require_named,
+    require_safetensors,
+)
+from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 
 if TYPE_CHECKING:
     import torch
 
     from elmolex.network.pretrained import Pretrained
 
-_EXTRA = ("transformers", "platformdirs")
 _LONGEST = 512
 # RoBERTa's first two positions are not for text.
 _SPARE_POSITIONS = 2
-
-
-def require_extra() -> None:
-    if missing := [name for name in _EXTRA if not find_spec(name)]:
-        raise ElmolexError(
-            f"a transformer needs the extra `best`, and {missing[0]} is not installed; "
-            "in ELMoLex's source folder, run: pip install '.[best]'"
-        )
 
 
 def pin(settings: TransformerSettings) -> TransformerSettings:

@@ -13,7 +13,8 @@ from elmolex.formats.cells import ARC, TAGS, copy_annotated, mark_predicted
 from elmolex.formats.sentence import Row
 from elmolex.formats.styles import OWN_STYLE
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.pipeline.neural.loading import Compute, Predictor
+from elmolex.pipeline.neural.loading import Compute
+from elmolex.pipeline.neural.predictor import Predictor
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.steps import KINDS, Normaliser, Parser, Parts, Segmenter, Step, Work
 from elmolex.segmentation.udpipe import Segmented

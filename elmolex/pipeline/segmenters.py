@@ -3,19 +3,28 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.network.batch import Example
-from elmolex.network.network import Network
+from elmolex.pipeline.neural.batch import Example
+from elmolex.pipeline.neural.heads.segments import SegmentHead
+from elmolex.pipeline.neural.predictor import Predictor
 from elmolex.segmentation.learned import Knowledge, LearnedSegmenter, Scores
 from elmolex.segmentation.units import Unit
 
+# A segmenter's windows are long, and its states are narrow.
+_PADDED_UNITS = 8000
 
-def load_segmenter(network: Network, folder: Path) -> LearnedSegmenter:
-    no_lexicon = Lexicon()
+
+def load_segmenter(network: Predictor, folder: Path) -> LearnedSegmenter:
+    head, no_lexicon = cast(SegmentHead, network.heads["segments"]), Lexicon()
 
     def score(skimmed: bool, windows: Sequence[Sequence[Unit]]) -> list[Scores]:
-        return network.score_boundaries([Example(units, no_lexicon, skimmed) for units in windows])
+        examples, found = [Example(u, no_lexicon, skimmed) for u in windows], dict[int, Scores]()
+        for batch, scores in network.score(examples, _PADDED_UNITS):
+            own = head.by_window(batch, scores[head.name])
+            found.update(zip(map(id, batch.examples), own, strict=True))
+        return [found[id(example)] for example in examples]
 
     feature = network.settings.features.transformer
     skim = partial(score, True) if not feature or feature.on_demand else None

@@ -12,11 +12,9 @@ from pydantic import (
     model_validator,
 )
 
-from elmolex.errors import unknown_name
 from elmolex.strict import Strict
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
-Precision = Literal["auto", "fp32", "bf16"]
 TagColumn = Literal["upos", "xpos", "feats"]
 LOCAL = "local:"
 _ENOUGH_ALONE = ("transformer", "word", "characters", "ngrams", "tags", "elmo", "cues")
@@ -114,10 +112,11 @@ class Extensible(Strict):
     def _name_nearest_key(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        kept = {k: v for k, v in given.items() if k in cls.model_fields or not _is_off(v)}
+        kept = {k: v for k, v in given.items() if k in cls.model_fields or not is_off(v)}
         built_in = FeatureSettings.model_fields.keys() | HeadSettings.model_fields.keys()
-        for key in kept.keys() & built_in - cls.model_fields.keys():
-            raise ValueError(unknown_name("key", key, cls.model_fields))
+        if foreign := sorted((kept.keys() & built_in) - cls.model_fields.keys()):
+            own = ", ".join(cls.model_fields)
+            raise ValueError(f"this network cannot have {foreign[0]}; it can have {own}")
         # A user's part that is off stays, so that a mistyped name is still refused.
         return {
             key: value if key in kept else None
@@ -130,20 +129,28 @@ class Extensible(Strict):
         """The users' parts that are on, with their settings as they were given."""
         return {name: one for name, one in (self.model_extra or {}).items() if one is not None}
 
+    def with_added(self, parts: dict[str, Any]) -> Self:
+        """With just these parts of users."""
+        return self.model_validate(
+            {key: getattr(self, key) for key in type(self).model_fields} | parts
+        )
 
-def _is_off(given: object) -> bool:
+
+def is_off(given: object) -> bool:
     return str(given).lower() in ("none", "null", "false", "off")
 
 
 class FeatureSettings(Extensible):
+    """The network joins them in this order."""
+
     transformer: TransformerFeatureSettings | None = None
+    cues: CueSettings | None = None
     word: WordSettings | None = None
     characters: CharacterSettings | None = None
     ngrams: NgramSettings | None = None
     tags: TagSettings | None = None
     lexicon: LexiconSettings | None = None
     elmo: bool = False
-    cues: CueSettings | None = None
     combine: Literal["concatenate", "sum"] = "concatenate"
     """`sum` adds up the features of equal size, and concatenates the sums."""
     dropout: Dropout = 0.33
@@ -155,11 +162,11 @@ class FeatureSettings(Extensible):
     )
     @classmethod
     def _switch(cls, given: object) -> object:
-        return None if _is_off(given) else given
+        return None if is_off(given) else given
 
     @field_validator("elmo", mode="before")
     @classmethod
-    def _none_is_off(cls, given: object) -> object:
+    def _noneis_off(cls, given: object) -> object:
         return cls._switch(given) or False
 
     @property
@@ -182,14 +189,17 @@ class EncoderSettings(Strict):
     residual: bool = False
 
 
-class TagHeadSettings(Strict):
-    columns: Annotated[tuple[TagColumn, ...], Field(min_length=1)] = ("upos", "xpos", "feats")
+class ClassifierSettings(Strict):
     size: PositiveInt = 400
     layer: Literal["last", "first"] = "last"
     """`first` adds the word's spelling and analyses, and leaves the upper layers to the tree."""
+    smoothing: Dropout = 0.0
+
+
+class TagHeadSettings(ClassifierSettings):
+    columns: Annotated[tuple[TagColumn, ...], Field(min_length=1)] = ("upos", "xpos", "feats")
     factored: bool = False
     """Classes share the weights of their parts, such as `Case=Nom`, which helps the rare ones."""
-    smoothing: Dropout = 0.0
 
 
 class TreeHeadSettings(Strict):
@@ -245,16 +255,19 @@ class NetworkSettings(Strict):
     def has_added_parts(self) -> bool:
         return bool(self.features.added or self.heads.added)
 
-    @model_validator(mode="after")
-    def _companion_fits(self) -> Self:
-        if self.companion and (self.heads.boundaries or self.heads.next_word):
-            raise ValueError("only a tagger or a parser can have a companion")
-        return self
-
     @property
-    def of_companion(self) -> "NetworkSettings | None":
-        """There is none without a transformer, or with nothing but pretrained features."""
+    def members(self) -> "list[NetworkSettings]":
+        """The networks of its ensemble, which learn apart and predict together.
+
+        Beside a transformer, a network learns too little from spelling to do without it. So it may
+        have a companion, unless it has nothing but pretrained features.
+        """
         features = self.features.model_copy(update={"transformer": None, "elmo": False})
         if not (self.companion and self.features.transformer and features.suffice):
-            return None
-        return NetworkSettings(features=features, encoder=self.encoder, heads=self.heads)
+            return [self]
+        return [self, NetworkSettings(features=features, encoder=self.encoder, heads=self.heads)]
+
+    @property
+    def member_weights(self) -> tuple[float, ...]:
+        """Until a dev set has chosen them."""
+        return (1 - self.companion, self.companion) if len(self.members) > 1 else (1.0,)

@@ -1,24 +1,23 @@
 """Which sentences a parser has trained on. It stores a short digest of each."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from elmolex.formats.private import FEWEST_DIGITS, is_locator
 from elmolex.formats.sentence import Row, Sentence
-from elmolex.store.folder import DESCRIPTION, PARSER
+from elmolex.store.folder import PARSER
+from elmolex.store.network import State, read_description
 
 MOST_SHARE_SEEN = 0.1
 """Of a held-out set's sentences: some short ones recur in any two treebanks of a language."""
-_KEY = "trained_on"
 _DIGIT = re.compile(r"\d")
 
 
-def record_training(vocabularies: dict[str, list[str]], learnt: Iterable[Sequence[Row]]) -> None:
-    """Among a network's vocabularies, the digests pass on to one that is trained from it."""
-    vocabularies[_KEY] = sorted({*vocabularies.get(_KEY, ()), *map(_digest, map(_masked, learnt))})
+def record_training(state: State, learnt: Iterable[Sequence[Row]]) -> None:
+    """In a network's state, the digests pass on to one that is trained from it."""
+    state.trained_on = sorted({*(state.trained_on or ()), *map(_digest, map(_masked, learnt))})
 
 
 def trained_on(model: Path, sentences: Iterable[Sentence]) -> list[Sentence] | None:
@@ -26,10 +25,9 @@ def trained_on(model: Path, sentences: Iterable[Sentence]) -> list[Sentence] | N
 
     Sentences that differ only in their addresses or long numbers count as one.
     """
-    vocabularies = json.loads((model / PARSER / DESCRIPTION).read_bytes())["vocabularies"]
-    if _KEY not in vocabularies:
+    if (record := read_description(model / PARSER).state.trained_on) is None:
         return None
-    digests = set(vocabularies[_KEY])
+    digests = set(record)
 
     def is_known(words: Sequence[Row]) -> bool:
         # A stored model may have digests of the unmasked letters.

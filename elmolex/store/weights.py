@@ -6,13 +6,14 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from elmolex.store.folder import WEIGHTS
+from elmolex.store.older_networks import upgraded_weights
 
 _SCALE = ":scale"
 _FEWEST_ROUNDED, _LARGEST = 4096, 127
 
 
 def read_weights(network: Path) -> dict[str, np.ndarray]:
-    stored = load_file(network / WEIGHTS)
+    stored = upgraded_weights(load_file(network / WEIGHTS))
     return {
         name: values * stored[name + _SCALE] if name + _SCALE in stored else values
         for name, values in stored.items()

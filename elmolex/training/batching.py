@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from elmolex.errors import ElmolexError
-from elmolex.network.batch import Example, group_by_padded_size
+from elmolex.pipeline.neural.batch import Example, group_by_padded_size
 from elmolex.store.network_settings import HeadSettings
 from elmolex.training.settings import TrainingSettings
 

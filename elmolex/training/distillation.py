@@ -1,9 +1,9 @@
 """How a student divides its epochs between a treebank and a teacher's labels."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from pydantic import Field, PositiveFloat
+from pydantic import PositiveFloat
 
 from elmolex.strict import Strict
 from elmolex.training.settings import TrainingSettings
@@ -12,15 +12,13 @@ MOST_WORDS_IN_MEMORY = 300_000
 """Of the teacher's."""
 _EPOCHS_WITHOUT_GOLD = 10
 _SHARE_OF_USUAL_PASSES = 0.6
+_GOLD_ONLY = 0.1
+"""The share of the epochs, at the end, that read the treebank alone."""
 
 
 class DistillationSettings(Strict):
     passes: PositiveFloat | None = None
     """Over the teacher's labels; `None` goes by their number."""
-    least_confidence: Annotated[float, Field(ge=0, le=1)] = 0.0
-    """The student does not learn an arc of which the teacher is less sure."""
-    gold_only: Annotated[float, Field(ge=0, lt=1)] = 0.1
-    """The share of the epochs, at the end, that read the treebank alone."""
 
 
 class Curriculum(NamedTuple):
@@ -39,7 +37,7 @@ class Curriculum(NamedTuple):
         epochs = schedule.max_epochs or _EPOCHS_WITHOUT_GOLD
         if gold:
             epochs = schedule.epochs_for(0, gold)
-        finishing = min(epochs - 1, math.ceil(epochs * settings.gold_only)) if gold else 0
+        finishing = min(epochs - 1, math.ceil(epochs * _GOLD_ONLY)) if gold else 0
         usual = 30 * math.sqrt(20_000 / (gold + labelled))
         passes = min(max(1, _SHARE_OF_USUAL_PASSES * usual), epochs - finishing)
         words = (settings.passes or passes) * labelled

@@ -10,15 +10,15 @@ from dataclasses import asdict, dataclass
 import torch
 
 from elmolex.errors import ElmolexError
-from elmolex.network.batch import Example
-from elmolex.network.network import Network
+from elmolex.network.ensemble import Ensemble
+from elmolex.pipeline.neural.batch import Example
 from elmolex.progress import MILESTONE, report_progress
 from elmolex.training.batching import epoch_batches
 from elmolex.training.checkpoint import Checkpoint, Snapshot, Tensors
-from elmolex.training.companion import weigh_companion
 from elmolex.training.history import Epoch, History
 from elmolex.training.optimiser import Optimiser
 from elmolex.training.settings import TrainingSettings
+from elmolex.training.weighing import weigh_members
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 120
@@ -26,7 +26,7 @@ _MOST_SKIPPED = 100
 
 
 def train(
-    network: Network,
+    network: Ensemble,
     examples: Sequence[Example],
     dev: Sequence[Example],
     settings: TrainingSettings,
@@ -53,7 +53,7 @@ def train(
         report(training.history)
         training.run_epoch(draw(), dev)
     network.load_state_dict(training.best_weights)
-    weigh_companion(network.eval(), dev)
+    weigh_members(network.predictor(), dev)
     return training.history
 
 
@@ -73,7 +73,7 @@ class _Position:
 class _Training:
     def __init__(
         self,
-        network: Network,
+        network: Ensemble,
         settings: TrainingSettings,
         history: History,
         checkpoint: Checkpoint | None,
@@ -120,7 +120,7 @@ class _Training:
         may_skip = min(len(batches) // 2, _MOST_SKIPPED) if self._optimiser.skips_overflows else 0
         while at.batches < len(batches):
             with self._optimiser.mixed_precision():
-                loss = network.loss(network.batch(batches[at.batches])) / mean_words
+                loss = network.loss(batches[at.batches]) / mean_words
             self._optimiser.step(loss, rates[at.batches])
             if math.isfinite(value := loss.item()):
                 at.loss += value

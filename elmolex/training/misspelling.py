@@ -6,7 +6,7 @@ from random import Random
 
 from elmolex.formats.lemma_rules import placeholder_lemma
 from elmolex.formats.sentence import Row
-from elmolex.network.batch import Example
+from elmolex.pipeline.neural.batch import Example
 
 _WORDS_MISSPELT = 0.5
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from elmolex.formats.sentence import Row
-from elmolex.network.batch import Example
+from elmolex.pipeline.neural.batch import Example
 
 _LENDING_TAGS = ("NOUN", "VERB", "ADJ")
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from elmolex.network.network import Network
+from elmolex.network.ensemble import Ensemble
 from elmolex.network.runtime import is_cpu_with_bf16, mixed_type
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.checkpoint import Snapshot
@@ -13,7 +13,7 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Optimiser:
-    def __init__(self, network: Network, settings: TrainingSettings) -> None:
+    def __init__(self, network: Ensemble, settings: TrainingSettings) -> None:
         self._network, self._clip = network, settings.clip
         weights = [weight for weight in network.parameters() if weight.requires_grad]
         tuned = dict.fromkeys(network.transformer.tuned if network.transformer else ())

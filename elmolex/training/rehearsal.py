@@ -4,32 +4,30 @@ from collections.abc import Sequence
 from copy import copy
 
 from elmolex.formats.cells import MAY_BE_EMPTY
-from elmolex.network.batch import Example
-from elmolex.network.heads.tags import BLANK_STYLES
-from elmolex.network.network import Network
+from elmolex.network.ensemble import Ensemble
+from elmolex.pipeline.neural.batch import Example
+from elmolex.store.network import State
 
 
-def rehearse(model: Network, examples: Sequence[Example]) -> None:
+def rehearse(model: Ensemble, examples: Sequence[Example]) -> None:
     """Where the examples have no lemma, XPOS or FEATS at all, give them the model's own.
 
     Without a loss of its own, a column would drift as the layers below it learn. Call this once
     the vocabularies are built, so that no guess enters the dictionary.
     """
-    learnt = [column for column in ("lemma", *MAY_BE_EMPTY) if column in model.heads]
+    learnt = [column for column in ("lemma", *MAY_BE_EMPTY) if column in model.codec.heads]
     lacking = [column for column in learnt if not any(_has(one, column) for one in examples)]
     if not lacking:
         return
     guessed = [one._replace(words=list(map(copy, one.words))) for one in examples]
-    model.annotate(guessed)
+    model.predictor().annotate(guessed)
     for example, guess in zip(examples, guessed, strict=True):
         for word, annotated in zip(example.words, guess.words, strict=True):
             for column in lacking:
                 setattr(word, column, getattr(annotated, column))
 
 
-def note_blank_styles(
-    vocabularies: dict[str, list[str]], examples: Sequence[Example], inherits: bool
-) -> None:
+def note_blank_styles(state: State, examples: Sequence[Example], inherits: bool) -> None:
     """A treebank with no XPOS or FEATS gets none from the treebanks that it borrows from.
 
     It `inherits` those of a model that the user chose to start from.
@@ -37,9 +35,9 @@ def note_blank_styles(
     gold = [example for example in examples if example.is_gold]
     styles = set() if inherits else {example.style for example in gold}
     for column in MAY_BE_EMPTY:
-        blank = styles.union(vocabularies.pop(name := BLANK_STYLES.format(column), ()))
+        blank = styles.union(state.blank_styles.pop(column, ()))
         if blank := blank - {example.style for example in gold if _has(example, column)}:
-            vocabularies[name] = sorted(blank)
+            state.blank_styles[column] = sorted(blank)
 
 
 def _has(example: Example, column: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from random import Random
 
-from elmolex.network.batch import Example
+from elmolex.pipeline.neural.batch import Example
 from elmolex.training.settings import TrainingSettings
 
 Draw = Callable[[Random], list[Example]]

@@ -4,9 +4,14 @@ import torch
 
 from elmolex.formats.conllu import read_conllu
 from elmolex.lexicon.files import read_lexicon
-from elmolex.network.batch import Example
-from elmolex.network.network import Network
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.network.ensemble import Ensemble, tensors
+from elmolex.network.initialisation import take_language_model
+from elmolex.network.network import layout_of
+from elmolex.pipeline.neural.batch import Batch, Example
+from elmolex.pipeline.neural.codec import Codec
+from elmolex.pipeline.neural.parts import Setup
+from elmolex.pipeline.neural.vocabulary import tidied
+from elmolex.store.network import State
 from elmolex.store.network_settings import NetworkSettings
 from tests.support import SAMPLE, SPANISH
 
@@ -23,20 +28,55 @@ def examples(split="dev"):
 
 
 def build(
-    features, heads, vectors=None, language_model=None, randomise=True, vocabularies=None, **encoder
+    features,
+    heads,
+    vectors=None,
+    language_model=None,
+    randomise=True,
+    state=None,
+    data=None,
+    **encoder,
 ):
-    torch.manual_seed(0)
+    """`data` extends a copy of `state`."""
     settings = NetworkSettings(
         features=features, encoder={"layers": 2, "size": 6, **encoder}, heads=heads
     )
-    vocabularies = vocabularies or Vocabularies({}, examples("train"))
-    network = Network(settings, vocabularies, vectors, language_model)
+    data = examples("train") if data is None else data
+    inner = language_model and language_model.codec
+    setup = Setup(settings, tidied(state or State()), data, vectors, language_model=inner)
+    network = ensemble(setup, randomise)
+    if language_model:
+        take_language_model(network.networks[0], language_model.networks[0])
+    return network
+
+
+def ensemble(setup, randomise=True):
+    torch.manual_seed(0)
+    network = Ensemble(Codec(setup))
     if randomise:
         # Some weights start at zero, which would hide what they multiply.
         with torch.no_grad():
             for weights in network.parameters():
                 weights += 0.3 * torch.randn_like(weights)
     return network.eval()
+
+
+def inputs(network, group):
+    return tensors(network.codec.inputs(Batch(group), network.training), "cpu")
+
+
+def embedded(network, name, group):
+    return network.networks[0].embed(inputs(network, group))[name]
+
+
+def layers(network, group):
+    """The encoder's states, `[words, size]` for each layer."""
+    member, given = network.networks[0], inputs(network, group)
+    return list(map(layout_of(given).flatten, member.encode(member.embed(given), given)))
+
+
+def head_module(network, name):
+    return network.networks[0].heads[name]
 
 
 def language_model(**options):

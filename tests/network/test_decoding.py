@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from elmolex.network.decoding import best_tree, best_trees
 from elmolex.network.heads.tree import log_chance_of_tree
+from elmolex.pipeline.neural.heads.decoding import best_tree, best_trees
 
 
 @cache

@@ -7,9 +7,8 @@ import torch
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.network.batch import Example
-from elmolex.network.vocabulary import Vocabularies
 from elmolex.pipeline.keep import Keep
+from elmolex.pipeline.neural.batch import Example
 from elmolex.training.batching import annotated_for
 from elmolex.training.loop import train
 from elmolex.training.multilingual import language_neutral
@@ -50,21 +49,23 @@ def half_done(generator, size):
 
 
 def tree_scores(network, words):
-    batch = network.batch([Example(words, Lexicon())])
-    states = batch.flatten(network.encode(batch)[-1])
-    return network.heads["tree"].scores(states, batch), states
+    [(batch, scores)] = network.predictor().score([Example(words, Lexicon())])
+    return batch, scores["tree"]
 
 
 @torch.no_grad()
 def test_keeping_heads_equals_brute_force():
     network, generator = builders.joint(), random.Random(0)
-    labels = network.heads["tree"].labels
+    tree = network.codec.heads["tree"]
+    labels = tree.labels
     for _ in range(80):
         words, trees = half_done(generator, size := generator.randint(1, 5))
-        scores, given = tree_scores(network, words)[0], [(w.head, w.deprel) for w in words]
-        table = scores.arcs.double()
+        (batch, scores), given = tree_scores(network, words), [(w.head, w.deprel) for w in words]
+        table = torch.tensor(scores.values).double()
         for head in range(size + 1):
-            chances = scores.labels(torch.full([size], head)).log_softmax(1)
+            chances = torch.tensor(
+                tree.label_scores(batch, scores, np.full(size, head))
+            ).log_softmax(1)
             for place, word in enumerate(words):
                 if word.deprel in labels:
                     table[place, head] += chances[place, labels.index(word.deprel)]
@@ -94,17 +95,16 @@ def test_the_tree_loss_sums_over_the_trees_that_hold_the_given_heads(monkeypatch
         words, _ = half_done(generator, size := generator.randint(1, 5))
         for word in words:
             word.deprel = "_"
-        scores, states = tree_scores(network, words)
-        weights = {t: float(scores.arcs[range(size), t].sum().exp()) for t in all_trees(size)}
+        arcs = tree_scores(network, words)[1].values
+        weights = {t: float(np.exp(arcs[range(size), t].sum())) for t in all_trees(size)}
         right = [
             weight
             for tree, weight in weights.items()
             if all(word.head in ("_", str(head)) for word, head in zip(words, tree, strict=True))
         ]
         expected = -np.log(sum(right) / sum(weights.values()))
-        assert float(network.heads["tree"].loss(states, scores.batch)) == pytest.approx(
-            expected, abs=1e-3
-        )
+        # The words have nothing for the other heads.
+        assert float(network.loss([Example(words, Lexicon())])) == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_network_learns_what_is_there_and_never_a_blank():
@@ -113,9 +113,7 @@ def test_a_network_learns_what_is_there_and_never_a_blank():
     features = {"word": builders.WORD, "characters": builders.CNN, "dropout": 0}
     tree = {**builders.TREE["tree"], "whole_tree": True}
     heads = {**builders.TAG_HEADS, "tree": tree, "lemmas": True, "dropout": 0}
-    network = builders.build(
-        features, heads, randomise=False, vocabularies=Vocabularies({}, data), size=24, layers=1
-    )
+    network = builders.build(features, heads, randomise=False, data=data, size=24, layers=1)
     settings = TrainingSettings(max_epochs=20, min_batches=5, learning_rate=0.02)
     figures = train(network, data, data, settings, 1).best_dev
     assert len(figures) == 5 and 85 < min(figures.values()) <= max(figures.values()) < 100.01
@@ -126,8 +124,8 @@ def test_a_network_learns_what_is_there_and_never_a_blank():
 
 def test_a_column_that_no_word_has_is_left_blank_and_not_scored():
     data = as_examples(blanked(spanish(), "upos", "xpos", "feats", "lemma", share=1))
-    network = builders.joint(vocabularies=Vocabularies({}, data))
-    network.loss(network.batch(data)).backward()
+    network = builders.joint(data=data)
+    network.loss(data).backward()
     assert network.evaluate(data)[1].keys() == {"LAS"}
     assert {word.columns[2:6] for one in parsed(network) for word in one.words} == {("_",) * 4}
 
@@ -144,23 +142,20 @@ def test_the_root_is_called_what_the_treebank_calls_it(root):
     data = as_examples(spanish())
     for word in (word for one in data for word in one.words if word.head == "0"):
         word.deprel = root
-    stored = builders.joint(vocabularies=Vocabularies({}, data)).vocabularies
-    words = [
-        w for one in parsed(builders.joint(vocabularies=Vocabularies(stored))) for w in one.words
-    ]
+    stored = builders.joint(data=data).state
+    words = [w for one in parsed(builders.joint(state=stored, data=[])) for w in one.words]
     assert all((word.head == "0") == (word.deprel == root) for word in words)
 
 
 def lemma_head(stored, sentences):
-    vocabularies = Vocabularies(dict(stored), as_examples(sentences))
-    return builders.joint(vocabularies=vocabularies).heads["lemma"]
+    return builders.joint(state=stored, data=as_examples(sentences)).codec.heads["lemma"]
 
 
 def test_further_training_without_lemmas_keeps_those_that_the_model_had():
     model = builders.joint()
-    head = lemma_head(model.vocabularies, blanked(spanish(), "lemma", share=1))
-    assert head.dictionary == model.heads["lemma"].dictionary
-    assert head.classes == model.heads["lemma"].classes
+    head = lemma_head(model.state, blanked(spanish(), "lemma", share=1))
+    assert head.dictionary == model.codec.heads["lemma"].dictionary
+    assert head.classes == model.codec.heads["lemma"].classes
 
 
 def test_a_model_rehearses_its_own_lemmas_only_where_the_new_data_has_none():
@@ -185,22 +180,22 @@ def test_a_typo_does_not_change_the_lemma_of_a_real_word():
         4 larrga largo ADJ _ Typo=Yes 2 amod
     """)
     model = builders.joint()
-    old, new = model.heads["lemma"], lemma_head(model.vocabularies, sentences_of(typos))
+    old, new = model.codec.heads["lemma"], lemma_head(model.state, sentences_of(typos))
     assert new.dictionary == old.dictionary | {("larrga", "ADJ"): "largo"}
     assert new.classes == old.classes
 
 
 def test_placeholder_lemmas_do_not_survive_adaptation():
     mix = as_examples(map(language_neutral, spanish("train")))
-    multilingual = builders.joint(vocabularies=Vocabularies({}, mix)).vocabularies
+    multilingual = builders.joint(data=mix).state
     assert lemma_head(multilingual, []).dictionary["la", "DET"] == "la"
-    assert lemma_head(multilingual, spanish()).dictionary == lemma_head({}, spanish()).dictionary
+    assert lemma_head(multilingual, spanish()).dictionary == lemma_head(None, spanish()).dictionary
 
 
 def test_sentences_with_only_a_upos_teach_nothing_of_xpos_and_feats():
     network, data = builders.joint(), as_examples(blanked(spanish(), "xpos", "feats", share=1))
-    network.loss(network.batch(data)).backward()
-    assert not network.heads["feats"].output.weight.grad.any()
+    network.loss(data).backward()
+    assert not builders.head_module(network, "feats").output.weight.grad.any()
     assert {"UPOS", "XPOS", "FEATS"} & network.evaluate(data)[1].keys() == {"UPOS"}
     rehearse(network, data)
     feats = [word.feats for one in parsed(network) for word in one.words]
@@ -209,7 +204,7 @@ def test_sentences_with_only_a_upos_teach_nothing_of_xpos_and_feats():
 
 @pytest.mark.parametrize("inherits", [False, True])
 def test_a_treebank_without_feats_gets_them_only_from_a_model_that_was_named(inherits):
-    stored = dict(builders.joint().vocabularies)
+    stored = builders.joint().state
     note_blank_styles(stored, as_examples(blanked(spanish(), "feats", share=1)), inherits)
-    sentences = parsed(builders.joint(vocabularies=Vocabularies(stored)))
+    sentences = parsed(builders.joint(state=stored, data=[]))
     assert any(word.feats != "_" for one in sentences for word in one.words) == inherits

@@ -2,10 +2,10 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from elmolex.network.pretrained import Passage
 from elmolex.network.quantised import Avx2Product, Int8Linear, VnniProduct, fastest_product
 from elmolex.network.runtime import transformer_type
 from elmolex.network.transformer import Transformer, pin
+from elmolex.pipeline.neural.features.context import Passage
 from elmolex.store.network_settings import TransformerSettings
 from tests.tiny_encoder import LONGEST, save_tiny_encoder
 

@@ -9,23 +9,22 @@ from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.formats.sentence import UPOS_TAGS, Row, Sentence
 from elmolex.formats.ud_rules import Rules, find_exceptions
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.network.batch import Example
 from elmolex.network.stored import load_network, save_network
-from elmolex.network.vocabulary import Vocabularies
 from elmolex.pipeline.keep import Keep
-from tests.network.builders import LSTM, TREE, build, examples
+from elmolex.pipeline.neural.batch import Example
+from tests.network.builders import LSTM, TREE, build, examples, head_module
 from tests.support import SPANISH, conllu, sentences_of
 from tests.trees import assert_tree
 
 TWO_SUBJECTS = conllu("1 a a NOUN _ _ 3 nsubj\n2 b b NOUN _ _ 3 csubj\n3 c c VERB _ _ 0 root")
 
 
-def network_with_rules(on=True, vocabularies=None, favoured="nsubj"):
+def network_with_rules(on=True, favoured="nsubj", **start):
     """With random weights, and a liking for one relation."""
     heads = {"tags": {"size": 16}, "lemmas": True, "tree": {**TREE["tree"], "ud_rules": on}}
-    network = build({"characters": LSTM}, heads, vocabularies=vocabularies)
-    tree = network.heads["tree"]
-    forms = tree.label_scorer.forms.bias.view(len(tree.labels), -1)
+    network = build({"characters": LSTM}, heads, **start)
+    tree = network.codec.heads["tree"]
+    forms = head_module(network, "tree").label_scorer.forms.bias.view(len(tree.labels), -1)
     with torch.no_grad():
         forms[tree.labels.index(favoured), -1] += 8
     return network
@@ -33,7 +32,7 @@ def network_with_rules(on=True, vocabularies=None, favoured="nsubj"):
 
 def parsed(network, sentences=None, **options):
     sentences = sentences or [one.without_annotation() for one in read_conllu(SPANISH["dev"])]
-    network.annotate([Example(one.words, Lexicon()) for one in sentences], **options)
+    network.predictor().annotate([Example(one.words, Lexicon()) for one in sentences], **options)
     return sentences
 
 
@@ -96,10 +95,10 @@ def test_given_tags_stay_and_the_relations_suit_them(tmp_path):
 
 def test_a_rule_that_the_training_data_breaks_is_not_enforced(tmp_path):
     theirs = [Example(one.words, Lexicon()) for one in sentences_of(TWO_SUBJECTS * 20)]
-    network = network_with_rules(vocabularies=Vocabularies({}, examples("train") + theirs))
+    network = network_with_rules(data=examples("train") + theirs)
     assert breaches(parsed(network), tmp_path) == {"too-many-subjects"}
-    further = network_with_rules(vocabularies=Vocabularies(network.vocabularies, examples()))
-    assert further.heads["tree"].rules.single_role("nsubj") is None
+    further = network_with_rules(state=network.state, data=examples())
+    assert further.codec.heads["tree"].rules.single_role("nsubj") is None
 
 
 @pytest.mark.parametrize(
@@ -125,10 +124,10 @@ def test_exceptions_follow_the_treebank(text, exceptions):
 @pytest.mark.parametrize("address", ["Ana.b@example.org", "https://example.org/A?b", "www.a.es"])
 def test_an_address_is_parsed_as_a_name_unless_training_had_some(address):
     network = network_with_rules()
-    name = network.heads["tree"].stand_in
+    name = network.codec.heads["tree"].stand_in
     first, second = (sentences_of(conllu(f"1 ve\n2 a\n3 {form}")) for form in (address, name))
     word, model = (parsed(network, one)[0].words[2] for one in (first, second))
     assert word.form == word.lemma == address and word.columns[3:] == model.columns[3:]
     web = Example([Row("1", address, address, "X", head="0", deprel="root")], Lexicon())
-    seen = network_with_rules(vocabularies=Vocabularies({}, examples("train") + [web] * 10))
-    assert seen.heads["tree"].stand_in is None
+    seen = network_with_rules(data=examples("train") + [web] * 10)
+    assert seen.codec.heads["tree"].stand_in is None

@@ -29,14 +29,16 @@ def test_stalls_reload_the_best_weights_decay_the_rate_and_end_training(monkeypa
     scores, seen = iter([1, 2, 0, 0, 3, 0, 0, 0, 0]), []
 
     def evaluate(_):
-        seen.append(network.heads["upos"].output.bias.clone())
+        seen.append(builders.head_module(network, "upos").output.bias.clone())
         return next(scores), {}
 
     monkeypatch.setattr(network, "evaluate", evaluate)
     settings = TrainingSettings(patience=2, max_decays=3, learning_rate=0.04, decay=0.5)
     history = train(network, data, data, settings, 1)
     assert [epoch.learning_rate for epoch in history.epochs] == [0.04] * 4 + [0.02] * 3 + [0.01] * 2
-    assert history.best_epoch == 5 and torch.equal(network.heads["upos"].output.bias, seen[4])
+    assert history.best_epoch == 5 and torch.equal(
+        builders.head_module(network, "upos").output.bias, seen[4]
+    )
     # Adam's first step after a reload moves no weight further than the rate.
     assert (seen[7] - seen[4]).abs().max() <= 0.01001
 

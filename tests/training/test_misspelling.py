@@ -4,7 +4,7 @@ from random import Random
 
 from elmolex.formats.conllu import read_conllu
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.network.batch import Example
+from elmolex.pipeline.neural.batch import Example
 from elmolex.training.misspelling import with_misspellings
 from elmolex.training.multilingual import language_neutral
 from tests.support import SPANISH

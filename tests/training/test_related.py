@@ -2,7 +2,7 @@ from random import Random
 
 from elmolex.formats.sentence import Row
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.network.batch import Example
+from elmolex.pipeline.neural.batch import Example
 from elmolex.training.related import fading_related
 from elmolex.training.settings import TrainingSettings
 

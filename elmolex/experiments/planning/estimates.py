@@ -216,7 +216,7 @@ def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) 
         a_word = (6e-5 + 3.8e-9 * size) * (2 if feature and feature.on_demand else 1)
     else:
         epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
-        a_word = (2e-4 + 3.8e-9 * size) * (2 if recipe.of_companion else 1)
+        a_word = (2e-4 + 3.8e-9 * size) * len(recipe.members)
         held = min(words, 3 * MOST_WORDS_IN_MEMORY) if isinstance(stage, StudentParser) else words
         lexicons = [one.lexicon for one in stage.corpora] + [*getattr(stage, "lexicons", ())]
         megabytes = 700 + held * 1e-3 + size * 3e-3

@@ -31,7 +31,7 @@ from elmolex.store.trained_on import MOST_SHARE_SEEN, trained_on
 from elmolex.training.blocks import assign_blocks
 
 if TYPE_CHECKING:
-    from elmolex.network.network import Network
+    from elmolex.pipeline.neural.predictor import Predictor
 
 log = logging.getLogger(__name__)
 _FEWEST_TO_TRAIN_ON = 12
@@ -160,7 +160,7 @@ def _config(file: Path, encoding: str, options: FoldOptions, compute: Compute) -
     return config.model_copy(update={"experiment": "review"})
 
 
-def _load(model: AssembleModel, work: Path, compute: Compute) -> "tuple[Network, Lexicon]":
+def _load(model: AssembleModel, work: Path, compute: Compute) -> "tuple[Predictor, Lexicon]":
     from elmolex.network.runtime import prepare_for_parsing
     from elmolex.network.stored import load_network
 
@@ -169,4 +169,6 @@ def _load(model: AssembleModel, work: Path, compute: Compute) -> "tuple[Network,
     vectors = Vectors.load(work / model.vectors / VECTORS) if model.vectors else None
     transformer = open_transformer(work / model.transformer, device) if model.transformer else None
     network = load_network(work / model.parser / NETWORK, vectors, transformer).to(device)
-    return network, Lexicon.load(work / model.lexicon / LEXICON) if model.lexicon else Lexicon()
+    return network.predictor(), Lexicon.load(
+        work / model.lexicon / LEXICON
+    ) if model.lexicon else Lexicon()

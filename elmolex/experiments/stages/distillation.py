@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.stages.base import DEV, TEACHER, TEST, TrainingStage, checksums_by_name
@@ -23,23 +22,20 @@ from elmolex.experiments.stages.segmenter import Segmenter
 from elmolex.experiments.stages.sharded_parsing import PARSED
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256
-from elmolex.formats.sentence import Sentence, split_items
+from elmolex.formats.sentence import Sentence
 from elmolex.formats.styles import OWN_STYLE
 from elmolex.lexicon.lexicon import Lexicon
+from elmolex.pipeline.neural.batch import Example
 from elmolex.progress import MILESTONE
 from elmolex.store.folder import read_manifest
 from elmolex.training.distillation import MOST_WORDS_IN_MEMORY, Curriculum, DistillationSettings
 from elmolex.training.labelled import LabelledText
 from elmolex.treebanks.credits import Credit, credits_of
 
-if TYPE_CHECKING:
-    from elmolex.network.batch import Example
-
 log = logging.getLogger(__name__)
 SEGMENTER_WORDS = 60_000
 """The teacher's labels bring a segmenter's training set up to so many words, or double it."""
 _TEACHERS_STYLE = "teacher"
-_CONFIDENCE = "ArcConfidence="
 
 
 class CollectLabels(TrainingStage):
@@ -100,9 +96,7 @@ class StudentParser(TrainNetwork):
     labelled: Corpus
     distillation: DistillationSettings
 
-    def _lessons(self, gold: "list[Example]") -> Lessons:
-        from elmolex.network.batch import Example
-
+    def _lessons(self, gold: list[Example]) -> Lessons:
         text = LabelledText(self.labelled.folder)
         lexicon = gold[0].lexicon if gold else lexicon_of(self.labelled)
         style = _TEACHERS_STYLE if gold else OWN_STYLE
@@ -113,7 +107,7 @@ class StudentParser(TrainNetwork):
         )
 
         def examples(sentences: Iterable[Sentence]) -> Iterator[Example]:
-            for sentence in map(compacted, map(self._trusted, sentences)):
+            for sentence in map(compacted, sentences):
                 yield Example(sentence.words, lexicon, style=style, is_gold=False)
 
         def draw(generator: Random) -> list[Example]:
@@ -123,11 +117,3 @@ class StudentParser(TrainNetwork):
         schedule = self._schedule().model_copy(update={"max_epochs": curriculum.epochs})
         sample = examples(text.sample(MOST_WORDS_IN_MEMORY, self.seed))
         return Lessons([*gold, *sample], schedule, draw)
-
-    def _trusted(self, sentence: Sentence) -> Sentence:
-        for word in sentence.words:
-            items = (item for item in split_items(word.misc) if item.startswith(_CONFIDENCE))
-            confidence = float(next(items, "1").removeprefix(_CONFIDENCE))
-            if confidence < self.distillation.least_confidence:
-                word.head = word.deprel = "_"
-        return sentence

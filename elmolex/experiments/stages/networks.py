@@ -39,8 +39,14 @@ from elmolex.formats.styles import OWN_STYLE, mark_style, style_of
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import Vectors
 from elmolex.network.transformer import Transformer
+from elmolex.pipeline.neural.batch import Example
+from elmolex.pipeline.neural.codec import Codec
+from elmolex.pipeline.neural.parts import Setup
+from elmolex.pipeline.neural.plugins import check_parts, load_plugins, source_files
+from elmolex.pipeline.neural.vocabulary import tidied
 from elmolex.store.encoders import located
 from elmolex.store.folder import LEXICON, VECTORS
+from elmolex.store.network import State
 from elmolex.store.network_settings import NetworkSettings, TransformerSettings
 from elmolex.store.trained_on import record_training
 from elmolex.strict import Strict
@@ -51,8 +57,7 @@ from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 if TYPE_CHECKING:
     import torch
 
-    from elmolex.network.batch import Example
-    from elmolex.network.network import Network
+    from elmolex.network.ensemble import Ensemble
     from elmolex.training.checkpoint import Checkpoint
 
 log = logging.getLogger(__name__)
@@ -79,10 +84,10 @@ class Fold(Strict):
 
 
 class Lessons(NamedTuple):
-    examples: "list[Example]"
+    examples: list[Example]
     """Those from which the vocabularies are counted."""
     schedule: TrainingSettings
-    draw: "Callable[[Random], list[Example]] | None" = None
+    draw: Callable[[Random], list[Example]] | None = None
     """Each epoch's examples, if they are not always the same."""
 
 
@@ -104,9 +109,14 @@ class TrainNetwork(TrainingStage):
     fold: Fold | None = None
     plugins: tuple[str, ...] = ()
 
+    def named_files(self) -> list[Path]:
+        """The source of its users' parts, so that an edit trains it again."""
+        return source_files(self.plugins, self.recipe)
+
     def execute(self, output: Path, threads: int) -> None:
         from elmolex.training.checkpoint import Checkpoint
 
+        load_plugins(self.plugins)
         kept = unfinished_folder(output)
         checkpoint = Checkpoint(kept / "checkpoint.safetensors", self._key(), _checkpoint_seconds())
         with self._recorded(output, threads, checkpoint.cpu_seconds) as folder:
@@ -116,6 +126,7 @@ class TrainNetwork(TrainingStage):
     def _key(self) -> str:
         """Stands for the code, every setting, and the contents of every input."""
         files = sorted(path for folder in self.inputs() for path in folder.rglob("[!.]*"))
+        files += self.named_files()
         contents = [sha256(path) for path in files if path.is_file() and path.name != JOB_RECORD]
         parts = [fingerprint(type(self).__module__), self.model_dump_json(), *contents]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
@@ -146,14 +157,14 @@ class TrainNetwork(TrainingStage):
         history.save(output)
         network.cpu()
         if self.recipe.heads.joint:
-            record_training(network.vocabularies, (one.words for one in examples if one.is_gold))
+            record_training(network.state, (one.words for one in examples if one.is_gold))
         if not self.fold:
             save_network(network, output / NETWORK)
         if self.recipe.heads.tags and not self.recipe.heads.tree:
-            network.annotate(dev)
+            network.predictor().annotate(dev)
             write_conllu(output / DEV, (sentence for sentence, _ in pairs[1]))
 
-    def _lessons(self, gold: "list[Example]") -> Lessons:
+    def _lessons(self, gold: list[Example]) -> Lessons:
         from elmolex.training.names import with_common_names
         from elmolex.training.related import fading_related
 
@@ -198,9 +209,7 @@ class TrainNetwork(TrainingStage):
         whole = train + dev if self.folds_include_dev else train
         return split_fold(whole, self.fold.index, self.fold.count, self.seed)
 
-    def _examples(self, pairs: Pairs) -> "list[Example]":
-        from elmolex.network.batch import Example
-
+    def _examples(self, pairs: Pairs) -> list[Example]:
         # Where other networks or UDPipe give the tags, those would mix the conventions anyway.
         styled = self.recipe.heads.joint
         return [
@@ -208,48 +217,60 @@ class TrainNetwork(TrainingStage):
             for sentence, lexicon in pairs
         ]
 
-    def _build(self, examples: "list[Example]", transformer: Transformer | None) -> "Network":
-        from elmolex.network.initialisation import start_from_language_model, start_from_model
-        from elmolex.network.network import Network
+    def _build(self, examples: list[Example], transformer: Transformer | None) -> "Ensemble":
+        from elmolex.network.ensemble import Ensemble
+        from elmolex.network.initialisation import (
+            start_from_language_model,
+            start_from_model,
+            take_language_model,
+        )
         from elmolex.network.stored import load_network
-        from elmolex.network.vocabulary import Vocabularies
         from elmolex.training.rehearsal import note_blank_styles, rehearse
 
         vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
-        if self.continue_from:
-            model = load_network(self.continue_from / NETWORK, vectors, transformer)
-            settings = self._continued(model.settings)
-            grown = Vocabularies(dict(model.vocabularies), examples)
-            job = JobRecord.model_validate_json((self.continue_from / JOB_RECORD).read_bytes())
-            note_blank_styles(grown.stored, examples, inherits=job.rule == CheckStartModel.rule)
-            pretrained = transformer.for_network(settings) if transformer else None
-            network = Network(settings, grown, vectors, model.language_model, pretrained)
+        model, elmo, start = (
+            load_network(folder / NETWORK, vectors, transformer) if folder else None
+            for folder in (self.continue_from, self.elmo, self.lm_init)
+        )
+        settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
+        settings = check_parts(_continued(model.settings, settings) if model else settings)
+        state = tidied(origin.state) if (origin := model or start) else State()
+        if settings.heads.tags:
+            note_blank_styles(state, examples, inherits=self._continues_a_named_model())
+        pretrained = transformer.for_network(settings) if transformer else None
+        inner = model.codec.language_model if model else elmo.codec if elmo else None
+        network = Ensemble(Codec(Setup(settings, state, examples, vectors, pretrained, inner)))
+        if model:
             start_from_model(network, model)
             rehearse(model, examples)
             return network
-        elmo, start = (
-            load_network(folder / NETWORK, vectors) if folder else None
-            for folder in (self.elmo, self.lm_init)
-        )
-        settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
-        vocabularies = Vocabularies(dict(start.vocabularies) if start else {}, examples)
-        if settings.heads.tags:
-            note_blank_styles(vocabularies.stored, examples, inherits=False)
-        pretrained = transformer.for_network(settings) if transformer else None
-        network = Network(settings, vocabularies, vectors, elmo, pretrained)
+        if elmo:
+            take_language_model(network.networks[0], elmo.networks[0])
         if start:
-            start_from_language_model(network, start)
+            start_from_language_model(network.networks[0], start.networks[0])
         return network
 
-    def _continued(self, settings: NetworkSettings) -> NetworkSettings:
-        """A model can take inputs that come after all of its own, whose columns stay in place."""
-        features, wanted = settings.features, self.recipe.features
-        missing = takewhile(lambda name: not getattr(features, name), _LAST_INPUTS_FIRST)
-        added = {name: feature for name in missing if (feature := getattr(wanted, name))}
-        if added and (features.elmo or features.combine == "sum"):
-            names = ", ".join(added)
-            raise ElmolexError(f"{names} cannot be added to a model with elmo or combine: sum")
-        return settings.model_copy(update={"features": features.model_copy(update=added)})
+    def _continues_a_named_model(self) -> bool:
+        if not self.continue_from:
+            return False
+        job = JobRecord.model_validate_json((self.continue_from / JOB_RECORD).read_bytes())
+        return job.rule == CheckStartModel.rule
+
+
+def _continued(own: NetworkSettings, wanted: NetworkSettings) -> NetworkSettings:
+    """A model can take users' heads, and inputs that come after all of its own."""
+    features = own.features
+    missing = takewhile(lambda name: not getattr(features, name), _LAST_INPUTS_FIRST)
+    built_in = {name: one for name in missing if (one := getattr(wanted.features, name))}
+    added = {name: one for name, one in wanted.features.added.items() if name not in features.added}
+    names = ", ".join([*built_in, *added])
+    if built_in and (features.elmo or features.added):
+        raise ElmolexError(f"{names} cannot be added to a model with elmo or a plugin's feature")
+    if names and features.combine == "sum":
+        raise ElmolexError(f"{names} cannot be added to a model with combine: sum")
+    features = features.model_copy(update=built_in).with_added(features.added | added)
+    heads = own.heads.with_added(wanted.heads.added | own.heads.added)
+    return own.model_copy(update={"features": features, "heads": heads})
 
 
 def _checkpoint_seconds() -> float:
@@ -315,7 +336,7 @@ class TransferParser(TrainNetwork):
         )
         return train, dev
 
-    def _lessons(self, gold: "list[Example]") -> Lessons:
+    def _lessons(self, gold: list[Example]) -> Lessons:
         from elmolex.training.misspelling import with_misspellings
 
         if not self.misspelt:

@@ -12,6 +12,7 @@ from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.experiments.stages.networks import TrainNetwork, open_transformer
 from elmolex.lexicon.lexicon import Lexicon
+from elmolex.pipeline.neural.batch import Example
 from elmolex.training.history import History
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ class Segmenter(TrainNetwork):
         return self.recipe.training.max_epochs or min(50, max(2, by_size))
 
     def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
-        from elmolex.network.batch import Example
         from elmolex.network.runtime import prepare_for_training
         from elmolex.network.stored import save_network
         from elmolex.segmentation.training_text import TrainingText

@@ -1,1 +1,1 @@
-"""Input features: each turns a batch into one vector per word."""
+"""The modules of the features: each makes a vector for every word."""

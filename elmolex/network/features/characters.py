@@ -1,19 +1,16 @@
 """A word's spelling, read by a CNN or a BiLSTM. Each distinct form is read once."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import groupby, islice
+from bisect import bisect_right
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from elmolex.network.batch import CACHED_FORMS, Batch
-from elmolex.network.features.base import Feature, shortened
-from elmolex.network.vocabulary import Vocabularies, with_row_names
+from elmolex.network.modules import FeatureModule, is_exporting, module_of, with_row_names
+from elmolex.pipeline.neural.features.spelling import BOUNDARY, Characters
 from elmolex.store.network_settings import CharacterSettings
 
-_BOUNDARY = 0
+_BOUNDARIES = 2
 # Forms are padded in groups, up to these lengths.
 _LENGTH_CLASSES = (4, 7, 10, 14)
 _FORMS_AT_ONCE = 256
@@ -21,16 +18,15 @@ _FORMS_AT_ONCE = 256
 _LENGTH_CLASSES_IN_BF16, _FORMS_STEP_IN_BF16 = (5, 9), 16
 
 
-class CharacterFeature(Feature):
-    def __init__(self, settings: CharacterSettings, vocabularies: Vocabularies) -> None:
-        super().__init__()
-        self.size = settings.size
-        self.vocabulary = vocabularies.get(
-            "characters", lambda example: "".join(word.form for word in example.words), min_count=2
-        )
-        self._spelling = lru_cache(CACHED_FORMS)(self._spell)
-        self.embedding = nn.Embedding(len(self.vocabulary) + 1, settings.embedding_size)
-        with_row_names(self.embedding, [_BOUNDARY, *self.vocabulary.rows])
+@module_of(Characters)
+class CharacterModule(FeatureModule):
+    spells = True
+
+    def __init__(self, feature: Characters) -> None:
+        settings, vocabulary = feature.settings, feature.vocabulary
+        super().__init__(settings.size)
+        self.embedding = nn.Embedding(len(vocabulary) + 1, settings.embedding_size)
+        with_row_names(self.embedding, [BOUNDARY, *vocabulary.rows])
         self.reader = _Convolution(settings) if settings.kind == "cnn" else _Recurrence(settings)
         self._trains_in_bf16 = False
 
@@ -42,22 +38,20 @@ class CharacterFeature(Feature):
     def _in_bf16(self) -> bool:
         return self.training and self._trains_in_bf16
 
-    def _spell(self, form: str) -> list[int]:
-        return [_BOUNDARY, *(n + 1 for n in self.vocabulary.numbers(shortened(form))), _BOUNDARY]
-
-    def embed(self, batch: Batch) -> Tensor:
-        return batch.by_form(self._read)
-
-    def _read(self, forms: list[str], batch: Batch) -> Tensor:
-        return torch.cat([self(*arrays) for arrays in self._arrays_by_length(forms, batch)])
-
-    def _arrays_by_length(self, forms: list[str], batch: Batch) -> Iterator[tuple[Tensor, Tensor]]:
-        classes = _LENGTH_CLASSES_IN_BF16 if self._in_bf16 else _LENGTH_CLASSES
-        for _, group in groupby(forms, lambda form: bisect_left(classes, len(form))):
-            while spellings := list(map(self._spelling, islice(group, _FORMS_AT_ONCE))):  # noqa: B031
-                yield batch.ragged(spellings, _BOUNDARY), batch.tensor(list(map(len, spellings)))
-
     def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
+        """The forms come shortest first. A graph cannot group them, and reads them all at once."""
+        if is_exporting():
+            return self._read(characters, lengths)
+        sizes, vectors = lengths.tolist(), []
+        classes = _LENGTH_CLASSES_IN_BF16 if self._in_bf16 else _LENGTH_CLASSES
+        ends = [bisect_right(sizes, longest + _BOUNDARIES) for longest in classes]
+        for first, last in pairwise([0, *ends, len(sizes)]):
+            for start in range(first, last, _FORMS_AT_ONCE):
+                rows = slice(start, min(start + _FORMS_AT_ONCE, last))
+                vectors.append(self._read(characters[rows, : max(sizes[rows])], lengths[rows]))
+        return torch.cat(vectors)
+
+    def _read(self, characters: Tensor, lengths: Tensor) -> Tensor:
         if not self._in_bf16:
             return self.reader(self.embedding(characters), lengths)
         spare = -len(lengths) % _FORMS_STEP_IN_BF16

@@ -3,28 +3,31 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Self, cast
 
 import torch
 from torch import Tensor, nn
 
-from elmolex.network.batch import Batch, Example, group_by_padded_size
-from elmolex.network.features.base import Feature, shortened
-from elmolex.network.pretrained import Passage, Pretrained
-from elmolex.store.network_settings import TransformerFeatureSettings
+from elmolex.network.modules import FeatureModule, module_of
+from elmolex.network.pretrained import Pretrained
+from elmolex.pipeline.neural.batch import Example, group_by_padded_size
+from elmolex.pipeline.neural.features.context import TransformerStates
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 60
 _LEAST_SPREAD = 0.01
 
 
-class TransformerFeature(Feature):
+@module_of(TransformerStates)
+class TransformerModule(FeatureModule):
+    spells = True
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, settings: TransformerFeatureSettings, pretrained: Pretrained) -> None:
-        super().__init__()
-        self.settings, self.size, self.pretrained = settings, settings.size, pretrained
+    def __init__(self, feature: TransformerStates) -> None:
+        settings, pretrained = feature.settings, cast(Pretrained, feature.encoder)
+        super().__init__(settings.size)
+        self.settings, self.pretrained, self._states = settings, pretrained, feature.states
         self.register_buffer("mean", torch.zeros(pretrained.size))
         self.register_buffer("spread", torch.ones(pretrained.size))
         self.projection = nn.Linear(pretrained.size, settings.size)
@@ -48,7 +51,7 @@ class TransformerFeature(Feature):
         sums, done, reported = torch.zeros(2, len(self.mean)).double(), 0, time.monotonic()
         total = sum(len(example.words) for example in examples)
         for group in group_by_padded_size(sorted(examples, key=lambda e: len(e.words))):
-            vectors = self._vectors(group).cpu().double()
+            vectors = self._states(group).cpu().double()
             sums += torch.stack([vectors.sum(0), vectors.square().sum(0)])
             done += len(vectors)
             if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
@@ -58,33 +61,22 @@ class TransformerFeature(Feature):
         self.mean.copy_(mean)
         self.spread.copy_((squares - mean.square()).clamp(min=_LEAST_SPREAD**2).sqrt())
 
-    def _vectors(self, examples: Sequence[Example]) -> Tensor:
-        return self.pretrained.vectors(list(map(self._passage, examples))).to(self.mean.device)
-
-    def _passage(self, example: Example) -> Passage:
-        text, spans = "", []
-        for word in example.words:
-            form = shortened(word.form)
-            spans.append((len(text), len(text) + len(form)))
-            text += form + " " * (not self.settings.spacing or word.space_after)
-        return Passage(text.rstrip(" "), tuple(spans))
-
-    def embed(self, batch: Batch) -> Tensor:
-        read = [example for example in batch.examples if not example.skimmed]
-        if len(read) == len(batch.examples):
-            return super().embed(batch)
-        vectors = self.mean.new_zeros(len(batch.words), self.size)
-        if not read:
+    def forward(
+        self,
+        states: Tensor | None = None,
+        spaced: Tensor | None = None,
+        is_read: Tensor | None = None,
+    ) -> Tensor:
+        """With `is_read`, only some words have states, and the rest get zeros."""
+        if is_read is None:
+            return self._project(states, spaced)
+        vectors = self.mean.new_zeros(len(is_read), self.size)
+        if states is None:
             return vectors
-        wanted = batch.tensor([not example.skimmed for example in batch.examples])
-        places = wanted[batch.sentence_of_word].nonzero()[:, 0]
-        return vectors.index_copy(0, places, super().embed(Batch(read, batch.device)))
+        return vectors.index_copy(0, is_read.nonzero()[:, 0], self._project(states, spaced))
 
-    def arrays(self, batch: Batch) -> list[Tensor]:
-        spaced = [batch.tensor([word.space_after for word in batch.words])] if self.gap else []
-        return [self._vectors(batch.examples), *spaced]
-
-    def forward(self, states: Tensor, spaced: Tensor | None = None) -> Tensor:
+    def _project(self, states: Tensor | None, spaced: Tensor | None) -> Tensor:
+        assert states is not None
         standard = (states - self.mean) / self.spread
         dropped = nn.functional.dropout(standard, self.settings.dropout, self.training)
         vectors = self.projection(dropped).float()

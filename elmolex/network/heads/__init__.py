@@ -1,1 +1,1 @@
-"""What a network predicts from its encoder's states, `[words, size]`."""
+"""The modules of the heads: each scores the encoder's states, and has a loss."""

@@ -1,46 +1,37 @@
 """The language model's two softmaxes."""
 
-import math
-
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
-from elmolex.network.batch import Batch
-from elmolex.network.heads.base import Head
-from elmolex.network.vocabulary import Vocabularies, lower_forms, with_row_names
-from elmolex.store.network_settings import NextWordSettings
+from elmolex.network.modules import HeadModule, Layout, Tensors, module_of, with_row_names
+from elmolex.pipeline.neural.heads.next_word import NextWordHead
 
 
-class NextWordHead(Head):
+@module_of(NextWordHead)
+class NextWordModule(HeadModule):
     """Equation 4: each direction predicts a word, with its own softmax, before reading it."""
 
-    metric = "perplexity"
-
-    def __init__(
-        self, input_size: int, settings: NextWordSettings, vocabularies: Vocabularies
-    ) -> None:
+    def __init__(self, head: NextWordHead, width: int, dropout: float) -> None:
         super().__init__()
-        self.vocabulary = vocabularies.get("head.word", lower_forms, 2, settings.vocabulary_size)
-        self.rightward = nn.Linear(input_size // 2, len(self.vocabulary))
-        self.leftward = nn.Linear(input_size // 2, len(self.vocabulary))
+        self.rightward = nn.Linear(width // 2, len(head.vocabulary))
+        self.leftward = nn.Linear(width // 2, len(head.vocabulary))
         for layer in (self.rightward, self.leftward):
-            with_row_names(layer, self.vocabulary.rows)
+            with_row_names(layer, head.vocabulary.rows)
 
-    def scores(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, states: Tensor, layout: Layout) -> Tensors:
         """`[words, vocabulary]` from the words before each word, and from those after it."""
-        rightward, leftward = batch.pad(states).chunk(2, dim=2)
-        before = nn.functional.pad(rightward, (0, 0, 1, 0))[:, :-1]
-        after = nn.functional.pad(leftward, (0, 0, 0, 1))[:, 1:]
-        return self.rightward(batch.flatten(before)), self.leftward(batch.flatten(after))
+        rightward, leftward = layout.pad(states).chunk(2, dim=2)
+        before, after = pad(rightward, (0, 0, 1, 0))[:, :-1], pad(leftward, (0, 0, 0, 1))[:, 1:]
+        return {
+            "before": self.rightward(layout.flatten(before)),
+            "after": self.leftward(layout.flatten(after)),
+        }
 
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        gold = batch.tensor(self.vocabulary.numbers(word.form.lower() for word in batch.words))
-        losses = [cross_entropy(s, gold, reduction="sum") for s in self.scores(states, batch)]
-        return torch.stack(losses).mean()
+    def follow_up(self, before: Tensor, after: Tensor, words: Tensor) -> Tensor:
+        """The log-likelihood of all the words."""
+        losses = [cross_entropy(scores, words, reduction="sum") for scores in (before, after)]
+        return -torch.stack(losses).mean()
 
-    def dev_score(self, states: Tensor, batch: Batch) -> float:
-        return -float(self.loss(states, batch))
-
-    def figure(self, mean_score: float) -> float:
-        return math.exp(-mean_score)
+    def loss(self, outputs: Tensors, targets: Tensors, layout: Layout) -> Tensor:
+        return -self.follow_up(**outputs, **targets)

@@ -1,90 +1,98 @@
-"""A segmenter's head: where tokens and sentences end, and which units hold several words."""
+"""A segmenter's scores for the end of each unit, and for what its characters become."""
 
-from itertools import accumulate
-from typing import cast
-
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, dropout, pad
 
-from elmolex.network.batch import Batch
-from elmolex.network.heads.base import Head, dense
-from elmolex.network.heads.edits import LONGEST_EDITED, EditScorer
-from elmolex.network.vocabulary import Vocabularies, with_row_names
-from elmolex.segmentation.boundaries import EDITED, SENTENCE
-from elmolex.segmentation.learned import Scores
-from elmolex.segmentation.splitting import LetterScores
-from elmolex.segmentation.units import Unit, lower
-from elmolex.store.network_settings import BoundarySettings
+from elmolex.network.modules import (
+    HeadModule,
+    Layout,
+    Tensors,
+    bag_of,
+    dense,
+    module_of,
+    with_row_names,
+)
+from elmolex.pipeline.neural.batch import within
+from elmolex.pipeline.neural.heads.segments import DILATIONS, SegmentHead
+from elmolex.segmentation.boundaries import EDITED
 
-_LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -5.0, -1.0
-_UNITS_AT_ONCE = 256
 _TAG_SHARE = 0.3
+_CUE_DROPOUT, _DROPOUT = 0.15, 0.2
 
 
-class SegmentHead(Head):
-    metric = "boundaries"
-
-    def __init__(
-        self, width: int, settings: BoundarySettings, dropout: float, vocabularies: Vocabularies
-    ) -> None:
+@module_of(SegmentHead)
+class SegmentModule(HeadModule):
+    def __init__(self, head: SegmentHead, width: int, dropout: float) -> None:
         super().__init__()
-        self.dense = dense(2 * width, settings.size, dropout)
-        self.output = nn.Linear(settings.size, 3)
-        self.edits = EditScorer(width, settings.size, vocabularies)
-        self.tags = vocabularies.column("head.upos", "upos")
-        self.tagger = with_row_names(nn.Linear(width, len(self.tags)), self.tags.rows)
+        self.dense = dense(2 * width, head.settings.size, dropout)
+        self.output = nn.Linear(head.settings.size, 3)
+        self.edits = _EditScorer(head, width, head.settings.size)
+        self.tagger = with_row_names(nn.Linear(width, len(head.tags)), head.tags.rows)
 
-    def _odds(self, states: Tensor, batch: Batch) -> Tensor:
-        """`[units, 3]`, each from the states on both sides of the unit's end."""
-        following = batch.flatten(pad(batch.pad(states), (0, 0, -1, 1)))
-        return self.output(self.dense(torch.cat([states, following], dim=1))).float()
+    def forward(self, states: Tensor, layout: Layout) -> Tensors:
+        """`[units, 3]` log-odds, each from the states on both sides of the unit's end."""
+        following = layout.flatten(pad(layout.pad(states), (0, 0, -1, 1)))
+        odds = self.output(self.dense(torch.cat([states, following], dim=1))).float()
+        return {"scores": odds, "states": states}
 
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
-        units = cast(list[Unit], batch.words)
-        odds = self._odds(states, batch)
-        rows = [(u.boundary != "none", u.boundary == "sentence", bool(u.edits)) for u in units]
-        gold = batch.tensor(rows).float()
-        weights = torch.ones_like(gold)
-        weights[:, SENTENCE] = gold[:, 0]
-        # What follows a window's last unit is unknown, or else the end of the paragraph.
-        weights[batch.tensor(list(accumulate(batch.lengths))) - 1, :EDITED] = 0
-        loss = binary_cross_entropy_with_logits(odds, gold, weights, reduction="sum")
+    def follow_up(self, states: Tensor, units: Tensor, **letters: Tensor) -> Tensor:
+        """`[characters, edits]`"""
+        return self.edits(states[units], **letters)
+
+    def hardest(self, outputs: Tensors, targets: Tensors) -> list[int]:
+        """The edited units, and as many of the others that look most like them."""
+        gold = targets["boundaries"][:, EDITED]
+        if not (edited := int(gold.sum())):
+            return []
+        ranked = (outputs["scores"][:, EDITED].detach() + 1000 * gold).argsort(descending=True)
+        return ranked[: 2 * edited + 4].tolist()
+
+    def loss(self, outputs: Tensors, targets: Tensors, layout: Layout) -> Tensor:
+        loss = binary_cross_entropy_with_logits(
+            outputs["scores"], targets["boundaries"], targets["weights"], reduction="sum"
+        )
         # Tagging teaches the encoder more of each word than boundaries alone would.
-        tags = batch.tensor(self.tags.numbers(unit.upos for unit in units))
-        loss = loss + _TAG_SHARE * cross_entropy(self.tagger(states), tags, reduction="sum")
-        if edited := int(gold[:, EDITED].sum()):
-            # The edited units, and as many of the others that look most like them.
-            ranked = (odds[:, EDITED].detach() + 1000 * gold[:, EDITED]).argsort(descending=True)
-            places = ranked[: 2 * edited + 4].tolist()
-            if places := [place for place in places if len(units[place].form) <= LONGEST_EDITED]:
-                chosen = [units[place] for place in places]
-                loss = loss + self.edits.loss(chosen, states[batch.tensor(places)], batch)
+        tags = self.tagger(outputs["states"])
+        loss = loss + _TAG_SHARE * cross_entropy(tags, targets["tags"], reduction="sum")
+        if letters := within("letters", targets):
+            edits = self.follow_up(outputs["states"], **letters)
+            loss = loss + cross_entropy(edits, targets["edits"], reduction="sum")
         return loss
 
-    def scores(self, states: Tensor, batch: Batch) -> list[Scores]:
-        units = cast(list[Unit], batch.words)
-        odds = self._odds(states, batch).cpu().numpy()
-        starts = list(accumulate(batch.lengths, initial=0))
-        scores = [Scores(part, {}) for part in np.split(odds, starts[1:-1])]
-        places = np.flatnonzero(odds[:, EDITED] > _LEAST_EDITED_ODDS).tolist()
-        places = [place for place in places if _may_have_edits(units[place], odds[place, EDITED])]
-        window_of, edits = batch.sentence_of_word.tolist(), self.edits.edits.items
-        for first in range(0, len(places) if len(edits) > 1 else 0, _UNITS_AT_ONCE):
-            group = places[first : first + _UNITS_AT_ONCE]
-            chosen = [units[place] for place in group]
-            rows = self.edits.scores(chosen, states[batch.tensor(group)], batch).log_softmax(1)
-            ends = list(accumulate(len(unit.form) for unit in chosen))
-            for place, own in zip(group, np.split(rows.cpu().numpy(), ends[:-1]), strict=True):
-                letters = LetterScores(float(odds[place, EDITED]), own, edits)
-                scores[window_of[place]].letters[place - starts[window_of[place]]] = letters
-        return scores
 
+class _EditScorer(nn.Module):
+    """Convolutions over each unit's characters."""
 
-def _may_have_edits(unit: Unit, odds: float) -> bool:
-    """Against the odds, only if training has not seen the unit, or has seen it edited."""
-    seen = unit.evidence.known.get(lower(unit.form)) if unit.evidence else None
-    return len(unit.form) <= LONGEST_EDITED and (
-        odds > _LEAST_ODDS_OF_KNOWN or not seen or any(seen)
-    )
+    def __init__(self, head: SegmentHead, width: int, size: int) -> None:
+        super().__init__()
+        self.embedding = bag_of(head.cues, size)
+        self.context = nn.Linear(width, size)
+        self.layers = nn.ModuleList(nn.Linear(3 * size, size) for _ in DILATIONS)
+        self.summary = nn.Linear(size, size)
+        self.output = with_row_names(nn.Linear(size, len(head.edits.items)), head.edits.items)
+
+    def forward(
+        self,
+        states: Tensor,
+        items: Tensor,
+        offsets: Tensor,
+        lengths: Tensor,
+        unit_of: Tensor,
+        windows: Tensor,
+    ) -> Tensor:
+        kept = dropout(self.embedding.weight.new_ones(items.shape), _CUE_DROPOUT, self.training)
+        letters = self.embedding(items, offsets, kept)
+        letters = letters + self.context(states).index_select(0, unit_of)
+        for depth, layer in enumerate(self.layers):
+            read = pad(letters, (0, 0, 0, 1)).index_select(0, windows[depth])
+            read = read.view(letters.shape[0], -1)
+            if layer is self.layers[-1]:
+                # A change at one end of a word can follow from a clitic at the other.
+                blank = letters.new_zeros(lengths.shape[0], letters.shape[1])
+                means = blank.index_add(0, unit_of, letters) / lengths[:, None]
+                whole = self.summary(means).index_select(0, unit_of)
+                letters = letters + (layer(read) + whole).relu()
+            else:
+                letters = letters + layer(read).relu()
+        return self.output(dropout(letters, _DROPOUT, self.training)).float()

@@ -1,61 +1,24 @@
-"""One class for each word: its UPOS, XPOS or FEATS."""
+"""A softmax over a head's classes."""
 
-from collections.abc import Sequence
-from itertools import accumulate, chain, compress
+from itertools import accumulate, chain
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
-from elmolex.formats.cells import annotated
-from elmolex.formats.sentence import Row, split_items
-from elmolex.network.batch import Batch, Example
-from elmolex.network.heads.base import Head, Prediction, best_classes, dense
-from elmolex.network.vocabulary import Vocabularies, with_row_names
-from elmolex.store.network_settings import TagHeadSettings
-
-BLANK_STYLES = "head.{}.blank_styles"
-"""The vocabulary of the treebanks in whose style a column stays empty."""
-_UNKNOWN_CLASS = -1
+from elmolex.network.modules import HeadModule, Layout, Tensors, dense, module_of, with_row_names
+from elmolex.pipeline.neural.heads.lemmas import LemmaHead
+from elmolex.pipeline.neural.heads.tags import Classifier
 
 
-class TagHead(Head):
-    most_classes: int | None = None
-
-    def __init__(
-        self,
-        input_size: int,
-        column: str,
-        settings: TagHeadSettings,
-        dropout: float,
-        vocabularies: Vocabularies,
-    ) -> None:
+@module_of(Classifier)
+class ClassifierModule(HeadModule):
+    def __init__(self, head: Classifier, width: int, dropout: float) -> None:
         super().__init__()
-        self.column, self.metric, self.reads = column, column.upper(), settings.layer
-        self.smoothing = settings.smoothing
-        self.vocabulary = vocabularies.get(f"head.{column}", self._classes, limit=self.most_classes)
-        self.classes = self.vocabulary.items or ["_"]
-        self._blank_styles = vocabularies.stored.get(BLANK_STYLES.format(column), ())
-        self.dense = dense(input_size, settings.size, dropout)
-        self.output = with_row_names(nn.Linear(settings.size, len(self.classes)), self.classes)
-        self.parts = None
-        if settings.factored and column != "upos":
-            self.parts = _Parts(list(map(self._parts_of, self.classes)), settings.size)
-
-    def has_gold(self, words: Sequence[Row]) -> list[bool]:
-        return annotated(words, self.column)
-
-    def _class_of(self, word: Row) -> str:
-        return getattr(word, self.column)
-
-    def _classes(self, example: Example) -> list[str]:
-        return list(map(self._class_of, compress(example.words, self.has_gold(example.words))))
-
-    def _parts_of(self, tag: str) -> list[str]:
-        """Features, or else the letters of a positional tag."""
-        if self.column == "feats" or "|" in tag:
-            return split_items(tag)
-        return [f"{place} {letter}" for place, letter in enumerate(tag) if letter != "-"]
+        size, self.smoothing = head.settings.size, head.settings.smoothing
+        self.dense = dense(width, size, dropout)
+        self.output = with_row_names(nn.Linear(size, len(head.classes)), head.classes)
+        self.parts = _Parts(pieces, size) if (pieces := head.pieces()) else None
 
     @torch.no_grad()
     def fold_parts(self) -> None:
@@ -64,44 +27,32 @@ class TagHead(Head):
             self.output.weight += self.parts()
             self.parts = None
 
-    def forward(self, states: Tensor) -> Tensor:
-        if not self.companion:
-            return self._own_scores(states)
-        own, other = self.companion.split(states)
-        return self.companion.blend(self._own_scores(own), self.companion.head(other))
-
-    def _own_scores(self, states: Tensor) -> Tensor:
-        if len(self.classes) == 1:
-            return states.new_zeros(len(states), 1)
+    def scores(self, states: Tensor) -> Tensor:
+        if self.output.out_features == 1:
+            return states.new_zeros(states.shape[0], 1)
         weight = self.output.weight + self.parts() if self.parts else self.output.weight
         return linear(self.dense(states), weight, self.output.bias)
 
-    def _targets(self, batch: Batch) -> Tensor:
-        # No class is called "".
-        known = chain.from_iterable(self.has_gold(example.words) for example in batch.examples)
-        classes = (self._class_of(word) if next(known) else "" for word in batch.words)
-        return batch.tensor(self.vocabulary.numbers(classes)) - 1
+    def forward(self, states: Tensor, layout: Layout) -> Tensors:
+        return {"scores": self.scores(states)}
 
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+    def loss(self, outputs: Tensors, targets: Tensors, layout: Layout) -> Tensor:
+        scores, gold = outputs["scores"], targets["classes"]
         return cross_entropy(
-            self._own_scores(states),
-            self._targets(batch),
-            ignore_index=_UNKNOWN_CLASS,
-            reduction="sum",
-            label_smoothing=self.smoothing,
+            scores, gold, ignore_index=-1, reduction="sum", label_smoothing=self.smoothing
         )
 
-    def predict(self, states: Tensor, batch: Batch) -> Prediction:
-        best = best_classes(self(states))
-        blank = (one.style in self._blank_styles for one in batch.examples for _ in one.words)
-        return {self.column: ["_" if next(blank) else self.classes[index] for index in best]}
 
-    def log_probabilities(self, states: Tensor) -> list[dict[str, float]]:
-        rows = self(states).float().log_softmax(1).tolist()
-        return [dict(zip(self.classes, row, strict=True)) for row in rows]
+@module_of(LemmaHead)
+class LemmaModule(ClassifierModule):
+    def forward(self, states: Tensor, layout: Layout) -> Tensors:
+        return {"states": states}
 
-    def dev_score(self, states: Tensor, batch: Batch) -> float:
-        return float((self(states).argmax(1) == self._targets(batch)).sum())
+    def follow_up(self, states: Tensor, words: Tensor) -> Tensor:
+        return self.scores(states.index_select(0, words))
+
+    def loss(self, outputs: Tensors, targets: Tensors, layout: Layout) -> Tensor:
+        return super().loss({"scores": self.scores(outputs["states"])}, targets, layout)
 
 
 class _Parts(nn.Module):

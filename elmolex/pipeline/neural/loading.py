@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
+from elmolex.choices import Precision
 from elmolex.lexicon.vectors import Vectors
-from elmolex.store.encoders import located
+from elmolex.pipeline.neural.plugins import load_plugins
+from elmolex.pipeline.neural.predictor import Predictor
+from elmolex.store.encoders import located, require_extra
 from elmolex.store.folder import SEGMENTER, VECTORS
-from elmolex.store.network_settings import Precision, TransformerSettings
-
-Predictor = Any
+from elmolex.store.network_settings import TransformerSettings
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class Compute:
         return (self.threads or 1) if self.device == "cpu" else 1
 
 
+class Engine(Protocol):
+    """What gives stored networks their back ends."""
+
+    def open(self, folder: Path, vectors: Vectors | None) -> Predictor: ...
+
+    def keep_to_one_thread(self) -> None: ...
+
+
 class Networks:
     """Those of one model folder, which share a device, word vectors and a transformer."""
 
@@ -39,7 +48,8 @@ class Networks:
         self, model: Path, transformer: TransformerSettings | None, compute: Compute
     ) -> None:
         if transformer:
-            import_module("elmolex.network.transformer").require_extra()
+            require_extra()
+        load_plugins(compute.plugins)
         self._model, self._pinned, self._compute = model, transformer, compute
 
     def open(self, name: str) -> Predictor:
@@ -58,6 +68,6 @@ class Networks:
         return Vectors.load(path) if path.exists() else None
 
     @cached_property
-    def _engine(self) -> Any:
+    def _engine(self) -> Engine:
         pinned = self._pinned and located(self._pinned, self._model)
         return import_module("elmolex.network.engine").TorchEngine(pinned, self._compute)

@@ -76,7 +76,7 @@ def test_a_tiny_treebank_adapts_the_multilingual_model(run):
     rules = manifest(run / "models/best/gl_sample")["provenance"]["training_cpu_seconds_by_rule"]
     assert {"mix_languages", "transfer_parser", "parser"} <= set(rules)
     weights = load_file(run / "models/best/gl_sample/parser/weights.safetensors")
-    inputs = {name.split(".")[1] for name in weights if name.startswith("feature_modules.")}
+    inputs = {name.split(".")[3] for name in weights if name.startswith("members.0.feature_mod")}
     assert inputs == {"transformer", "characters", "ngrams", "lexicon"}
 
 

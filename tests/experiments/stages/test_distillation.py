@@ -1,6 +1,5 @@
 """A student of another system, of a named model, and of a teacher alone."""
 
-import json
 from collections import Counter
 from contextlib import chdir
 from itertools import islice
@@ -14,6 +13,7 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.stages.overlap import without_sentences
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.rawtext import rebuild_text
+from elmolex.store.network import read_description
 from elmolex.training.distillation import MOST_WORDS_IN_MEMORY, Curriculum, DistillationSettings
 from elmolex.training.labelled import LabelledText
 from elmolex.training.settings import TrainingSettings
@@ -24,8 +24,8 @@ TEST = list(read_conllu(SPANISH["test"]))
 LEAKED = max(TEST, key=lambda sentence: len(sentence.words))
 
 
-def vocabularies(model):
-    return json.loads((model / "parser/network.json").read_bytes())["vocabularies"]
+def state_of(model):
+    return read_description(model / "parser").state
 
 
 def student_config(teacher, data, **changes):
@@ -60,10 +60,10 @@ def test_a_student_of_another_system(tmp_path, text, encoder, caplog):
         assert score.teacher["system"] == "best" and [*score.teacher["text"]] == ["raw.txt"]
         assert "model-labelled words of raw.txt" in (model / "README.md").read_text()
 
-        stored = vocabularies(model)
+        stored = state_of(model)
         gold = {word.form for sentence in read_conllu(SPANISH["train"]) for word in sentence.words}
-        assert {entry.split("\t")[0] for entry in stored["head.dictionary"]} <= gold
-        assert "não" in stored["word"] and "não" not in gold
+        assert {form for form, _, _ in stored.lemmas.dictionary} <= gold
+        assert "não" in stored.vocabularies["word"] and "não" not in gold
 
         further = {"es_sample": {"start_from": model.absolute()}}
         again = Plan(quick_config(treebanks=[*further], systems=["fast"], data=further))
@@ -75,7 +75,7 @@ def test_a_student_needs_no_treebank(tmp_path, text, run):
         plan = Plan(student_config(run / "models/paper/es_sample", {"xx": {"raw_text": text}}))
         execute(plan, plan.models["student"])
         (model,) = plan.models["student"]
-        assert not vocabularies(model)["head.dictionary"]
+        assert not state_of(model).lemmas.dictionary
         parsed = elmolex.load(model).parse("Ela não come peixe.").to_conllu()
     assert all(word.lemma != "_" for sentence in sentences_of(parsed) for word in sentence.words)
     assert_valid(parsed, tmp_path)

@@ -7,13 +7,13 @@ import torch
 
 from elmolex.formats.private import disguised, is_private, without_paths
 from elmolex.lexicon.lexicon import Analysis, Lexicon
-from elmolex.network.batch import Example
 from elmolex.network.initialisation import start_from_model
-from elmolex.network.vocabulary import Vocabularies
+from elmolex.pipeline.neural.batch import Example
 from elmolex.segmentation.training_text import TrainingText
 from elmolex.segmentation.udpipe import UDPipe
 from elmolex.segmentation.udpipe_training import train_udpipe
 from elmolex.store.finding import find_model
+from elmolex.store.network import State
 from elmolex.store.trained_on import record_training
 from tests.network import builders
 from tests.support import conllu, sentences_of, write
@@ -36,13 +36,18 @@ def assert_tidy(stored):
             assert name == "trained_on" or not any(map(is_private, parts)), name
 
 
+def assert_tidy_entries(entries):
+    assert entries == sorted(entries) and not any(is_private(one) for e in entries for one in e)
+
+
 def test_vocabularies_are_sorted_and_hold_no_piece_of_a_secret():
     examples = [Example(one.words, Lexicon()) for one in sentences_of(PRIVATE * 5)]
-    network = builders.joint(vocabularies=Vocabularies({}, examples + builders.examples()))
-    assert_tidy(network.vocabularies)
-    assert not [piece for piece in PIECES if piece in json.dumps(network.vocabularies)]
-    assert "again" in network.vocabularies["word"]
-    network.annotate(examples[:1])
+    network = builders.joint(data=examples + builders.examples())
+    assert_tidy(network.state.vocabularies)
+    assert_tidy_entries(network.state.lemmas.dictionary)
+    assert not [piece for piece in PIECES if piece in network.state.model_dump_json()]
+    assert "again" in network.state.vocabularies["word"]
+    network.predictor().annotate(examples[:1])
     assert tuple(word.lemma for word in examples[0].words[1:5]) == SECRETS
 
 
@@ -61,18 +66,19 @@ def test_the_shipped_model_is_tidy():
 
 def test_weights_follow_their_items_into_a_grown_vocabulary():
     few, more = builders.examples()[:3], builders.examples("train")
-    model = builders.joint(vocabularies=Vocabularies({}, few))
-    grown = builders.joint(vocabularies=Vocabularies(model.vocabularies, more))
+    model = builders.joint(data=few)
+    grown = builders.joint(state=model.state, data=more)
     start_from_model(grown, model)
-    old, new = model.heads["feats"], grown.heads["feats"]
+    old, new = (builders.head_module(one, "feats") for one in (model, grown))
     states = torch.randn(2, old.dense[0].in_features)
-    columns = list(map(new.classes.index, old.classes))
+    before, after = (one.codec.heads["feats"].classes for one in (model, grown))
+    columns = list(map(after.index, before))
     assert columns != list(range(len(columns)))
-    assert torch.allclose(new(states)[:, columns], old(states), atol=1e-5)
+    assert torch.allclose(new.scores(states)[:, columns], old.scores(states), atol=1e-5)
 
 
 def test_a_digest_confirms_no_guess_at_a_secret():
-    first, second = {}, {}
+    first, second = State(), State()
     other = PRIVATE.replace("9517", "1234").replace("ottoline@", "ambrose@")
     for stored, text in ((first, PRIVATE), (second, other)):
         record_training(stored, [sentences_of(text)[0].words])

@@ -11,6 +11,7 @@ from elmolex.evaluation.scoring import METRICS, validation_errors
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256
 from elmolex.formats.private import is_private
+from elmolex.store.network import read_description
 from tests.support import PORTUGUESE, SPANISH, assert_valid, conllu, run_in_process, write
 
 
@@ -83,8 +84,7 @@ def test_the_folds_cap_a_final_run_on_nine_tenths(run):
 
 
 def dictionary_forms(model):
-    entries = read_json(model / "parser/network.json")["vocabularies"]["head.dictionary"]
-    return {entry.partition("\t")[0] for entry in entries}
+    return {form for form, _, _ in read_description(model / "parser").state.lemmas.dictionary}
 
 
 def forms_in(*paths):
@@ -135,7 +135,7 @@ def test_the_papers_other_options_run(rerun, tmp_path):
     )
     model = run / "models/paper/es_sample"
     assert not (model / "tagger").exists() and (model / "vectors.safetensors").exists()
-    assert "nutria" in read_json(model / "parser/network.json")["vocabularies"]["word"]
+    assert "nutria" in read_description(model / "parser").state.vocabularies["word"]
     assert_valid(elmolex.load(model).parse("La nutria nada.").to_conllu(), tmp_path)
 
 

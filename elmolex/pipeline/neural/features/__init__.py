@@ -1,0 +1,1 @@
+"""Features: each turns a batch of words into arrays."""

@@ -1,0 +1,1 @@
+"""Heads: each turns annotation into targets, and scores into annotation."""

@@ -1,0 +1,59 @@
+"""Strings numbered for an embedding table or a softmax, and stored so as to give nothing away."""
+
+from collections.abc import Iterable, Sequence
+
+from elmolex.formats.private import is_private
+from elmolex.store.network import Entry, State
+
+UNKNOWN = 0
+_OF_LABELS = {
+    "characters", "cues", "styles", "lexicon", "lexicon.analyses", "tags.upos", "tags.xpos",
+    "tags.feats", "head.upos", "head.xpos", "head.feats", "head.deprel", "head.edits",
+}  # fmt: skip
+"""Any other vocabulary may hold pieces of the training text, with tabs between an item's parts."""
+
+
+class Vocabulary:
+    """Numbers start at 1. No string is reserved, so `<unk>` and `_` are ordinary words."""
+
+    def __init__(self, items: Sequence[str]) -> None:
+        self.items = items
+        self._numbers = {item: number for number, item in enumerate(items, 1)}
+
+    def __len__(self) -> int:
+        return len(self.items) + 1
+
+    @property
+    def rows(self) -> list[str | None]:
+        """What each number stands for."""
+        return [None, *self.items]
+
+    def numbers(self, items: Iterable[str]) -> list[int]:
+        return [self._numbers.get(item, UNKNOWN) for item in items]
+
+    def known(self, items: Iterable[str]) -> list[int]:
+        return list(filter(None, map(self._numbers.get, items)))
+
+
+def tidied(state: State) -> State:
+    """A copy that tells neither the order of the training text, nor what is private in it."""
+    state = state.model_copy(deep=True)
+    state.vocabularies = {name: tidy_items(name, one) for name, one in state.vocabularies.items()}
+    lemmas, tree = state.lemmas, state.tree
+    lemmas.dictionary = tidy_entries(lemmas.dictionary)
+    lemmas.by_style = {style: tidy_entries(one) for style, one in sorted(lemmas.by_style.items())}
+    if tree.stand_in and is_private(tree.stand_in):
+        tree.stand_in, tree.reads_addresses = None, True
+    return state
+
+
+def tidy_items(vocabulary: str, items: Iterable[str]) -> list[str]:
+    if vocabulary in _OF_LABELS:
+        return sorted(items)
+    return sorted(item for item in items if not any(map(is_private, item.split("\t"))))
+
+
+def tidy_entries(entries: Sequence[Entry]) -> list[Entry]:
+    """Of several lemmas for one form and UPOS, the first stays."""
+    firsts = {entry[:2]: entry for entry in reversed(entries)}.values()
+    return sorted(entry for entry in firsts if not any(map(is_private, entry)))

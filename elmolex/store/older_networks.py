@@ -1,0 +1,54 @@
+"""Upgrades, on reading, of the networks in model folders of formats 1 and 2.
+
+Each file is known by its own content, as a newer model may hold a copy of an older network.
+"""
+
+from typing import Any, TypeVar
+
+_Weights = TypeVar("_Weights")
+
+
+def upgraded_description(stored: dict[str, Any]) -> dict[str, Any]:
+    """All state used to be lists of strings among the vocabularies."""
+    if "vocabularies" not in stored:
+        return stored
+    lists = dict(stored["vocabularies"])
+    by_style: dict[str, list[list[str]]] = {}
+    for style, *entry in (line.split("\t") for line in lists.pop("head.dictionary_by_style", ())):
+        by_style.setdefault(style, []).append(entry)
+    stand_in = lists.pop("head.stand_in", None)
+    shares = _take(lists, "companion.", "")
+    state = {
+        "lemmas": {
+            "dictionary": [line.split("\t") for line in lists.pop("head.dictionary", ())],
+            "by_style": by_style,
+            "taught": lists.pop("head.taught_lemmas", None) is not None,
+        },
+        "tree": {
+            "root_label": lists.pop("head.root", ["root"])[0],
+            "exceptions": lists.pop("head.exceptions", []),
+            "stand_in": stand_in[0] if stand_in else None,
+            "reads_addresses": stand_in == [],
+        },
+        "blank_styles": _take(lists, "head.", ".blank_styles"),
+        "member_weights": {head: (1 - float(one), float(one)) for head, [one] in shares.items()},
+        "trained_on": lists.pop("trained_on", None),
+        "vocabularies": lists,
+    }
+    inner = stored["language_model"] and upgraded_description(stored["language_model"])
+    return {"settings": stored["settings"], "state": state, "language_model": inner}
+
+
+def _take(lists: dict[str, list[str]], start: str, end: str) -> dict[str, list[str]]:
+    names = [name for name in lists if name.startswith(start) and name.endswith(end)]
+    return {name.removeprefix(start).removesuffix(end): lists.pop(name) for name in names}
+
+
+def upgraded_weights(stored: dict[str, _Weights]) -> dict[str, _Weights]:
+    """A network used to stand alone, with its companion inside it."""
+    if any(name.startswith("members.") for name in stored):
+        return stored
+    return {
+        f"members.0.{name}".replace("members.0.companion.", "members.1."): weights
+        for name, weights in stored.items()
+    }
