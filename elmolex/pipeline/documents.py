@@ -13,7 +13,7 @@ from elmolex.pipeline.reader import Reader
 from elmolex.pipeline.workers import annotate_batches
 from elmolex.segmentation.passages import Passage, segmented
 
-_CHARACTERS_AT_ONCE, _CHARACTERS_IN_A_WORD = 100_000, 5
+_CHARACTERS_AT_ONCE, _PER_WORD = 100_000, 5
 
 
 @dataclass
@@ -62,10 +62,9 @@ def _batches(sources: Iterable[Source | None], read: Reader) -> Iterator[tuple[l
                 yield batch, True
                 batch, size = [_Share(replace(source, continued=True))], 0
             batch[-1].items.append(item)
-            is_text = isinstance(item, Passage)
-            size += len(item.text) if is_text else _CHARACTERS_IN_A_WORD * len(item.rows)
+            size += len(item.text) if isinstance(item, Passage) else _PER_WORD * len(item.rows)
         batch[-1].is_last = True
-        size += _CHARACTERS_IN_A_WORD
+        size += _PER_WORD
     yield batch, False
 
 

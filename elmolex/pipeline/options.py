@@ -46,7 +46,8 @@ class Options:
         given = {field.name: arguments[field.name] for field in fields(cls)}
         if isinstance(given["abbreviations"], str | os.PathLike):
             raise TypeError('abbreviations takes a list, such as ["Dr.", "Fig."]')
-        return cls(**given | {"abbreviations": tuple(given["abbreviations"])})
+        given["abbreviations"] = tuple(given["abbreviations"])
+        return cls(**given)
 
     def has(self, name: str) -> bool:
         """Whether an option is not as by default."""
