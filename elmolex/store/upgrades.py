@@ -34,7 +34,7 @@ def upgraded_manifest(stored: Stored) -> Stored:
         parser = "joint_parser" if _is_joint(stored["settings"]) else "parser"
         manifest["steps"] = [parser if name == "parser" else name for name in manifest["steps"]]
     made = stored.get("provenance", {})
-    treebanks = made.get("treebanks") or [{"name": stored["treebank"]}]
+    treebanks = made.get("treebanks") or [{"name": stored["treebank"], "release": None}]
     return manifest | {
         "format_version": MODEL_FORMAT,
         "settings": upgraded_settings(stored["settings"]),

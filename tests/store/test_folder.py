@@ -98,5 +98,5 @@ def test_format_1_is_read_as_the_present_one(system, names, is_joint, has_neural
     manifest = read_manifest(RELEASES[0] / f"models/{system}-es_sample")
     assert (manifest.format_version, manifest.steps) == (3, tuple(names.split()))
     assert (manifest.is_joint, manifest.has_neural_parser) == (is_joint, has_neural_parser)
-    assert manifest.provenance["treebanks"] == [{"name": "es_sample"}]
+    assert manifest.provenance["treebanks"] == [{"name": "es_sample", "release": None}]
     assert upgraded_manifest(again := manifest.model_dump()) == again
