@@ -127,9 +127,9 @@ def origins_of(settings: NetworkSettings) -> dict[str, str]:
 
 def source_files(plugins: Iterable[str], settings: NetworkSettings) -> list[Path]:
     """Those of the plugins, and of the installed packages whose parts the settings switch on."""
-    load_plugins(plugins := list(map(_file_in_full, plugins)))
-    used = [part.__module__ for _, _, part in _added(check_parts(settings)) if part]
-    return sorted({path for module in (*plugins, *used) for path in _files(module)})
+    load_plugins(named := list(map(_file_in_full, plugins)))
+    load_plugins(used := [part.__module__ for _, _, part in _added(check_parts(settings)) if part])
+    return sorted({path for module in (*named, *used) for path in _files(module)})
 
 
 def _files(module: str) -> list[Path]:

@@ -13,7 +13,7 @@ from elmolex.store.network_settings import ClassifierSettings, TagHeadSettings
 
 
 class Classifier(Head):
-    """A head of this kind only has to say what a word's class is, and where to write it."""
+    """A head of this kind only has to say what a word's class is."""
 
     Settings: ClassVar[type[ClassifierSettings]] = ClassifierSettings
     most_classes: ClassVar[int | None] = None
@@ -24,7 +24,11 @@ class Classifier(Head):
         self.classes = self.vocabulary.items or ["_"]
 
     def class_of(self, word: Row) -> str:
+        """An empty string if the word is not annotated for it."""
         raise NotImplementedError
+
+    def has_gold(self, words: Sequence[Row]) -> list[bool]:
+        return [bool(self.class_of(word)) for word in words]
 
     def write(self, word: Row, value: str) -> None:
         """By default, into MISC under the head's name."""
