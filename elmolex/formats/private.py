@@ -50,6 +50,8 @@ def without_paths(settings: Any, key: str = "") -> Any:
     """Plain settings, with each file and folder given by its last name alone."""
     if isinstance(settings, dict):
         return {name: without_paths(value, name) for name, value in settings.items()}
+    if isinstance(settings, list | tuple):
+        return [without_paths(value, key) for value in settings]
     if not isinstance(settings, str):
         return settings
     path = PurePath(settings)
