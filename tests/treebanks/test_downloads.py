@@ -157,6 +157,7 @@ def test_with_no_network_the_file_and_the_setting_are_named(tmp_path, mirror):
 def test_folders_replace_downloads_and_none_is_made_unasked(tmp_path):
     for split in ("train", "dev", "test"):
         write(tmp_path / f"es_ancora-ud-{split}.conllu", DEV)
+    write(tmp_path / "wiki.es.vec", VECTORS)
     write(tmp_path / "UDLex_Spanish-Small.conllul", "0")
     largest = write(tmp_path / "UDLex_Spanish-Large.conllul", LEXICON)
     local = {"treebanks": ["es_ancora"], "ud_root": tmp_path}

@@ -173,8 +173,9 @@ def test_the_schema_for_editors_is_current():
         assert stored["$defs"][name]["properties"].keys() == definition["properties"].keys()
 
 
-def test_a_named_model_needs_no_training_data(model_folder):
-    data = {"x": {"test": SPANISH["test"], "udpipe_model": model_folder / "model.udpipe"}}
+def test_a_named_model_needs_no_training_data():
+    model = PROJECT / "tests/release/b81f5d2/models/udpipe-es_sample/model.udpipe"
+    data = {"x": {"test": SPANISH["test"], "udpipe_model": model}}
     jobs = rules(planned(treebanks=["x"], systems=["udpipe"], data=data))
     assert jobs["score"] == 1 and not jobs["udpipe_tagger"]
 
