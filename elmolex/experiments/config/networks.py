@@ -6,18 +6,13 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_va
 
 from elmolex.experiments.config.merging import merged
 from elmolex.store import network_settings as parts
-from elmolex.store.network_settings import Dropout, Extensible, NetworkSettings, TagColumn
+from elmolex.store.network_settings import Dropout, Extensible, NetworkSettings, TagColumn, is_off
 from elmolex.strict import Strict, validated
 from elmolex.training.settings import Fraction, TrainingSettings
 
-
-def _is_off(given: object) -> bool:
-    return str(given).lower() in ("none", "null", "false", "off")
-
-
 _Part = TypeVar("_Part")
-Switched = Annotated[_Part | None, BeforeValidator(lambda v: None if _is_off(v) else v)]
-Switch = Annotated[bool, BeforeValidator(lambda given: not _is_off(given) and given)]
+Switched = Annotated[_Part | None, BeforeValidator(lambda v: None if is_off(v) else v)]
+Switch = Annotated[bool, BeforeValidator(lambda given: not is_off(given) and given)]
 
 
 class Recipe(NetworkSettings):
@@ -67,7 +62,7 @@ class _Heads(Extensible):
 
 class SegmenterFeatures(_Features):
     transformer: Switched[parts.TransformerFeatureSettings] = None
-    cues: Annotated[parts.CueSettings, BeforeValidator(lambda v: {} if _is_off(v) else v)] = (
+    cues: Annotated[parts.CueSettings, BeforeValidator(lambda v: {} if is_off(v) else v)] = (
         parts.CueSettings()
     )
     """Spacing is among them, so no segmenter can do without them."""
@@ -175,5 +170,5 @@ def parser_settings(given: object) -> object:
     if given is None or isinstance(given, _Network):
         return given
     heads = given.get("heads") if isinstance(given, dict) else None
-    is_joint = isinstance(heads, dict) and not _is_off(heads.get("tags"))
+    is_joint = isinstance(heads, dict) and not is_off(heads.get("tags"))
     return (JointSettings if is_joint else ParserSettings).model_validate(given)

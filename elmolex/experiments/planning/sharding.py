@@ -48,6 +48,7 @@ def plan_shards(
         shards=shards,
         shard_bytes=max(1, math.ceil(size / shards)),
         manifest=manifest if source.input == "lines" and source.skip_unreadable else None,
+        plugins=plugins,
     )
     text = jobs.shared(split, label)
     jobs.words[text] = size // _BYTES_IN_A_WORD

@@ -142,7 +142,7 @@ class Treebank:
         if not self.files.start_from:
             return None
         manifest = read_manifest(self.files.start_from)
-        if not (manifest.settings.get("parser") or {}).get("heads", {}).get("tags"):
+        if not manifest.is_joint:
             raise ElmolexError(
                 f"{self.files.start_from}: a {manifest.system} model cannot be trained further; "
                 "only one like fast can, whose one network tags and parses"
