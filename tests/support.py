@@ -13,7 +13,7 @@ import yaml
 
 from elmolex.evaluation.scoring import validation_errors
 from elmolex.experiments.config.experiment import load_config, sample_config
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.planning.plan import Plan
 from elmolex.formats.conllu import parse_conllu
 from elmolex.formats.files import split_lines

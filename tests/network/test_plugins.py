@@ -9,7 +9,7 @@ import yaml
 
 import elmolex
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.planning.plan import Plan
 from elmolex.formats.sentence import split_items
 from elmolex.network.stored import load_network, save_network

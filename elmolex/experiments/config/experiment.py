@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.locations import PROJECT
 from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.strict import Strict, validated

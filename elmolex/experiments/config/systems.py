@@ -16,16 +16,16 @@ from pydantic import (
 )
 
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.experiments.config.merging import merged as merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.config.networks import (
     JointSettings,
     LanguageModelSettings,
     ParserSettings,
+    Recipe,
     SegmenterSettings,
     TaggerSettings,
     parser_settings,
 )
-from elmolex.experiments.config.networks import Recipe as Recipe
 from elmolex.pipeline.neural.plugins import Plugin, check_parts, load_plugins
 from elmolex.segmentation.settings import UDPipeSettings, Word2VecSettings
 from elmolex.store.network_settings import TransformerSettings

@@ -6,7 +6,8 @@ from typing import NotRequired, TypedDict
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import Config
-from elmolex.experiments.config.systems import Recipe, System
+from elmolex.experiments.config.networks import Recipe
+from elmolex.experiments.config.systems import System
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.treebank import Treebank

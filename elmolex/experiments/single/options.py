@@ -9,7 +9,7 @@ import yaml
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import Config
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.workflow.launch import read_yaml
 from elmolex.languages.ud_history import read_listings
 from elmolex.store.folder import read_manifest

@@ -18,7 +18,7 @@ from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.systems import Recipe
+from elmolex.experiments.config.networks import Recipe
 from elmolex.experiments.stages.base import (
     DEV,
     NETWORK,

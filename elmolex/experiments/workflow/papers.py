@@ -12,7 +12,7 @@ from snakemake.cli import parse_config
 
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiments.config.experiment import RUNS, STUDIES, load_config, shipped_config
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.workflow.launch import (
     LOCAL_CONFIG,
     read_yaml,

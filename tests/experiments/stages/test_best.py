@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 import elmolex
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.planning.plan import Plan
 from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.training.multilingual import language_neutral, runs_of_sentences

@@ -14,7 +14,7 @@ from elmolex.errors import ElmolexError
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.summary import Summary
 from elmolex.experiments.config.experiment import STUDIES, load_config, shipped_config
-from elmolex.experiments.config.systems import merged
+from elmolex.experiments.config.merging import merged
 from elmolex.experiments.planning.plan import Plan
 from elmolex.formats.conllu import read_conllu
 from elmolex.locations import PROJECT

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from elmolex.experiments.config.systems import MultilingualSettings, Recipe
+from elmolex.experiments.config.networks import Recipe
+from elmolex.experiments.config.systems import MultilingualSettings
 from elmolex.experiments.planning.context import SystemPlan, Training
 from elmolex.experiments.planning.families.fast import joint_parts, lender_to, own_parser
 from elmolex.experiments.planning.families.parts import Parts, Segmentation

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 
-from elmolex.experiments.config.systems import Recipe
+from elmolex.experiments.config.networks import Recipe
 from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.families.paper import train_parser, transfer_parser
 from elmolex.experiments.planning.families.parts import Parts, Segmentation

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.systems import Recipe
+from elmolex.experiments.config.networks import Recipe
 from elmolex.experiments.planning.context import SystemPlan, Training
 from elmolex.experiments.planning.families.parts import Parts
 from elmolex.experiments.planning.families.segmentation import by_segmenter

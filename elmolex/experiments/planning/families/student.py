@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from elmolex.experiments.config.experiment import TextConfig
-from elmolex.experiments.config.systems import Recipe
+from elmolex.experiments.config.networks import Recipe
 from elmolex.experiments.planning.context import SystemPlan, Training
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.families.fast import related_corpora, related_to
