@@ -1,39 +1,34 @@
-import sys
-
-from snakemake.cli import get_argument_parser
 from snakemake.utils import min_version
 
-min_version("9.0")
-
-# Snakemake does not tell a Snakefile its targets while reading it.
-# In a module, their names have the user's prefix.
-ASKS_FOR_TABLES = any(argument.endswith("tables") for argument in sys.argv)
-GIVEN = get_argument_parser().parse_args().targets if ASKS_FOR_TABLES else ()
-TARGETS = {name for name in ("record", "tables") if workflow.modifier.modify_rulename(name) in GIVEN}
-ONLY_TABLES = set(GIVEN) == {"tables"}
+min_version("9.27")
 
 
 report: "workflow/report/workflow.rst"
 
 
-# The tables need no config, no data and no run.
-if not ONLY_TABLES:
-
-    include: "workflow/rules/common.smk"
-
-    rule all:
-        """Train and score every system on every treebank, and parse every corpus."""
-        input:
-            plan.outputs,
-
-    include: "workflow/rules/downloads.smk"
-    include: "workflow/rules/training.smk"
-    include: "workflow/rules/data.smk"
-    include: "workflow/rules/predictions.smk"
-    include: "workflow/rules/corpora.smk"
-    include: "workflow/rules/external.smk"
-    include: "workflow/rules/scoring.smk"
-    include: "workflow/rules/tira.smk"
+include: "workflow/rules/common.smk"
 
 
-include: "workflow/rules/tables.smk"
+rule all:
+    """Train and score every system on every treebank, and parse every corpus."""
+    input: plan.outputs
+
+
+# From the user's files to trained parts.
+include: "workflow/rules/downloads.smk"
+include: "workflow/rules/checks.smk"
+include: "workflow/rules/udpipe.smk"
+include: "workflow/rules/elmolex.smk"
+include: "workflow/rules/joint.smk"
+# From those to models, predictions and scores.
+include: "workflow/rules/data.smk"
+include: "workflow/rules/predictions.smk"
+include: "workflow/rules/external.smk"
+include: "workflow/rules/cross_validation.smk"
+include: "workflow/rules/scoring.smk"
+include: "workflow/rules/corpora.smk"
+include: "workflow/rules/tira.smk"
+
+
+with reported():
+    planned.refuse_prefix(getattr(rules, "summarise", None))

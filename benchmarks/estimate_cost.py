@@ -11,10 +11,9 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from elmolex.experiments.config.experiment import load_config
+from elmolex.experiments.config.experiment import load_config, read_yaml
 from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.stages.networks import TrainNetwork
-from elmolex.experiments.workflow.launch import read_yaml
 
 _BYTES_A_WORD = 90
 """In CoNLL-U, with the dev and test words that go with a training word."""

@@ -13,12 +13,14 @@ from elmolex.locations import SNAKEFILE
 if TYPE_CHECKING:
     from elmolex.bridges.document import Document
     from elmolex.bridges.model import Model, load
+    from elmolex.experiments.single.api import train
 
-__all__ = ["SNAKEFILE", "Document", "ElmolexError", "Model", "load"]
+__all__ = ["SNAKEFILE", "Document", "ElmolexError", "Model", "load", "train"]
 _MODULES = {
     "Document": "bridges.document",
     "Model": "bridges.model",
     "load": "bridges.model",
+    "train": "experiments.single.api",
 }
 
 

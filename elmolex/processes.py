@@ -1,4 +1,4 @@
-"""A job's clock, and locks and child processes that end when their process does, even if it is killed."""
+"""Cores, clocks, and the locks and children that end with their process, even if it is killed."""
 
 import ctypes
 import os
@@ -18,6 +18,11 @@ _PR_SET_PDEATHSIG = 1
 # `lock_holder` takes a lock for a moment to test it, and others must outlast that.
 _SECONDS_TO_TAKE, _SECONDS_TO_TEST = 0.5, 0.05
 _clock_start = 0.0
+
+
+def all_cores() -> int:
+    """Those that a scheduler or `taskset` allows."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def cpu_seconds() -> float:

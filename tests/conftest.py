@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 
 import elmolex
 from elmolex.cli.main import app
+from elmolex.experiments.single import training
+from elmolex.experiments.single.jobs import make
 from elmolex.segmentation import word2vec
 from elmolex.treebanks import fetching
 from tests.mirror import Mirror
@@ -74,8 +76,11 @@ def any_model(run, request):
 
 
 @pytest.fixture
-def cli():
-    """Runs a command in this process. A crash fails the test."""
+def cli(monkeypatch):
+    """Runs a command in this process, and its jobs too. A crash fails the test."""
+    monkeypatch.setattr(
+        training, "make", lambda plan, jobs, _, verbose: make(plan, jobs, None, verbose)
+    )
 
     def invoke(*arguments, input=None):
         return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)

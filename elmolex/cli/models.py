@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from elmolex.cli.options import Device, Threads, all_cores
+from elmolex.cli.options import Device, Threads
+from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
 

@@ -1,7 +1,5 @@
 """The options that several commands share."""
 
-import os
-import sys
 from typing import Annotated
 
 from typer import Option
@@ -18,8 +16,3 @@ Plugins = Annotated[
     list[str] | None,
     Option("--plugin", help="Your file or module that adds a feature or a head. Repeatable."),
 ]
-
-
-def all_cores() -> int:
-    """Those that a scheduler or `taskset` allows."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -9,8 +9,9 @@ from typing import Annotated, get_args
 from typer import Argument, Option
 
 from elmolex.choices import InputKind, OutputFormat, StopAfter, TableFormat, TokenSeparator
-from elmolex.cli.options import Device, Encoding, Plugins, PrecisionOption, Threads, all_cores
+from elmolex.cli.options import Device, Encoding, Plugins, PrecisionOption, Threads
 from elmolex.errors import ElmolexError
+from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
 log = logging.getLogger(__name__)

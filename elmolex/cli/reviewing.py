@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from elmolex.cli.options import Device, Encoding, Threads, all_cores
+from elmolex.cli.options import Device, Encoding, Threads
+from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
 _IN_A_TERMINAL, _ON_A_PAGE = 20, 100
@@ -42,8 +43,8 @@ def review(
     device: Device = "cpu",
 ) -> None:
     """Rank a treebank's likeliest errors, and the sentences most worth annotating next."""
+    from elmolex.experiments.running.execution import check_writable
     from elmolex.experiments.single.reviewing import FoldOptions, review_file
-    from elmolex.experiments.workflow.launch import check_writable
     from elmolex.formats.files import display_name, refuse_overwriting, written_whole
     from elmolex.pipeline.neural.loading import Compute
     from elmolex.review.output import review_json, review_page, review_text

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from elmolex.cli.options import Device, Encoding, Threads, all_cores
-from elmolex.errors import ElmolexError
+from elmolex.cli.options import Device, Encoding, Threads
+from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
 
@@ -60,8 +60,9 @@ def train(
     verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
 ) -> None:
     """Train a model on your own treebank."""
+    from elmolex.experiments.config.experiment import assigned
     from elmolex.experiments.single.options import single_treebank_config
-    from elmolex.experiments.single.training import out_of_fold_file, train_model
+    from elmolex.experiments.single.training import scores_text, train_model
     from elmolex.store.finding import find_model
 
     files: dict[str, object] = {
@@ -79,32 +80,14 @@ def train(
     }
     cores = threads or all_cores()
     with reported():
-        if not (train or teacher):
-            raise ElmolexError("give a treebank with --train, or else --teacher and --raw-text")
-        if not train and (folds or dev):
-            raise ElmolexError("--folds and --dev need --train")
-        if learning_curve and not folds:
-            raise ElmolexError("--learning-curve needs --folds")
         files["start_from"] = find_model(start_from) if start_from else None
         config = single_treebank_config(
             files,
             system,
-            assignments or (),
+            assigned(assignments or ()),
             seed,
             cores,
             device,
             find_model(teacher) if teacher else None,
         )
-        summary = train_model(config, out, cores, overwrite, verbose)
-        if table := summary.without_folds().to_text():
-            own = train[0].name if train and train[1:] else "the treebank"
-            scored = "the dev set" if dev else f"a held-out tenth of {own}"
-            print(f"\nF1 from the raw text of {scored}:\n\n{table}\n")
-        elif train and not folds:
-            print("No scores: the model may have learnt from every sentence.")
-            others = " or --folds 5, or hold out a tenth with --set hold_out=true"
-            print(f"To get some, give --dev{'' if udpipe_model else others}.")
-        if folds:
-            print(f"\n{summary.folds_text()}\n")
-            print(f"The predictions for all folds are in {out_of_fold_file(out.resolve())}")
-        print(f"The model is in {out}")
+        print(scores_text(train_model(config, out, cores, overwrite, verbose), config, out))

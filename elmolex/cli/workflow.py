@@ -18,11 +18,17 @@ def run(context: typer.Context) -> None:
     --verbose shows every job's output. --config redo_outdated=true makes again the results that
     come from other code.
     """
-    from elmolex.experiments.workflow.launch import check_writable, snakemake_command, with_defaults
+    from elmolex.experiments.running.execution import check_writable
+    from elmolex.experiments.workflow.launch import snakemake_command, with_defaults
+    from elmolex.experiments.workflow.tables import make_tables
 
     with reported():
         check_writable(Path.cwd())
-        os.execv(sys.executable, snakemake_command(with_defaults(context.args), as_child=False))
+        if context.args == ["tables"]:
+            # They need neither the folder's config nor its data.
+            make_tables()
+            return
+        os.execv(sys.executable, snakemake_command(with_defaults(context.args)))
 
 
 def papers(
@@ -58,7 +64,7 @@ def status(
 
 
 def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
-    """Write a starter config.yaml, and the sample data that it names."""
+    """Write a starter config.yaml and Snakefile, and the sample data that it names."""
     from elmolex.experiments.workflow.launch import write_starter
 
     with reported():

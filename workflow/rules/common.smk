@@ -1,11 +1,15 @@
-"""Plans the run, and says what happens as it starts and ends."""
+"""Plans the run, and says what happens as it starts and ends.
 
+What a job reads depends on its system's settings and on its data, so each rule asks the plan:
+`job.input("vectors")` is the output that has this job's vectors, if it has any. A training job's
+folder is named after its settings and inputs, so systems and treebanks share equal work.
+"""
+
+from elmolex.experiments.workflow.rules import MAKE_TABLES, RUN_JOB, PlannedWorkflow, environment
 from elmolex.reporting import reported
-from elmolex.experiments.workflow.rules import RUN_JOB, PlannedWorkflow
 
 with reported():
-    planned = PlannedWorkflow(workflow, config)
-
+    planned = PlannedWorkflow(config, bool(workflow.configfiles), workflow.basedir)
 plan = planned.plan
 RUN = str(plan.run)
 
@@ -16,20 +20,13 @@ wildcard_constraints:
     kind="(?:dev|test|cv)(?:-gold-segmentation)?",
 
 
-def start(log):
-    with reported():
-        planned.start()
+onstart:
+    planned.hooks.start()
 
 
-def succeeded(log):
-    with reported():
-        planned.hooks.succeeded()
+onsuccess:
+    planned.hooks.finish(succeeded=True)
 
 
-def failed(log):
-    with reported():
-        planned.hooks.failed()
-
-
-# As `onstart:` and the others do, which Snakemake ignores in a module.
-workflow._onstart, workflow._onsuccess, workflow._onerror = start, succeeded, failed
+onerror:
+    planned.hooks.finish(succeeded=False)

@@ -1,3 +1,42 @@
+job = planned.rule("split_text")
+
+
+rule split_text:
+    """Check a corpus's files, and cut their text into shards."""
+    input:
+        redo=job.redo,
+    output:
+        directory(job.folder),
+    params: digest=job.digest, job=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    priority: 1
+    conda: environment
+    shell: RUN_JOB
+
+
+job = planned.rule("parse_shard")
+
+
+rule parse_shard:
+    """Parse one shard, as parsed.conllu."""
+    input:
+        text=job.input("text"),
+        manifest=job.input("manifest"),
+        redo=job.redo,
+    output:
+        directory(job.folder),
+    params: digest=job.digest, job=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    conda: environment
+    shell: RUN_JOB
+
+
 job = planned.rule("join_shards", "{corpus}")
 
 
@@ -6,14 +45,16 @@ rule join_shards:
     input:
         text=job.input("text"),
         parsed=job.input("parsed"),
+        redo=job.redo,
     output:
-        conllu=RUN + "/parsed/{corpus}.conllu",
-        skipped=RUN + "/parsed/{corpus}.tsv",
-    params: description=job.description
+        conllu=f"{RUN}/parsed/{{corpus}}.conllu",
+        skipped=f"{RUN}/parsed/{{corpus}}.tsv",
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    conda: environment
     shell: RUN_JOB
 
 

@@ -4,16 +4,19 @@ job = planned.rule("external_train", "{system}/{treebank}")
 rule external_train:
     """Run an external system's training command."""
     input:
-        train=RUN + "/data/{treebank}/train.conllu",
-        dev=RUN + "/data/{treebank}/dev.conllu",
-    output: directory(RUN + "/models/{system}/{treebank}")
+        train=f"{RUN}/data/{{treebank}}/train.conllu",
+        dev=f"{RUN}/data/{{treebank}}/dev.conllu",
+        redo=job.redo,
+    output:
+        directory(f"{RUN}/models/{{system}}/{{treebank}}"),
     wildcard_constraints:
         system=planned.systems_with("external_train"),
-    params: description=job.description
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    conda: environment
     shell: RUN_JOB
 
 
@@ -26,16 +29,18 @@ rule external_parse:
         model=job.input("model"),
         text=job.input("text"),
         gold=job.input("gold"),
+        redo=job.redo,
     output:
-        conllu=RUN + "/predictions/{system}/{treebank}/{kind}.conllu",
-        timing=RUN + "/predictions/{system}/{treebank}/{kind}.json",
+        conllu=f"{RUN}/predictions/{{system}}/{{treebank}}/{{kind}}.conllu",
+        timing=f"{RUN}/predictions/{{system}}/{{treebank}}/{{kind}}.json",
     wildcard_constraints:
         system=planned.systems_with("external_parse"),
-    params: description=job.description
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    conda: environment
     shell: RUN_JOB
 
 
@@ -46,14 +51,16 @@ rule external_predictions:
     """Check and copy a prediction that was made elsewhere."""
     input:
         gold=job.input("gold"),
+        redo=job.redo,
     output:
-        conllu=RUN + "/predictions/{system}/{treebank}/{kind}.conllu",
-        timing=RUN + "/predictions/{system}/{treebank}/{kind}.json",
+        conllu=f"{RUN}/predictions/{{system}}/{{treebank}}/{{kind}}.conllu",
+        timing=f"{RUN}/predictions/{{system}}/{{treebank}}/{{kind}}.json",
     wildcard_constraints:
         system=planned.systems_with("external_predictions"),
-    params: description=job.description
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    conda: environment
     shell: RUN_JOB

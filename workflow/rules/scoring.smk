@@ -1,3 +1,22 @@
+job = planned.rule("score_negation")
+
+
+rule score_negation:
+    """Parse the negation corpus, and write Sherlock's scores on the parses to negation.json."""
+    input:
+        model=job.input("model"),
+        redo=job.redo,
+    output:
+        directory(job.folder),
+    params: digest=job.digest, job=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    conda: environment
+    shell: RUN_JOB
+
+
 job = planned.rule("score", "{system}/{treebank}")
 
 
@@ -7,22 +26,27 @@ rule score:
         predictions=job.input("predictions"),
         gold=job.input("gold"),
         model=job.input("model"),
-        jobs=job.input("jobs"),
-        corpora=job.input("corpora"),
         folds=job.input("folds"),
         negation=job.input("negation"),
+        # For the provenance, and for the share of the scored words that was trained on.
+        jobs=job.input("jobs"),
+        corpora=job.input("corpora"),
+        dev_of=job.input("dev_of"),
+        held_out_of=job.input("held_out_of"),
+        redo=job.redo,
     output:
         report(
-            RUN + "/scores/{system}/{treebank}.json",
+            f"{RUN}/scores/{{system}}/{{treebank}}.json",
             caption="../report/score.rst",
             category="Score files",
             labels={"system": "{system}", "treebank": "{treebank}"},
         ),
-    params: description=job.description
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    conda: environment
     shell: RUN_JOB
 
 
@@ -34,12 +58,15 @@ rule analyse_errors:
     input:
         predicted=job.input("predicted"),
         gold=job.input("gold"),
-    output: RUN + "/errors/{system}/{treebank}.json"
-    params: description=job.description
+        redo=job.redo,
+    output:
+        f"{RUN}/errors/{{system}}/{{treebank}}.json",
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
+    conda: environment
     shell: RUN_JOB
 
 
@@ -48,20 +75,23 @@ job = planned.rule("summarise", "summary")
 
 rule summarise:
     """Write the run's scores as one table."""
-    input: job.inputs
+    input:
+        scores=job.input("scores"),
+        redo=job.redo,
     output:
         report(
-            RUN + "/summary.tsv",
+            f"{RUN}/summary.tsv",
             caption="../report/summary.rst",
             category="Results",
             labels={"file": "all metrics"},
         ),
-    params: description=job.description
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
     localrule: True
+    conda: environment
     shell: RUN_JOB
 
 
@@ -70,20 +100,24 @@ job = planned.rule("page", "report")
 
 rule page:
     """Write the run's scores, curves and errors as one page."""
-    input: job.inputs
+    input:
+        scores=job.input("scores"),
+        analyses=job.input("analyses"),
+        redo=job.redo,
     output:
         report(
-            RUN + "/report.html",
+            f"{RUN}/report.html",
             caption="../report/page.rst",
             category="Results",
             labels={"file": "page"},
         ),
-    params: description=job.description
+    params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
     threads: job.threads
     resources: **job.resources
     localrule: True
+    conda: environment
     shell: RUN_JOB
 
 
@@ -93,14 +127,25 @@ job = planned.rule("record", "record")
 rule record:
     """Copy the run's scores to results/scores/, which is tracked."""
     input:
-        plan.scores,
-        plan.summary,
-        plan.page,
-        plan.overlaps,
-        plan.exports,
-    params: description=job.description
+        scores=job.input("scores"),
+        others=[plan.summary, plan.page, *plan.overlaps, *plan.exports],
+        redo=job.redo,
+    params: digest=job.digest, job=job.description
     log: job.log
     threads: job.threads
     resources: **job.resources
     localrule: True
+    conda: environment
     shell: RUN_JOB
+
+
+rule tables:
+    """Rebuild results/tables/ and results/figures/ from results/scores/."""
+    input: planned.tables_asked_for
+    # With `record tables`, the scores come first, so that job makes the tables.
+    params: when=planned.tables_left_to_record
+    log: ".snakemake/elmolex/tables.log"
+    resources: mem_mb=1000, runtime="10m"
+    localrule: True
+    conda: environment
+    shell: MAKE_TABLES

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +17,9 @@ from pydantic import (
     model_validator,
 )
 
+from elmolex.errors import ElmolexError, error_at
 from elmolex.experiments.config.merging import merged
+from elmolex.formats.files import read_chunks
 from elmolex.locations import PROJECT
 from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.strict import Strict, validated
@@ -274,3 +276,34 @@ def sample_config() -> dict[str, Any]:
 
 def shipped_config(name: str) -> dict[str, Any]:
     return yaml.safe_load((PROJECT / "config" / f"{name}.yaml").read_bytes())
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load("".join(read_chunks(path)))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise error_at(path, line, f"not YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise ElmolexError(f"{path}: not YAML: {error}") from None
+    if not isinstance(values, dict):
+        raise ElmolexError(f"{path}: must hold `key: value` lines")
+    return values
+
+
+def assigned(assignments: Iterable[str], option: str = "--set") -> dict[str, Any]:
+    """From such as `parser.encoder.layers=2`, whose value is YAML."""
+    values: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        try:
+            value = yaml.safe_load(text)
+        except (yaml.YAMLError, ValueError):
+            equals = ""
+        if not equals:
+            example = "parser.encoder.layers=2" if option == "--set" else "seed=2"
+            raise ElmolexError(f"{option} {assignment}: write KEY=VALUE, such as {example}")
+        for name in reversed(key.strip().split(".")):
+            value = {name: value}
+        values = merged(values, value)
+    return values

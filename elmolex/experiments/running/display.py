@@ -2,6 +2,7 @@
 
 import sys
 import time
+from pathlib import Path
 from typing import Protocol
 
 from rich import progress as bars
@@ -14,15 +15,15 @@ _OVERALL_STEPS = 10
 
 
 class Display(Protocol):
-    """A job is known by its `place` in the agenda."""
+    """A job is known by its log."""
 
     def say(self, text: str) -> None: ...
 
-    def started(self, place: int, label: str, trains: bool) -> None: ...
+    def started(self, job: Path, label: str, trains: bool) -> None: ...
 
-    def progress(self, place: int, label: str, progress: Progress) -> None: ...
+    def progress(self, job: Path, label: str, progress: Progress) -> None: ...
 
-    def ended(self, place: int, label: str, succeeded: bool) -> None: ...
+    def ended(self, job: Path, label: str, succeeded: bool) -> None: ...
 
     def overall(self, share: float, jobs_done: int, jobs: int) -> None: ...
 
@@ -39,32 +40,32 @@ class Lines:
 
     def __init__(self, training_jobs: int) -> None:
         self._lines_a_job = min(_MOST_LINES_A_JOB, _LINES_FOR_TRAINING // max(1, training_jobs))
-        self._began: dict[int, float] = {}
-        self._first_seen: dict[int, tuple[float, float]] = {}
-        self._step_shown: dict[int, int] = {}
+        self._began: dict[Path, float] = {}
+        self._first_seen: dict[Path, tuple[float, float]] = {}
+        self._step_shown: dict[Path, int] = {}
         self._overall_shown, self._start = 0, time.monotonic()
 
     def say(self, text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 
-    def started(self, place: int, label: str, trains: bool) -> None:
+    def started(self, job: Path, label: str, trains: bool) -> None:
         if trains:
-            self._began[place] = time.monotonic()
+            self._began[job] = time.monotonic()
 
-    def progress(self, place: int, label: str, progress: Progress) -> None:
+    def progress(self, job: Path, label: str, progress: Progress) -> None:
         done, total, note = progress
-        since, at = self._first_seen.setdefault(place, (time.monotonic(), done))
+        since, at = self._first_seen.setdefault(job, (time.monotonic(), done))
         step = int((self._lines_a_job - 1) * done / total)
         if self._lines_a_job < 2 or done % 1 or done == total or not done:
             return
-        if step > self._step_shown.get(place, -1):
-            self._step_shown[place] = step
+        if step > self._step_shown.get(job, -1):
+            self._step_shown[job] = step
             left = _time_left(since, done - at, total - done)
             self.say(", ".join(filter(None, (f"{label}: epoch {done:.0f}/{total}", note, left))))
 
-    def ended(self, place: int, label: str, succeeded: bool) -> None:
-        if succeeded and self._lines_a_job and place in self._began:
-            self.say(f"{label}: done in {_duration(time.monotonic() - self._began[place])}")
+    def ended(self, job: Path, label: str, succeeded: bool) -> None:
+        if succeeded and self._lines_a_job and job in self._began:
+            self.say(f"{label}: done in {_duration(time.monotonic() - self._began[job])}")
 
     def overall(self, share: float, jobs_done: int, jobs: int) -> None:
         step = int(_OVERALL_STEPS * share)
@@ -89,28 +90,28 @@ class Bars:
             redirect_stdout=False,
         )
         self._overall = self._bars.add_task("all", total=1, state="")
-        self._tasks: dict[int, bars.TaskID] = {}
-        self._first_seen: dict[int, tuple[float, float]] = {}
+        self._tasks: dict[Path, bars.TaskID] = {}
+        self._first_seen: dict[Path, tuple[float, float]] = {}
         self._start = time.monotonic()
         self._bars.start()
 
     def say(self, text: str) -> None:
         self._bars.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-    def started(self, place: int, label: str, trains: bool) -> None:
-        if place not in self._tasks:
-            self._tasks[place] = self._bars.add_task(label, total=None, state="")
+    def started(self, job: Path, label: str, trains: bool) -> None:
+        if job not in self._tasks:
+            self._tasks[job] = self._bars.add_task(label, total=None, state="")
 
-    def progress(self, place: int, label: str, progress: Progress) -> None:
+    def progress(self, job: Path, label: str, progress: Progress) -> None:
         done, total, note = progress
-        since, at = self._first_seen.setdefault(place, (time.monotonic(), done))
+        since, at = self._first_seen.setdefault(job, (time.monotonic(), done))
         parts = f"epoch {int(done)}/{total}", _time_left(since, done - at, total - done), note
         state = ", ".join(filter(None, parts))
-        self._bars.update(self._tasks[place], completed=done, total=total, state=state)
+        self._bars.update(self._tasks[job], completed=done, total=total, state=state)
 
-    def ended(self, place: int, label: str, succeeded: bool) -> None:
-        self._first_seen.pop(place, None)
-        self._bars.remove_task(self._tasks.pop(place))
+    def ended(self, job: Path, label: str, succeeded: bool) -> None:
+        self._first_seen.pop(job, None)
+        self._bars.remove_task(self._tasks.pop(job))
 
     def overall(self, share: float, jobs_done: int, jobs: int) -> None:
         parts = f"{jobs_done}/{jobs} jobs", _time_left(self._start, share, 1 - share)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.experiment import Config, Urls
+from elmolex.experiments.config.experiment import Config, Urls, assigned
 from elmolex.experiments.config.systems import System, resolve_system
 from elmolex.experiments.planning.language_data import Choice, choose_in, fetch_and_choose
 from elmolex.experiments.planning.plan import Plan
@@ -118,7 +118,9 @@ def prepare(request: Request, cores: int, device: str) -> Config:
 
 def _config(request: Request, files: dict[str, Any], cores: int, device: str) -> Config:
     files = files | {"start_from": None}
-    return single_treebank_config(files, request.system, request.assignments, _SEED, cores, device)
+    return single_treebank_config(
+        files, request.system, assigned(request.assignments), _SEED, cores, device
+    )
 
 
 def _system_of(request: Request) -> System:
@@ -129,7 +131,8 @@ def _system_of(request: Request) -> System:
 
 def _announce(request: Request, choice: Choice, config: Config, cores: int) -> None:
     chosen, name = choice.treebanks, request.folder.name
-    plan, work = Plan(config), work_folder.beside(request.folder)
+    work = work_folder.beside(request.folder.resolve())
+    plan = Plan(config, work / work_folder.RUN)
     log.info("The model %s will be %s, trained on:", name, config.systems[0])
     for one in chosen:
         licence = licence_in_words(one.released.licence)
@@ -146,17 +149,17 @@ def _announce(request: Request, choice: Choice, config: Config, cores: int) -> N
     stages = plan.jobs.by_output.values()
     for settings in (one.settings for one in stages if isinstance(one, CheckTransformer)):
         log.info("It reads the transformer %s, which is fetched if need be.", settings.model)
-    seconds = _seconds_left(plan, work, cores)
+    seconds = _seconds_left(plan, cores)
     what = "The rest of the interrupted training" if work_folder.is_own(work) else "Training"
     where = f"on {cores} core{'s' if cores > 1 else ''}"
     log.info("%s takes about %s %s, and resumes if it is stopped.", what, _roughly(seconds), where)
 
 
-def _seconds_left(plan: Plan, work: Path, cores: int) -> float:
+def _seconds_left(plan: Plan, cores: int) -> float:
     """The longest chain of unfinished jobs, or their sum shared among the cores if that is more."""
     total, ends = 0.0, dict[Path, float]()
     for job in filter(plan.needed.__contains__, plan.jobs.by_output):
-        seconds = 0 if (work / job).exists() else plan.estimates.cost(job).cpu_seconds
+        seconds = 0 if job.exists() else plan.estimates.cost(job).cpu_seconds
         total += seconds
         # Four threads are about twice as fast as one, and more add little.
         speed = math.sqrt(min(4, plan.estimates.threads(job)))

@@ -1,16 +1,13 @@
 """The options of `elmolex train`, as the config of a run on one treebank."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.experiment import Config
+from elmolex.experiments.config.experiment import Config, read_yaml
 from elmolex.experiments.config.merging import merged
-from elmolex.experiments.workflow.launch import read_yaml
 from elmolex.languages.ud_history import read_listings
 from elmolex.store.folder import read_manifest
 from elmolex.store.network_settings import TransformerSettings
@@ -24,25 +21,30 @@ _UNDETERMINED = "und"
 def single_treebank_config(
     files: dict[str, Any],
     system: str | None,
-    assignments: Sequence[str],
+    settings: Mapping[str, Any],
     seed: int,
     cores: int,
     device: str,
     teacher: Path | None = None,
 ) -> Config:
     """`system` is a preset's name, or a YAML file that names a preset and overrides it."""
+    if not (files["train"] or teacher):
+        raise ElmolexError("give a treebank with --train, or else --teacher and --raw-text")
+    if not files["train"] and (files.get("cross_validate") or files.get("dev")):
+        raise ElmolexError("--folds and --dev need --train")
+    if files.get("learning_curve") and not files["cross_validate"]:
+        raise ElmolexError("--learning-curve needs --folds")
     overrides: dict[str, Any] = {}
     if system is None:
         start = files["start_from"] and read_manifest(files["start_from"])
         system = "best" if start and start.transformer else "fast"
     elif system.endswith((".yaml", ".yml")):
         overrides, system = read_yaml(Path(system)), "custom"
-    for assignment in assignments:
-        overrides = merged(overrides, _nested(assignment))
+    overrides = merged(overrides, settings)
     if "transformer" in overrides:
         if files["start_from"]:
             raise ElmolexError("--from keeps the model's transformer, so none can be set")
-        # This writes out a folder's path in full, for the workflow runs elsewhere.
+        # This writes out a folder's path in full, so that the work can resume from any folder.
         named = validated(TransformerSettings, overrides["transformer"], "transformer")
         overrides["transformer"] = named.model_dump(exclude_unset=True)
     name = files["train"][0].name if files["train"] else ""
@@ -69,6 +71,8 @@ def single_treebank_config(
         "systems": [system],
         "seed": seed,
         "device": device,
+        # One model must not be part old code's and part new.
+        "redo_outdated": True,
         # Folds and other stages fill the remaining cores.
         "threads": max(1, cores // 2),
         "data": {code: absolute | {"sources": []}},
@@ -89,16 +93,3 @@ def _absolute(value: object) -> object:
     if isinstance(value, list):
         return list(map(_absolute, value))
     return value.absolute() if isinstance(value, Path) else value
-
-
-def _nested(assignment: str) -> dict[str, Any]:
-    key, equals, text = assignment.partition("=")
-    try:
-        value = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError):
-        equals = ""
-    if not equals:
-        raise ElmolexError(f"--set {assignment}: write KEY=VALUE, such as parser.encoder.layers=2")
-    for name in reversed(key.strip().split(".")):
-        value = {name: value}
-    return value

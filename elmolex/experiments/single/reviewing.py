@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from elmolex.cache import cache_folder
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.experiment import Config
+from elmolex.experiments.config.experiment import Config, assigned
 from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.running.execution import check_writable
 from elmolex.experiments.single.options import single_treebank_config
-from elmolex.experiments.single.training import check_use, workflow_run
+from elmolex.experiments.single.training import check_use, made
+from elmolex.experiments.single.work_folder import RUN
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.networks import open_transformer
-from elmolex.experiments.workflow.launch import check_writable
 from elmolex.formats.files import display_name, sha256
 from elmolex.formats.partial import is_annotated, read_training
 from elmolex.formats.sentence import Sentence
@@ -125,7 +126,7 @@ def _ask_folds(
         raise ElmolexError(f"{display_name(file)}: the folds cannot train on a pipe; name a file")
     place = hashlib.sha256(bytes(file.resolve())).hexdigest()[:16]
     check_writable(work := cache_folder("reviews") / place)
-    plan = Plan(_config(file, encoding, options, compute))
+    plan = Plan(_config(file, encoding, options, compute), work / RUN)
     check_use(plan)
     (folds,) = plan.folds.values()
     models = [
@@ -135,11 +136,11 @@ def _ask_folds(
     log.info("each of %d folds is reviewed by a parser trained on the others", len(models))
     # Only the parsers are asked, so no segmenter is trained.
     parsers = [model.parser for model in models if model.parser]
-    with workflow_run(plan, work, parsers, compute.threads or 1, verbose=False):
+    with made(plan, parsers, compute.threads or 1, verbose=False):
         blocks = assign_blocks(sentences, len(models))
         for fold, model in enumerate(models):
             held_out = [one for one, at in zip(sentences, blocks, strict=True) if at == fold]
-            network, lexicon = _load(model, work, compute)
+            network, lexicon = _load(model, compute)
             answers = ask(network, lexicon, [sentence.words for sentence in held_out])
             yield from zip(held_out, answers, strict=True)
 
@@ -155,20 +156,19 @@ def _config(file: Path, encoding: str, options: FoldOptions, compute: Compute) -
     }
     # The folds fill the cores.
     config = single_treebank_config(
-        files, options.system, options.assignments, options.seed, 1, compute.device
+        files, options.system, assigned(options.assignments), options.seed, 1, compute.device
     )
     return config.model_copy(update={"experiment": "review"})
 
 
-def _load(model: AssembleModel, work: Path, compute: Compute) -> "tuple[Predictor, Lexicon]":
+def _load(model: AssembleModel, compute: Compute) -> "tuple[Predictor, Lexicon]":
     from elmolex.network.runtime import prepare_for_parsing
     from elmolex.network.stored import load_network
 
     assert model.parser
     device = prepare_for_parsing(compute.device, compute.threads)
-    vectors = Vectors.load(work / model.vectors / VECTORS) if model.vectors else None
-    transformer = open_transformer(work / model.transformer, device) if model.transformer else None
-    network = load_network(work / model.parser / NETWORK, vectors, transformer).to(device)
-    return network.predictor(), Lexicon.load(
-        work / model.lexicon / LEXICON
-    ) if model.lexicon else Lexicon()
+    vectors = Vectors.load(model.vectors / VECTORS) if model.vectors else None
+    transformer = open_transformer(model.transformer, device) if model.transformer else None
+    network = load_network(model.parser / NETWORK, vectors, transformer).to(device)
+    lexicon = Lexicon.load(model.lexicon / LEXICON) if model.lexicon else Lexicon()
+    return network.predictor(), lexicon

@@ -1,59 +1,53 @@
-"""`elmolex train`: the workflow on one treebank, in a work folder beside the model."""
+"""`elmolex train`: one system on one treebank, in a work folder beside the model."""
 
 import logging
 import os
 import shutil
-import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from elmolex.errors import ElmolexError, naming
+from elmolex.errors import ElmolexError
 from elmolex.evaluation.summary import Summary
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.planning.plan import CHECKS, Plan
-from elmolex.experiments.running.agenda import AGENDA
-from elmolex.experiments.running.monitor import Monitor
+from elmolex.experiments.running.execution import check_writable
 from elmolex.experiments.single import work_folder
-from elmolex.experiments.stages.base import TrainingStage
+from elmolex.experiments.single.jobs import make
 from elmolex.experiments.stages.cross_validation import OUT_OF_FOLD
-from elmolex.experiments.workflow.launch import check_writable, snakemake_command
-from elmolex.experiments.workflow.status import Status
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256, written_whole
 from elmolex.formats.partial import scorable
-from elmolex.processes import kill_with_children
 from elmolex.store.folder import MANIFEST, read_manifest
 from elmolex.store.ownership import check_own_model
 
 log = logging.getLogger(__name__)
 _POOLED_CHECKSUM = "out_of_fold_sha256"
-_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def train_model(
-    config: Config, out: Path, cores: int, overwrite: bool, verbose: bool = False
+    config: Config, out: Path, cores: int | None, overwrite: bool, verbose: bool = False
 ) -> Summary:
+    """With no `cores` to share among a pool, the work is done in this process."""
     out = out.resolve()
     _check_target(out, overwrite)
     check_writable(out.parent)
-    plan = Plan(config)
-    check_use(plan)
     work, pooled = work_folder.beside(out), out_of_fold_file(out)
+    plan = Plan(config, work / work_folder.RUN)
+    check_use(plan)
     ((model,),) = plan.models.values()
     if plan.out_of_fold:
         _check_pooled(out, config)
         _check_folds(config)
-    with workflow_run(plan, work, [plan.summary, model, *plan.out_of_fold], cores, verbose):
-        summary = Summary(work / path for path in plan.scores)
+    with made(plan, [*plan.scores, model, *plan.out_of_fold], cores, verbose):
+        summary = Summary(plan.scores)
         _check_target(out, overwrite)
         if plan.out_of_fold:
             _check_pooled(out, config)
-            _publish(work / model, out, work / plan.out_of_fold[0])
+            _publish(model, out, plan.out_of_fold[0])
         else:
             outdated = _has_own_pooled(out, config)
-            _publish(work / model, out, None)
+            _publish(model, out, None)
             if outdated:
                 pooled.unlink()
             elif pooled.exists():
@@ -68,7 +62,7 @@ def _publish(model: Path, out: Path, pooled: Path | None) -> None:
         if pooled:
             shutil.copyfile(pooled, files.enter_context(written_whole(out_of_fold_file(out))))
         new = files.enter_context(written_whole(out))
-        shutil.copytree(model, new, ignore=shutil.ignore_patterns(".snakemake*"))
+        shutil.copytree(model, new)
         if pooled:
             manifest = read_manifest(new)
             manifest.provenance[_POOLED_CHECKSUM] = sha256(pooled)
@@ -81,15 +75,37 @@ def out_of_fold_file(model: Path) -> Path:
 
 
 @contextmanager
-def workflow_run(
-    plan: Plan, work: Path, targets: list[Path], cores: int, verbose: bool
-) -> Iterator[None]:
-    """Make the targets in the work folder, and keep other runs out of it meanwhile."""
-    resumed = work_folder.is_own(work)
-    with work_folder.claimed(work, plan.config):
-        if not _run_workflow(work, plan.run, targets, cores, verbose):
-            raise _failure(work, plan, resumed)
+def made(plan: Plan, targets: list[Path], cores: int | None, verbose: bool) -> Iterator[None]:
+    """Make the targets in the plan's work folder, and keep other runs out of it meanwhile."""
+    work, threads = plan.run.parent, plan.config.threads
+    workers = cores and max(1, cores // int(threads))
+    with work_folder.claimed(work, plan.config.experiment):
+        try:
+            make(plan, targets, workers, verbose)
+        except ElmolexError as error:
+            checks = {stage.rule for stage in CHECKS}
+            if any(folder.name not in checks for folder in plan.run.glob("logs/*")):
+                kept = f"The logs and the finished stages are kept in {work}"
+                raise ElmolexError(f"{error}\n{kept}") from None
+            work_folder.clear(work)
+            raise
         yield
+
+
+def scores_text(summary: Summary, config: Config, out: Path) -> str:
+    (files,), lines = config.data.values(), []
+    if table := summary.without_folds().to_text():
+        own = files.train[0].name if files.train[1:] else "the treebank"
+        scored = "the dev set" if files.dev else f"a held-out tenth of {own}"
+        lines += ["", f"F1 from the raw text of {scored}:", "", table, ""]
+    elif files.train and not files.cross_validate:
+        others = " or --folds 5, or hold out a tenth with --set hold_out=true"
+        lines.append("No scores: the model may have learnt from every sentence.")
+        lines.append(f"To get some, give --dev{'' if files.udpipe_model else others}.")
+    if files.cross_validate:
+        pooled = f"The predictions for all folds are in {out_of_fold_file(out.resolve())}"
+        lines += ["", summary.folds_text(), "", pooled]
+    return "\n".join([*lines, f"The model is in {out}"])
 
 
 def _has_own_pooled(model: Path, config: Config) -> bool:
@@ -114,7 +130,7 @@ def _check_folds(config: Config) -> None:
     try:
         trees = len(scorable(list(read_conllu(files.train[0], files.encoding))))
     except ElmolexError:
-        # The workflow's check lists all of the file's faults.
+        # The treebank's check lists all of the file's faults.
         return
     if trees < (folds := files.cross_validate or 0):
         cause = f"only whole trees can be scored, and its {trees} cannot fill {folds} folds"
@@ -142,43 +158,3 @@ def _check_target(out: Path, overwrite: bool) -> None:
         check_own_model(out)
     elif out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ElmolexError(f"{out} exists and is not a model; choose another --out")
-
-
-def _run_workflow(work: Path, run: Path, targets: list[Path], cores: int, verbose: bool) -> bool:
-    """Show the jobs' progress, and keep Snakemake's own account in a file."""
-    options = [*map(str, targets), "--configfile", work_folder.CONFIG, "--cores", str(cores)]
-    (agenda := work / run / AGENDA).unlink(missing_ok=True)
-    monitor, account_file = None, work / work_folder.LOG
-    with naming(account_file), account_file.open("w", encoding="utf-8") as account:
-        process = subprocess.Popen(
-            snakemake_command(options), cwd=work, stdout=account, stderr=subprocess.STDOUT
-        )
-    try:
-        while process.poll() is None and not agenda.exists():
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-        if agenda.exists():
-            monitor = Monitor(work / run, one_model=True, verbose=verbose)
-        return process.wait() == 0
-    finally:
-        # Told to stop, Snakemake would wait for its running jobs, which can take hours.
-        if process.poll() is None:
-            kill_with_children(process.pid)
-        if monitor:
-            monitor.stop()
-
-
-def _failure(work: Path, plan: Plan, resumed: bool) -> ElmolexError:
-    status = Status(work / plan.run, ended=True) if (work / plan.run / AGENDA).exists() else None
-    account = (work / work_folder.LOG).read_text(encoding="utf-8", errors="replace").splitlines()
-    cause = "\n".join((status and status.errors) or ["the workflow failed:", *account[-20:]])
-    # Where only checks have ever run, there is nothing worth keeping.
-    trained = (
-        job
-        for job in plan.needed
-        if isinstance(plan.jobs.by_output[job], TrainingStage)
-        and not isinstance(plan.jobs.by_output[job], CHECKS)
-    )
-    if not resumed and not any((work / plan.jobs.log(job)).exists() for job in trained):
-        work_folder.clear(work)
-        return ElmolexError(cause)
-    return ElmolexError(f"{cause}\nThe logs and the finished stages are kept in {work}")

@@ -18,6 +18,7 @@ from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.store import folder
 from elmolex.store.encoders import without_place
 from elmolex.store.network_settings import TransformerSettings
+from elmolex.store.ownership import check_own_model
 from elmolex.store.weights import round_weights
 from elmolex.training.history import History
 
@@ -62,6 +63,9 @@ class AssembleModel(Stage):
             "lookup": self.looks_up,
         }
         return folder.in_order([name for name, is_present in present.items() if is_present])
+
+    def check_replaceable(self, output: Path) -> None:
+        check_own_model(output)
 
     def run(self, output: Path, threads: int) -> None:
         output.mkdir()

@@ -34,11 +34,14 @@ class Stage(Strict):
         return {(module := type(self).__module__): fingerprint(module)}
 
     def inputs(self) -> list[Path]:
-        return list(dict.fromkeys(_paths(self)))
+        return list(dict.fromkeys(paths_in(self)))
 
     def named_files(self) -> list[Path]:
         """Outside files that its settings name, whose contents count as those of an input do."""
         return []
+
+    def check_replaceable(self, output: Path) -> None:
+        """Refuse if something of the user's would go with the old output."""
 
     def progress_in(self, line: str) -> Progress | None:
         """For a library that tells its progress only by printing it."""
@@ -90,12 +93,12 @@ def checksums_by_name(files: list[Path], sha256: Callable[[Path], str] = sha256)
     return {"/".join(p.parts[-2:]) if names.count(p.name) > 1 else p.name: sha256(p) for p in files}
 
 
-def _paths(value: object) -> Iterator[Path]:
+def paths_in(value: object) -> Iterator[Path]:
     if isinstance(value, Path):
         yield value
     elif isinstance(value, BaseModel):
         for _, field in value:
-            yield from _paths(field)
+            yield from paths_in(field)
     elif isinstance(value, tuple):
         for item in value:
-            yield from _paths(item)
+            yield from paths_in(item)

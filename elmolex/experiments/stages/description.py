@@ -11,6 +11,9 @@ from elmolex.experiments.stages.code import fingerprint
 from elmolex.formats.files import written_whole
 from elmolex.strict import Strict
 
+UNFINISHED = "unfinished"
+"""The digest of a job that has started, and has not succeeded."""
+
 
 class Description(Strict):
     module: str
@@ -23,6 +26,15 @@ class Description(Strict):
     output: Path
     log: Path
     receipt: Path
+    records: str = ""
+    """The id of Snakemake's records of the run, if it keeps any."""
+
+    def make_receipt(self) -> "Receipt":
+        code = fingerprint(self.module)
+        return Receipt(digest=self.digest, module=self.module, code=code, records=self.records)
+
+    def load_receipt(self) -> "Receipt | None":
+        return Receipt.load(self.receipt)
 
     def stage(self) -> Stage:
         kind: type[Stage] = getattr(import_module(self.module), self.name)
@@ -37,6 +49,7 @@ class Receipt(Strict):
     module: str
     code: str
     """The module's fingerprint at that time."""
+    records: str
 
     @classmethod
     def load(cls, path: Path) -> Self | None:

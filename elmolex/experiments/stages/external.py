@@ -74,6 +74,11 @@ class ExternalTrain(_Command):
     whole: bool = False
     """Whether `dev` was held out of `train`, and goes back in."""
 
+    def check_replaceable(self, output: Path) -> None:
+        own = MODEL, provenance.JOB_RECORD, ".snakemake_timestamp"
+        if others := sorted(path for path in output.glob("*") if path.name not in own):
+            raise ElmolexError(f"{others[0]} is not part of the model and would be lost; move it")
+
     def execute(self, output: Path, threads: int) -> None:
         # It trains in place, as a model may store its own path.
         shutil.rmtree(output, ignore_errors=True)

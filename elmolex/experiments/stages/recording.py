@@ -15,7 +15,7 @@ from elmolex.formats.files import written_whole
 from elmolex.progress import MILESTONE
 
 log = logging.getLogger(__name__)
-OUTDATED_ADVICE = (
+_OUTDATED_ADVICE = (
     "To make them again, add --config redo_outdated=true; "
     "to record them as they are, record_outdated=true"
 )
@@ -34,6 +34,7 @@ class Record(Stage):
     """Whether results of other code are taken."""
     keeps_settings: bool = False
     """Whether a system must have the settings that it is recorded with."""
+    makes_tables: bool = False
 
     def execute(self, output: Path, threads: int) -> None:
         self.record(self.scores, {})
@@ -43,7 +44,7 @@ class Record(Stage):
         new = {path: read_score(path) for path in scores}
         for path, score in new.items():
             if not self.outdated and any(fingerprint(m) != c for m, c in score.modules.items()):
-                raise ElmolexError(f"{path} comes from other code. {OUTDATED_ADVICE}")
+                raise ElmolexError(f"{path} comes from other code. {_OUTDATED_ADVICE}")
         new |= {path: planned_score(failure) for path, failure in failures.items()}
         self.check(new)
         retired = [*self._asked_to_retire(), *self._superseded(new)]
@@ -61,6 +62,10 @@ class Record(Stage):
         if others := sorted({_system_of(path) for path in self._recorded()} - {*self.systems}):
             message = "%s also has %s, which this config lacks; to drop: --config retire=%s"
             log.info(message, self.folder, ", ".join(others), ",".join(others), extra=MILESTONE)
+        if self.makes_tables:
+            from elmolex.reports.rebuild import rebuild
+
+            rebuild(Path(self.folder).parents[1])
 
     def check(self, new: Mapping[Path, ScoreFile]) -> None:
         """Refuse what would not fit the recorded scores, by as much as is known of the new ones."""

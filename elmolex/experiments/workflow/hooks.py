@@ -2,113 +2,134 @@
 
 import atexit
 import os
+import signal
 import sys
-from collections import defaultdict
-from contextlib import ExitStack
+import time
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import ScoreFile
-from elmolex.experiments.planning.plan import CHECKS, Plan
-from elmolex.experiments.running.agenda import LOCK, Agenda, Goal, Job
+from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.running.agenda import LOCK, Agenda
 from elmolex.experiments.running.freshness import Freshness
 from elmolex.experiments.running.monitor import Monitor
-from elmolex.experiments.stages.base import TrainingStage
-from elmolex.experiments.stages.events import WATCHED, Attempt, EventLog
-from elmolex.experiments.stages.external import ExternalTrain
+from elmolex.experiments.stages.base import checksums_by_name
+from elmolex.experiments.stages.events import Attempt, EventLog
 from elmolex.experiments.stages.recording import planned_score
 from elmolex.experiments.stages.reports import Page
-from elmolex.experiments.workflow.guards import check_recordable, check_replaceable, planned_record
+from elmolex.experiments.stages.scores import Score
 from elmolex.experiments.workflow.status import Status
 from elmolex.formats.files import written_whole
 from elmolex.locations import PROJECT
 from elmolex.processes import hold_lock
+from elmolex.reporting import reported
 
 _PARTIAL, _PARTIAL_PAGE, _REPORT = "summary-partial.tsv", "report-partial.html", "summary.txt"
+RUNS: list["RunHooks"] = []
+"""Those of this process, for the logger plugin."""
 
 
 class RunHooks:
-    def __init__(self, plan: Plan, freshness: Freshness, verbose: bool) -> None:
-        self._plan, self._freshness, self._verbose = plan, freshness, verbose
-        self._lock: ExitStack | None = None
-        self._monitor: Monitor | None = None
-        self._records = self._makes_tables = False
+    """Snakemake calls no handler of a module, so there the logger plugin starts and ends a run."""
 
-    def start(self, pending: set[Path], makes_tables: bool) -> None:
-        """`pending` are the jobs that Snakemake is about to run."""
-        plan = self._plan
+    def __init__(self, plan: Plan, freshness: Freshness) -> None:
+        self._plan, self._freshness = plan, freshness
+        self.wanted: set[Path] = set()
+        """The jobs that Snakemake has asked about: all that lead to its targets."""
+        self.makes_tables = False
+        self._pending: set[Path] = set()
+        self._agenda: Agenda | None = None
+        self._monitor: Monitor | None = None
+        self._planned_at, self._has_ended = time.time(), False
+        RUNS.append(self)
+
+    @reported()
+    def start(self) -> None:
+        """Refuse now what would be refused after the hours that the run may take."""
+        plan, jobs = self._plan, self._plan.jobs
+        if not self.wanted:
+            return
         lock = hold_lock(plan.run / LOCK, f"another run is at work in {plan.run}")
         atexit.register(lock.close)
-        self._records, self._makes_tables = plan.record in pending, makes_tables
-        check_replaceable(plan, pending)
-        if self._records:
-            check_recordable(plan, self._freshness.outdated(pending))
-        logs = {job: EventLog(plan.jobs.log(job)) for job in pending}
-        for job, events in logs.items():
-            if writer := events.writer:
-                cause = f"{plan.jobs.label(job)} of an earlier run is still at work: {writer}"
-                raise ElmolexError(f"{cause}; wait for it, or cancel it")
-        for events in logs.values():
-            events.path.unlink(missing_ok=True)
-        self._agenda(pending).save(plan.run)
+        for job in jobs.by_output:
+            events = EventLog(jobs.log(job))
+            # In a module, the first jobs have started.
+            if events.path.exists() and events.path.stat().st_mtime < self._planned_at:
+                if job in self.wanted and (writer := events.writer):
+                    cause = f"{jobs.label(job)} of an earlier run is still at work: {writer}"
+                    raise ElmolexError(f"{cause}; wait for it, or cancel it")
+                events.path.unlink()
+        last = self.wanted.difference(path for job in self.wanted for path in jobs.inputs(job))
+        self._pending = self._freshness.pending({*plan.outputs, *last})
+        for job in sorted(self._pending & self.wanted):
+            jobs.by_output[job].check_replaceable(job)
+        if plan.record in self.wanted:
+            self._check_recordable()
         for name in (_PARTIAL, _PARTIAL_PAGE, _REPORT):
             (plan.run / name).unlink(missing_ok=True)
-        self._lock = lock
-        if pending and not self._verbose:
-            os.environ[WATCHED] = "1"
-            print(f"{len(pending)} job(s) to run; the logs are in {plan.run}/logs", file=sys.stderr)
-            self._monitor = Monitor(plan.run)
-            # On some errors Snakemake calls no hook, and the bars would leave the cursor hidden.
-            atexit.register(self._monitor.stop)
+        self._agenda = Agenda.of(plan, self._pending)
+        self._agenda.save(plan.run)
 
-    def _agenda(self, pending: set[Path]) -> Agenda:
-        plan, run = self._plan, self._plan.run
-        places = {path: place for place, path in enumerate(plan.jobs.by_output)}
-        jobs, systems = [], defaultdict[Path, dict[str, None]](dict)
-        for target in plan.targets:
-            # The names of the others hold their system's.
-            for path in (job for job in target.jobs if job.is_relative_to(run / "stages")):
-                systems[path][target.system] = None
-        for path, stage in plan.jobs.by_output.items():
-            seconds = plan.estimates.cost(path).cpu_seconds if path in pending else 0
-            learns = isinstance(stage, TrainingStage | ExternalTrain) and not isinstance(
-                stage, CHECKS
-            )
-            jobs.append(
-                Job(
-                    rule=stage.rule,
-                    output=path.relative_to(run),
-                    log=plan.jobs.log(path).relative_to(run),
-                    receipt=plan.jobs.receipt(path).relative_to(run),
-                    pending=path in pending,
-                    label=plan.jobs.label(path),
-                    systems=tuple(systems[path]) if learns else (),
-                    trains=learns,
-                    seconds=seconds,
-                )
-            )
-        goals = [
-            Goal(
-                treebank=target.name,
-                system=target.system,
-                licence=target.treebank.licence,
-                tested=bool(target.treebank.files.test),
-                score=target.score and target.score.relative_to(run),
-                jobs=tuple(sorted(places[path] for path in target.jobs)),
-            )
-            for target in plan.targets
-        ]
-        return Agenda(jobs=tuple(jobs), goals=tuple(goals), absent=plan.absent)
+    def _check_recordable(self) -> None:
+        planned = {}
+        for target in self._plan.targets:
+            if target.score:
+                files = [path for path in target.treebank.annotated_files if path.is_file()]
+                known = {"data_checksums": checksums_by_name(files, self._plan.jobs.facts.sha256)}
+                planned[target.score] = planned_score(self._known_of(target.score) | known)
+        self._plan.recorder.check(planned)
 
-    def _ended(self) -> Status | None:
-        """`None` where a user's own `onstart` has replaced this one's."""
+    def _known_of(self, score: Path) -> dict[str, Any]:
+        stage = self._plan.jobs.by_output[score]
+        assert isinstance(stage, Score)
+        return stage.record
+
+    def job_started(self, logs: Iterable[str], watched: bool) -> None:
+        run = self._plan.run
+        if not (self._agenda or self._has_ended):
+            try:
+                self.start()
+            except SystemExit:
+                self._has_ended = True
+                os.kill(os.getpid(), signal.SIGTERM)
+        if self._has_ended or not (watched and self._agenda):
+            return
+        for log in (Path(log) for log in logs if Path(log).is_relative_to(run)):
+            if not self._monitor:
+                print(f"The jobs' logs are in {run}/logs", file=sys.stderr)
+                expected = map(self._plan.jobs.log, self._pending & self.wanted)
+                self._monitor = Monitor(run, self._agenda, expected)
+            self._monitor.follow(log)
+
+    @reported()
+    def finish(self, succeeded: bool) -> None:
+        if self._has_ended or not self._agenda:
+            return
+        self._has_ended = True
         if self._monitor:
             self._monitor.stop()
-        return Status(self._plan.run, ended=True) if self._lock else None
+        if (status := Status(self._plan.run, ended=True)).errors or not succeeded:
+            self._failed(status)
+        else:
+            self._accept_touched()
+            self._succeeded(Status(self._plan.run, ended=True))
 
-    def succeeded(self) -> None:
-        if not (status := self._ended()):
-            return
+    def _accept_touched(self) -> None:
+        """What `--touch` has declared up to date counts as such here too."""
+        touched = set()
+        for job in self._pending & self.wanted:
+            stamp = job / ".snakemake_timestamp" if job.is_dir() else job
+            if stamp.exists() and stamp.stat().st_mtime >= self._planned_at:
+                touched.add(job)
+                description = self._freshness.describe(job)
+                if receipt := description.load_receipt():
+                    accepted = receipt.model_copy(update={"digest": description.digest})
+                    accepted.save(description.receipt)
+        Agenda.of(self._plan, self._pending - touched).save(self._plan.run)
+
+    def _succeeded(self, status: Status) -> None:
         plan = self._plan
         for corpus in filter(Path.exists, plan.parsed):
             print(f"Parsed: {corpus}")
@@ -127,15 +148,10 @@ class RunHooks:
                 f"  {launcher} --cores 2 --config ud_root=DIR 'treebanks=[hu_szeged]'"
             )
 
-    def failed(self) -> None:
+    def _failed(self, status: Status) -> None:
         """Snakemake's own report buries the causes, and withholds what did finish."""
-        if not (status := self._ended()):
-            return
-        plan = self._plan
-        failures = {
-            path: planned_record(plan, path) | {"failure": cause}
-            for path, cause in status.failed_scores.items()
-        }
+        plan, causes = self._plan, status.failed_scores.items()
+        failures = {path: self._known_of(path) | {"failure": cause} for path, cause in causes}
         failed, report = tuple(map(planned_score, failures.values())), status.failures()
         if partial := 0 < len(status.scores) < len(plan.scores):
             table = self._scores(status, plan.run / _PARTIAL, plan.run / _PARTIAL_PAGE, failed)
@@ -144,22 +160,19 @@ class RunHooks:
         self._write(_REPORT, report + "\n")
         if partial:
             self._keep_partial(status, failed)
-        if not self._records or Attempt.of(EventLog(plan.jobs.log(plan.record))).state != "waiting":
-            return
         # Snakemake runs nothing after a failed job, and the old score would stand for it.
-        plan.recorder.record(status.scores, failures)
-        if self._makes_tables:
-            from elmolex.reports.rebuild import rebuild
-
-            rebuild(plan.recorded.parents[1])
+        recording = Attempt.of(EventLog(plan.jobs.log(plan.record)))
+        if plan.record in self.wanted and recording.state == "waiting":
+            recorder = plan.recorder.model_copy(update={"makes_tables": self.makes_tables})
+            recorder.record(status.scores, failures)
 
     def _keep_partial(self, status: Status, failed: tuple[ScoreFile, ...]) -> None:
         plan, scores = self._plan, tuple(status.scores)
         for outdated in (plan.summary, plan.page):
             outdated.unlink(missing_ok=True)
-        made = (one for one in status.made if one.is_relative_to(plan.run / "errors"))
+        made = tuple(one for one in status.made if one.is_relative_to(plan.run / "errors"))
         page = Page(
-            experiment=plan.config.experiment, scores=scores, analyses=tuple(made), failures=failed
+            experiment=plan.config.experiment, scores=scores, analyses=made, failures=failed
         )
         page.execute(plan.run / _PARTIAL_PAGE, 1)
         self._write(_PARTIAL, status.summary(failed).to_tsv())
@@ -167,7 +180,7 @@ class RunHooks:
     def _scores(
         self, status: Status, table: Path, page: Path, failed: tuple[ScoreFile, ...] = ()
     ) -> str:
-        run = self._plan.run
+        run, made = self._plan.run, set(status.made)
         places = {
             "All metrics": table,
             "Models": run / "models",
@@ -175,9 +188,7 @@ class RunHooks:
         }
         if page.name == _PARTIAL_PAGE or page.exists():
             places = {"Report": page} | places
-        made = set(status.made)
-        seen = [p for p in self._plan.overlaps if p in made and p.read_bytes().count(b"\n") > 1]
-        if seen:
+        if any(p in made and p.read_bytes().count(b"\n") > 1 for p in self._plan.overlaps):
             places["Overlap"] = run / "overlap"
         lines = [f"{name + ':':13}{place}" for name, place in places.items()]
         lines += filter(None, [status.outdated()])

@@ -4,7 +4,6 @@ The work is done in a child process. This one keeps its log, says how it ended e
 killed, and stops it when Snakemake is gone: UDPipe's training would let no thread do that.
 """
 
-import logging
 import multiprocessing
 import os
 import select
@@ -15,13 +14,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from elmolex import progress
 from elmolex.errors import naming
 from elmolex.experiments.running.agenda import AGENDA, Agenda
+from elmolex.experiments.running.execution import accounted_for, told_as_events
 from elmolex.experiments.stages.base import Stage
-from elmolex.experiments.stages.code import fingerprint, package_fingerprint
-from elmolex.experiments.stages.description import Description, Receipt
-from elmolex.experiments.stages.events import WATCHED, Attempt, Event, EventHandler, EventLog
+from elmolex.experiments.stages.description import Description
+from elmolex.experiments.stages.events import WATCHED, Attempt, Event, EventLog
 from elmolex.processes import end_with_parent, hold_lock, kill_with_children, start_clock
 from elmolex.reporting import reported
 
@@ -33,24 +31,15 @@ def main(description: str, threads: str, parent: str) -> None:
         signal.signal(number, lambda number, frame: sys.exit(128 + number))
     with reported():
         job = Description.model_validate_json(Path(description).read_bytes())
-        events = EventLog(job.log)
-        with hold_lock(events.lock, f"{job.label} is still at work"):
-            events.add(Event("started"))
-            status = _supervise(job, events, int(threads), int(parent))
-        sys.exit(status)
+        stage, start_up, events = job.stage(), time.process_time(), EventLog(job.log)
+        with hold_lock(events.lock, f"{job.label} is still at work"), accounted_for(job):
+            _supervise(job, stage, int(threads), int(parent), start_up)
 
 
-def _supervise(job: Description, events: EventLog, threads: int, parent: int) -> int:
-    stage = job.stage()
-    start_up = time.process_time()
-    # The source is read now, as it is imported: it may be edited while the job runs.
-    receipt = Receipt(digest=job.digest, module=job.module, code=fingerprint(job.module))
-    package_fingerprint()
-    # Snakemake would not miss a failed job's output while the old results after it are there.
-    receipt.model_copy(update={"digest": "unfinished"}).save(job.receipt)
-    reader, writer = os.pipe()
+def _supervise(job: Description, stage: Stage, threads: int, parent: int, start_up: float) -> None:
+    events, (reader, writer) = EventLog(job.log), os.pipe()
     worker = multiprocessing.get_context("fork").Process(
-        target=_work, args=(stage, events, job.output, threads, writer, start_up)
+        target=_work, args=(job, stage, threads, writer, start_up)
     )
     worker.start()
     os.close(writer)
@@ -75,10 +64,7 @@ def _supervise(job: Description, events: EventLog, threads: int, parent: int) ->
         if Attempt.of(events).state != "failed":
             # The disk is full.
             print(last_line, file=sys.stderr)
-        return 1
-    receipt.save(job.receipt)
-    events.add(Event("done"))
-    return 0
+        sys.exit(1)
 
 
 def _full_label(job: Description) -> str:
@@ -107,9 +93,7 @@ def _lines(pipe: int, worker: multiprocessing.process.BaseProcess, parent: int) 
         yield pending.decode(errors="replace")
 
 
-def _work(
-    stage: Stage, events: EventLog, output: Path, threads: int, pipe: int, start_up: float
-) -> None:
+def _work(job: Description, stage: Stage, threads: int, pipe: int, start_up: float) -> None:
     start_clock(start_up)
     end_with_parent()
     # Python's own handlers would wait for UDPipe to finish training.
@@ -117,12 +101,9 @@ def _work(
         signal.signal(number, signal.SIG_DFL)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(pipe, stream.fileno())
-    log = logging.getLogger("elmolex")
-    # The supervisor's handler would print each message a second time.
-    log.handlers = [EventHandler(events)]
-    progress.log.setLevel(logging.DEBUG)
-    with reported(), naming(output):
-        stage.execute(output, threads)
+    with told_as_events(job), reported(), naming(job.output):
+        stage.check_replaceable(job.output)
+        stage.execute(job.output, threads)
 
 
 if __name__ == "__main__":

@@ -8,18 +8,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from snakemake.cli import parse_config
-
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.experiments.config.experiment import RUNS, STUDIES, load_config, shipped_config
+from elmolex.experiments.config.experiment import (
+    RUNS,
+    STUDIES,
+    assigned,
+    load_config,
+    read_yaml,
+    shipped_config,
+)
 from elmolex.experiments.config.merging import merged
 from elmolex.experiments.workflow.launch import (
     LOCAL_CONFIG,
-    read_yaml,
     snakemake_command,
     with_shipped,
 )
 from elmolex.formats.files import written_whole
+from elmolex.processes import end_with_parent
 
 log = logging.getLogger(__name__)
 _EXPERIMENTS = (*STUDIES, "conll18")
@@ -47,7 +52,12 @@ def run_papers(names: Sequence[str], arguments: Sequence[str]) -> None:
 
 
 def _succeeds(*arguments: str) -> bool:
-    return subprocess.run(snakemake_command(arguments), check=False).returncode == 0
+    return (
+        subprocess.run(
+            snakemake_command(arguments), check=False, preexec_fn=end_with_parent
+        ).returncode
+        == 0
+    )
 
 
 def _own_config(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
@@ -60,10 +70,7 @@ def _own_config(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
     values: dict[str, Any] = {}
     for path in given.configfile:
         values = merged(values, read_yaml(path))
-    try:
-        return merged(values, parse_config(given.config)), others
-    except ValueError as error:
-        raise ElmolexError(f"--config: {error}") from None
+    return merged(values, assigned(given.config or (), "--config")), others
 
 
 def _config_of(name: str, own: dict[str, Any]) -> dict[str, Any]:

@@ -1,73 +1,77 @@
-"""Connects Snakemake's rules to the plan, which knows each job's settings and costs."""
+"""What Snakemake's rules take from the plan, which knows each job's inputs, settings and costs."""
 
 import hashlib
 import logging
+import os
 import re
-import shlex
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import uuid
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import load_config
 from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.running.agenda import LOCK
 from elmolex.experiments.running.freshness import Freshness
-from elmolex.experiments.stages.base import Stage, TrainingStage
+from elmolex.experiments.stages.base import paths_in
+from elmolex.experiments.stages.description import UNFINISHED
 from elmolex.experiments.workflow.hooks import RunHooks
-from elmolex.experiments.workflow.quiet import QuietSnakemake
 from elmolex.formats.files import written_whole
+from elmolex.locations import PROJECT
+from elmolex.processes import lock_holder
 
 log = logging.getLogger(__name__)
-_PYTHON = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
-_DEFAULT_JOBS_AND_SECONDS = (100, 1)
-RUN_JOB = (
-    f"exec {_PYTHON} -m elmolex.experiments.workflow.job {{params.description:q}} {{threads}} $PPID"
-)
+SCRATCH = Path(".snakemake/elmolex")
+"""It comes and goes with Snakemake's own records."""
+_REDO = SCRATCH / "redo"
+
+# Snakemake would take a path in the command for changed code, whenever the environment moves.
+os.environ["ELMOLEX_PYTHON"] = sys.executable
+_PYTHON = '"$ELMOLEX_PYTHON" -m elmolex.experiments.workflow'
+RUN_JOB = f"exec {_PYTHON}.job {{params.job:q}} {{threads}} $PPID"
+MAKE_TABLES = f"{_PYTHON}.tables {{params.when}} 2>&1 | tee {{log:q}} >&2"
 
 
-def training_stages(base: type[Stage] = TrainingStage) -> Iterator[type[Stage]]:
-    """Those of every module that the planner imports."""
-    for stage in base.__subclasses__():
-        if "rule" in vars(stage):
-            yield stage
-        yield from training_stages(stage)
-
-
-def _drop_default_rate_limit(scheduler: Any) -> None:
-    """With a limit, each finished job leaves a timer that wakes the scheduler every second.
-
-    A hundred of them take a fifth of a core, and no run comes near the default limit.
-    """
-    limit = scheduler.job_rate_limiter
-    if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_JOBS_AND_SECONDS:
-        scheduler.job_rate_limiter = None
+def environment(wildcards: Any) -> str | None:
+    """The conda environment that ELMoLex is installed in, if it is in one."""
+    return sys.prefix if Path(sys.prefix, "conda-meta").is_dir() else None
 
 
 class PlannedWorkflow:
-    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        """`workflow` and `config` are Snakemake's, in the Snakefile or in a module."""
-        self._workflow = workflow
-        if workflow.modifier.path_modifier.modify("results") != "results":
-            raise ElmolexError("a module's prefix cannot move the results; use `experiment`")
+    def __init__(self, config: Mapping[str, Any], has_file: bool, basedir: str) -> None:
         # A user's own Snakefile may hand its config over, with or without a file.
-        whole = workflow.configfiles or config != workflow.config_settings.overwrite_config
-        self.plan = Plan(load_config(config, from_file=bool(whole)))
-        self.freshness = Freshness(self.plan)
-        self._has_dag = False
-        self._rule_names: set[str] = set()
-        settings = workflow.output_settings
-        self.hooks = RunHooks(self.plan, self.freshness, settings.verbose)
-        self._quiet: QuietSnakemake | None = None
-        if not workflow.is_main_process:
-            return
-        for warning in filter(None, (*self.plan.warnings, self.freshness.warning())):
+        is_handed = Path(basedir).resolve() != PROJECT and config.keys() & {"treebanks", "corpora"}
+        self.plan = plan = Plan(load_config(config, from_file=has_file or bool(is_handed)))
+        self.freshness = Freshness(plan)
+        if unknown := self.freshness.unknown:
+            raise ElmolexError(
+                f"{unknown[0]} is from an earlier release or from another hand, and would be "
+                f"replaced; give this run another `experiment`, or move {plan.run} away"
+            )
+        self.hooks = RunHooks(plan, self.freshness)
+        self.records = _id_of_records()
+        self.redone = self._unnoticed() | self.freshness.redone_for_code
+        # A cluster's nodes plan the run again while it goes on.
+        if self.redone and not lock_holder(plan.run / LOCK):
+            os.utime(_REDO)
+        for warning in filter(None, (*plan.warnings, self.freshness.warning())):
             log.warning("%s", warning)
-        if not (settings.verbose or settings.dryrun or settings.printshellcmds):
-            self._quiet = QuietSnakemake(self._rule_names)
+
+    def _unnoticed(self) -> set[Path]:
+        """The changed jobs for which Snakemake has no earlier `params` to compare with."""
+        receipts = ((job, self.freshness.receipts[job]) for job in self.freshness.changed)
+        return {j for j, one in receipts if one.digest == UNFINISHED or one.records != self.records}
+
+    def refuse_prefix(self, summarise: Any) -> None:
+        """Jobs write where the plan says. The rule is `None` if a module has left it out."""
+        if summarise and Path(summarise.output[0]) != self.plan.summary:
+            raise ElmolexError("a module's prefix cannot move the results; use `experiment`")
 
     def rule(self, name: str, job: str = "{job}") -> "PlannedRule":
         """`job` puts the rule's wildcards together as the plan names its jobs."""
@@ -89,69 +93,31 @@ class PlannedWorkflow:
             return files
         raise WorkflowError(f"this run makes nothing in {self.plan.run / folder}")
 
-    def inputs(self, job: Path) -> list[str]:
-        # A Snakefile is read before there is a DAG, so this waits for the first input function.
-        if self._workflow.is_main_process and not self._has_dag:
-            self._workflow.dag.forcefiles.update(map(str, self.freshness.to_redo))
-            self._exempt_from_input_trigger()
-        self._has_dag = True
-        return list(
-            map(str, (p for p in self.plan.jobs.inputs(job) if p in self.plan.jobs.by_output))
-        )
+    def tables_asked_for(self, wildcards: Any) -> list[str]:
+        """As an input function, it is called only if `tables` is among the jobs."""
+        self.hooks.makes_tables = True
+        return []
 
-    def _exempt_from_input_trigger(self) -> None:
-        """A finished job no longer lists the checks that it waited for, which is no change.
+    def tables_left_to_record(self, wildcards: Any) -> str:
+        return "--after-record" if self.plan.record in self.hooks.wanted else ""
 
-        A user's own rules keep the trigger.
-        """
-        persistence = self._workflow.persistence
-        changed = persistence._input_changed
-        persistence._input_changed = lambda job, file=None: (
-            not self._planned(job) and changed(job, file)
-        )
 
-    @cached_property
-    def _by_log(self) -> dict[str, Path]:
-        return {str(self.plan.jobs.log(job)): job for job in self.plan.jobs.by_output}
-
-    def _planned(self, job: Any) -> Path | None:
-        """The plan's name for a job of Snakemake's, unless that is the user's own."""
-        return self._by_log.get(job.log[0]) if job.log else None
-
-    def description_file(self, job: Path, inputs: Mapping[str, Any]) -> str:
-        """The file that tells a job what to do, as a command line would overflow.
-
-        Its name goes by its contents, so a second run cannot change what the first one's jobs read.
-        """
-        description = self.freshness.describe(job)
-        fields = dict(description.fields)
-        for name in inputs.keys() & fields.keys():
-            fields[name] = inputs[name] if isinstance(inputs[name], str) else list(inputs[name])
-        content = description.model_copy(update={"fields": fields}).model_dump_json().encode()
-        digest = hashlib.sha256(content).hexdigest()[:20]
-        path = self.plan.run / "jobs/descriptions" / f"{digest}.json"
-        if not (self._workflow.output_settings.dryrun or path.exists()):
-            with written_whole(path) as partial:
-                partial.write_bytes(content)
-        return str(path)
-
-    def start(self) -> None:
-        _drop_default_rate_limit(self._workflow.scheduler)
-        pending = list(self._workflow.dag.needrun_jobs())
-        ours = {job: one for one in pending if (job := self._planned(one))}
-        self.hooks.start(set(ours), any(one.name.endswith("tables") for one in pending))
-        if self._quiet:
-            self._rule_names.update(one.name for one in ours.values())
-            self._rule_names.update(rule.name for rule in self._workflow.rules if rule.norun)
-            self._quiet.running = True
+def _id_of_records() -> str:
+    _REDO.mkdir(parents=True, exist_ok=True)
+    if not (path := SCRATCH / "id").exists():
+        with written_whole(path) as partial:
+            partial.write_text(uuid.uuid4().hex, encoding="utf-8")
+    return path.read_text(encoding="utf-8")
 
 
 class PlannedRule:
-    """What a rule takes from the plan. Each method is a function of the rule's wildcards."""
+    """Each method is a function of the rule's wildcards."""
 
     def __init__(self, workflow: PlannedWorkflow, name: str, pattern: str) -> None:
         self._workflow, self._name, self._pattern = workflow, name, pattern
         plan = workflow.plan
+        self._jobs = plan.jobs
+        self.folder = f"{plan.run}/stages/{name}/{pattern}"
         self.log = f"{plan.run}/logs/{name}/{pattern}.log"
         self.benchmark = f"{plan.run}/benchmarks/{name}/{pattern}.tsv"
         estimates, job = plan.estimates, self._job
@@ -172,20 +138,47 @@ class PlannedRule:
             "in its config, and that the treebank has that split"
         )
 
-    def inputs(self, wildcards: Any) -> list[str]:
-        """All the jobs that it waits for."""
-        return self._workflow.inputs(self._job(wildcards))
+    def input(self, field: str) -> Callable[[Any], list[str]]:
+        """The outputs of other jobs that a field of its stage names. There may be none."""
+        return lambda wildcards: self._made(self._job(wildcards), field)
 
-    def input(self, field: str) -> Callable[[Any], str | list[str]]:
-        """One field of its stage, where the file depends on more than the wildcards."""
+    def _made(self, job: Path, field: str) -> list[str]:
+        paths = paths_in(getattr(self._jobs.by_output[job], field))
+        makers = ((path, maker) for path in paths if (maker := self._jobs.maker(path)))
+        # A file in a job's folder is not an output of its own.
+        return list(dict.fromkeys(str(job if job == path.parent else path) for path, job in makers))
 
-        def paths(wildcards: Any) -> str | list[str]:
-            value = getattr(self._workflow.plan.jobs.by_output[self._job(wildcards)], field)
-            return str(value) if isinstance(value, Path) else list(map(str, value or ()))
+    def redo(self, wildcards: Any) -> str:
+        """An input that is new for a job to be made again, and `ancient` for all others."""
+        self._workflow.hooks.wanted.add(job := self._job(wildcards))
+        return str(_REDO) if job in self._workflow.redone else ancient(str(_REDO))
 
-        return paths
+    def digest(self, wildcards: Any) -> str:
+        """Of its settings and of users' files, which as inputs would go by their dates."""
+        return self._workflow.freshness.describe(self._job(wildcards)).digest
 
     def description(self, wildcards: Any, input: Any) -> str:
-        """A named input of the rule takes the place of the stage's field of that name."""
-        named = {name: paths for name, paths in input.items() if paths}
-        return self._workflow.description_file(self._job(wildcards), named)
+        """The file that tells the job what to do, as a command line would overflow.
+
+        Where a rule has been given another input, that replaces the stage's field of its name.
+        """
+        job, given = self._job(wildcards), dict(input.items())
+        description = self._workflow.freshness.describe(job)
+        fields = dict(description.fields)
+        for field, value in self._jobs.by_output[job]:
+            paths = [given[field]] if isinstance(given.get(field), str) else given.get(field, [])
+            if (paths := list(map(str, paths))) == self._made(job, field):
+                continue
+            if not paths:
+                raise WorkflowError(f"rule {self._name} needs the input `{field}`")
+            fields[field] = paths if isinstance(value, tuple) else paths[0]
+        if job == self._workflow.plan.record:
+            fields["makes_tables"] = self._workflow.hooks.makes_tables
+        changes = {"fields": fields, "records": self._workflow.records}
+        content = description.model_copy(update=changes).model_dump_json().encode()
+        # By its contents, so that a second run cannot change what the first one's jobs read.
+        path = SCRATCH / "jobs" / f"{hashlib.sha256(content).hexdigest()[:20]}.json"
+        if not path.exists():
+            with written_whole(path) as partial:
+                partial.write_bytes(content)
+        return str(path)

@@ -51,12 +51,10 @@ class Status:
         return cls(RUNS / (name or names[-1]))
 
     def _look_at(self, job: Job) -> _Found:
-        # Release 7f188f7 kept no events, and no receipts.
-        if not (job.pending and job.receipt):
-            return _Found(
-                job, "done" if (self._run / job.output).exists() else "waiting", Attempt()
-            )
         attempt = Attempt.of(events := EventLog(self._run / job.log))
+        if attempt.state == "waiting":
+            is_done = not job.pending and (self._run / job.output).exists()
+            return _Found(job, "done" if is_done else "waiting", Attempt())
         if attempt.state != "started":
             return _Found(job, attempt.state, attempt)
         # A cluster's job outlives its run, and its lock may not show on this node.
@@ -65,7 +63,10 @@ class Status:
     def _decisive(self, goal: Goal) -> _Found:
         *earlier, last = (self._jobs[place] for place in goal.jobs)
         # A stage that this run does not need may have been cleared away.
-        found = [*(one for one in earlier if one.job.pending), last]
+        found = [
+            *(one for one in earlier if one.job.pending or one.attempt.state != "waiting"),
+            last,
+        ]
         return min(found, key=lambda one: _MOST_TELLING_FIRST.index(one.state))
 
     @property
@@ -115,9 +116,7 @@ class Status:
 
     def outdated(self) -> str:
         """Names the finished results that come from other code than is here now."""
-        receipts = (
-            Receipt.load(self._run / j.receipt) if j.receipt else None for j, *_ in self._jobs
-        )
+        receipts = (Receipt.load(self._run / j.receipt) for j, *_ in self._jobs)
         old = {place for place, one in enumerate(receipts) if one and one.is_from_other_code}
         goals = (one for one in self._goals if self._decisive(one).state == "done")
         warning = outdated_warning(

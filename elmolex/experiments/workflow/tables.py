@@ -1,10 +1,17 @@
 """The command of the rule `tables`, which needs no config and no run."""
 
+import sys
 from pathlib import Path
 
 from elmolex.reporting import reported
-from elmolex.reports.rebuild import rebuild
 
-if __name__ == "__main__":
-    with reported():
-        rebuild(Path("results"))
+
+@reported()
+def make_tables() -> None:
+    from elmolex.reports.rebuild import rebuild
+
+    rebuild(Path("results"))
+
+
+if __name__ == "__main__" and "--after-record" not in sys.argv:
+    make_tables()

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -11,8 +10,7 @@ import yaml
 
 import elmolex
 from elmolex.experiments.planning.language_data import choose_in
-from elmolex.experiments.planning.plan import Plan
-from elmolex.experiments.single import training as single_model
+from elmolex.experiments.single import jobs
 from elmolex.languages import ud_history
 from elmolex.languages.ud_names import code_for, language_of
 from elmolex.locations import PROJECT
@@ -189,22 +187,15 @@ def test_get_fetches_resumes_and_caches(cli, mirror, monkeypatch):
     mirror.files[f"/UD_Welsh-CCG/{NEWEST}.tar.gz"] = tar_of(files | {"README.md": README})
     write(Path("tiny.yaml"), yaml.safe_dump({"preset": "udpipe", "udpipe": QUICK["udpipe"]}))
     command = ["get", "Welsh", "--mirror", mirror.urls["treebank"], "--system", "tiny.yaml"]
-    executed = []
+    executed, execute = [], jobs._execute
 
-    def run_workflow(work, *_):
-        """Without Snakemake, and interrupted once."""
-        with chdir(work):
-            values = json.loads(Path("elmolex-train.json").read_text())
-            plan = Plan(single_model.Config.model_validate(values))
-            for job, stage in plan.jobs.by_output.items():
-                if job in plan.needed and not job.exists():
-                    stage.execute(job, 1)
-                    executed.append(job)
-                    if stage.rule == "udpipe_tagger":
-                        raise KeyboardInterrupt
-        return True
+    def interrupted_once(job, threads):
+        execute(job, threads)
+        executed.append(job.output)
+        if job.name == "UDPipeTagger":
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr(single_model, "_run_workflow", run_workflow)
+    monkeypatch.setattr(jobs, "_execute", interrupted_once)
     told = cli(*command, "--dry-run").stderr
     assert "Fetching UD_Welsh-CCG" in told and "Training takes about" in told
     assert "licence: CC BY-NC-SA 4.0, which forbids commercial use" in told and not executed

@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import json
 import os
 import shutil
 from functools import partial
@@ -11,9 +10,7 @@ from pathlib import Path
 import pytest
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.single import training as single_model
-from elmolex.experiments.single import work_folder
 from elmolex.experiments.stages.model_card import write_card
 from elmolex.processes import hold_lock, lock_holder
 from elmolex.store.finding import models_folder
@@ -27,24 +24,22 @@ POOLED = Path("m.out-of-fold.conllu")
 
 @pytest.fixture
 def train(cli, tmp_path, monkeypatch):
-    """`elmolex train --out m`, with a stored model in place of the workflow's."""
+    """`elmolex train --out m`, with a stored model in place of a trained one."""
     monkeypatch.setenv("ELMOLEX_CACHE_DIR", str(tmp_path / "cache"))
     (folder := tmp_path / "here").mkdir()
     monkeypatch.chdir(folder)
 
     def run(*options, meanwhile=lambda work: True, source=SPANISH["train"]):
-        def run_workflow(work, *_):
-            values = json.loads((work / work_folder.CONFIG).read_bytes())
-            plan = Plan(single_model.Config.model_validate(values))
+        def make(plan, *_):
             ((model,),) = plan.models.values()
-            write_card(shutil.copytree(STORED, work / model, dirs_exist_ok=True))
+            write_card(shutil.copytree(STORED, model, dirs_exist_ok=True))
             for pooled in plan.out_of_fold:
-                (work / pooled).parent.mkdir(parents=True)
-                write(work / pooled, SPANISH["dev"].read_text() * len(options))
-            write(work / work_folder.LOG, "")
-            return meanwhile(work)
+                pooled.parent.mkdir(parents=True)
+                write(pooled, SPANISH["dev"].read_text() * len(options))
+            if not meanwhile(plan.run.parent):
+                raise ElmolexError("a check failed")
 
-        monkeypatch.setattr(single_model, "_run_workflow", run_workflow)
+        monkeypatch.setattr(single_model, "make", make)
         return cli("train", "--train", source, "--out", "m", *options)
 
     summary = single_model.Summary
@@ -57,7 +52,7 @@ def contents(folder):
     return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
 
 
-@pytest.mark.parametrize("name", ["lock", "snakemake.log", "results/runs/train/notes.txt"])
+@pytest.mark.parametrize("name", ["lock", "run/notes.txt"])
 @pytest.mark.parametrize("linked", [False, True])
 def test_a_users_folder_with_the_work_folders_name_is_untouched(train, name, linked):
     mine = Path("mine" if linked else "m.work")
@@ -74,6 +69,7 @@ def test_a_users_folder_with_the_work_folders_name_is_untouched(train, name, lin
 def test_what_a_user_puts_in_the_work_folder_stays(train, succeeds):
     def add_notes(work):
         write(work / "notes.txt", "a")
+        (work / "results").mkdir()
         write(work / "results/table.tsv", "b")
         return succeeds
 
@@ -90,12 +86,13 @@ def test_a_work_folder_may_be_a_link_to_another_disk(train):
 
 def test_a_failed_check_keeps_an_earlier_runs_work(train):
     def interrupt(work):
-        write(work / "results/runs/train/checkpoint", "hours")
+        (work / "run/logs/parser").mkdir(parents=True)
+        write(work / "run/checkpoint", "hours")
         raise KeyboardInterrupt
 
     train(meanwhile=interrupt)
     assert "are kept in" in train(meanwhile=lambda work: False).stderr
-    assert Path("m.work/results/runs/train/checkpoint").exists()
+    assert Path("m.work/run/checkpoint").exists()
 
 
 def test_the_out_of_fold_file_goes_with_its_model(train):

@@ -10,7 +10,17 @@ import yaml
 import elmolex
 from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.processes import lock_holder
-from tests.support import QUICK, SPANISH, assert_ended, assert_valid, elmolex_process, write
+from elmolex.store.folder import read_manifest
+from tests.support import (
+    QUICK,
+    SAMPLE,
+    SPANISH,
+    assert_ended,
+    assert_valid,
+    elmolex_process,
+    quick_config,
+    write,
+)
 
 
 def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
@@ -89,4 +99,35 @@ def test_a_stopped_training_leaves_no_process_no_lock_and_no_model(cli, tmp_path
         process.send_signal(stop)
     assert_ended(jobs)
     assert [path.name for path in tmp_path.iterdir()] == ["m.work"]
-    assert [lock_holder(path) for path in tmp_path.rglob("lock")] == [None, None]
+    assert lock_holder(tmp_path / "m.work/lock") is None
+
+
+def test_train_is_a_function_call_that_needs_no_snakemake_and_leaves_torch_alone(tmp_path):
+    script = f"""
+import sys, psutil, torch, elmolex
+state = torch.get_rng_state(), torch.get_num_threads()
+settings = {QUICK["settings"]["fast"]!r}
+model = elmolex.train(sys.argv[1], dev=sys.argv[2], out="m", settings=settings)
+assert isinstance(model, elmolex.Model) and len(model.parse("Voy al mar.")) == 1
+assert torch.equal(state[0], torch.get_rng_state()) and state[1] == torch.get_num_threads()
+assert "snakemake" not in sys.modules and not psutil.Process().children()
+"""
+    result = subprocess.run(
+        [sys.executable, "-c", script, SPANISH["train"], SPANISH["dev"]],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert "fast: parser: epoch 1/2" in result.stderr and "F1 from the raw text" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+
+
+def test_the_function_trains_the_workflows_model(run, tmp_path):
+    lexicon = SAMPLE / "lexicons/es.conllul"
+    settings = quick_config().settings["fast"]
+    options = {"dev": SPANISH["dev"], "lexicon": lexicon, "settings": settings, "threads": 1}
+    elmolex.train(SPANISH["train"], out=tmp_path / "m", **options)
+    assert read_manifest(tmp_path / "m").files == read_manifest(run / "models/fast/es_sample").files
+    with pytest.raises(elmolex.ElmolexError, match="holds a model already"):
+        elmolex.train(SPANISH["train"], out=tmp_path / "m")

@@ -19,5 +19,5 @@ from elmolex.experiments.single.options import single_treebank_config
 )
 def test_a_files_name_gives_the_language_only_if_it_is_one(name, given, language):
     files = {"train": [Path(name)], "start_from": None, "language": given}
-    (treebank,) = single_treebank_config(files, None, [], 1, 1, "cpu").data.values()
+    (treebank,) = single_treebank_config(files, None, {}, 1, 1, "cpu").data.values()
     assert treebank.language == language

@@ -8,7 +8,6 @@ import pytest
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.scoring import Evaluation
 from elmolex.evaluation.summary import Summary
-from elmolex.experiments.config.experiment import load_config
 from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.single import training as single_model
 from elmolex.experiments.stages.cross_validation import CheckFolds
@@ -135,18 +134,13 @@ def test_review_asks_a_model_only_about_what_it_has_not_trained_on(cli, finished
 def test_review_trains_folds_in_place_of_a_model_that_knows_the_file(
     cli, finished, files, monkeypatch
 ):
-    parsers = []
+    parsers, make = [], single_model.make
 
-    def run_targets(work, run, targets, cores, verbose):
-        with chdir(work):
-            plan = Plan(load_config(json.loads((work / "elmolex-train.json").read_text()), True))
-            for output, stage in plan.jobs.by_output.items():
-                if output in plan.jobs.leading_to(*targets):
-                    stage.execute(output, 1)
+    def make_noted(plan, targets, *others):
         parsers.extend(targets)
-        return True
+        make(plan, targets, *others)
 
-    monkeypatch.setattr(single_model, "_run_workflow", run_targets)
+    monkeypatch.setattr(single_model, "make", make_noted)
     result = cli("review", files[0], "--model", finished / "models/fast/xx_mine", "--json", *_TINY)
     found = json.loads(result.stdout)
     assert "so it is not used" in result.stderr

@@ -10,10 +10,11 @@ from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import read_score
 from elmolex.experiments.config.experiment import load_config
 from elmolex.experiments.planning.plan import Plan
-from elmolex.experiments.workflow.guards import check_recordable, check_replaceable
+from elmolex.experiments.running.freshness import Freshness
+from elmolex.experiments.workflow.hooks import RunHooks
 from tests.experiments.stages.test_external import FROM_TEXT, FROM_WORDS, with_external
 from tests.release.test_stored import TINY
-from tests.support import PORTUGUESE, SAMPLE, SPANISH, quick_config, run_in_process, write
+from tests.support import PORTUGUESE, SAMPLE, SPANISH, run_in_process, write
 
 OTHER = FROM_TEXT | {"parse": FROM_TEXT["parse"] + " --quick"}
 
@@ -110,7 +111,8 @@ def test_a_score_of_other_code_is_recorded_only_on_request(tmp_path):
 def test_a_run_that_only_borrows_the_name_conll18_must_have_its_settings(tmp_path, monkeypatch):
     def check(**changes):
         given = {"ud_root": SAMPLE, "treebanks": ["pt_sample"], "systems": ["paper"]}
-        check_recordable(Plan(load_config(given | changes, from_file=False)), [])
+        plan = Plan(load_config(given | changes, from_file=False))
+        RunHooks(plan, Freshness(plan))._check_recordable()
 
     monkeypatch.chdir(tmp_path)
     check()
@@ -119,24 +121,3 @@ def test_a_run_that_only_borrows_the_name_conll18_must_have_its_settings(tmp_pat
     with pytest.raises(ElmolexError, match="other settings.*`experiment`, which is now conll18"):
         check()
     check(experiment="conll18")
-
-
-@pytest.mark.parametrize(
-    ("path", "text", "message"),
-    [
-        ("models/fast/es_sample/notes.txt", "Mine.", "notes.txt is not part of the model"),
-        ("models/fast/es_sample/README.md", "My card.", "README.md has text of yours"),
-        ("jobs/assemble_model/fast/es_sample.json", None, "nothing shows that this run made it"),
-    ],
-)
-def test_a_run_replaces_only_its_own_models(run, tmp_path, monkeypatch, path, text, message):
-    monkeypatch.chdir(tmp_path)
-    plan = Plan(quick_config(treebanks=["es_sample"], systems=["fast"]))
-    (model,) = plan.models["fast"]
-    shutil.copytree(run / "models/fast/es_sample", model)
-    (receipt := plan.jobs.receipt(model)).parent.mkdir(parents=True)
-    receipt.touch()
-    check_replaceable(plan, [model])
-    write(plan.run / path, text) if text else (plan.run / path).unlink()
-    with pytest.raises(ElmolexError, match=message):
-        check_replaceable(plan, [model])

@@ -16,7 +16,7 @@ from elmolex.evaluation.score_file import read_score
 from elmolex.formats.files import sha256
 from tests.experiments.stages.test_external import FROM_TEXT
 from tests.experiments.workflow.test_snakemake import rules_in, snakemake
-from tests.support import PORTUGUESE, SPANISH, assert_ended, elmolex_process, write
+from tests.support import PORTUGUESE, QUICK, SPANISH, assert_ended, elmolex_process, write
 
 RUN = "results/runs/mine"
 OWN_SNAKEFILE = """
@@ -63,7 +63,7 @@ def test_a_users_rule_asks_a_module_for_the_documented_files(tmp_path):
     train = shutil.copyfile(SPANISH["train"], tmp_path / "a <b> {c}.conllu")
     write_config(tmp_path, "हिन्दी", SPANISH | {"train": train})
     write(tmp_path / "Snakefile", OWN_SNAKEFILE)
-    status, output = plain_snakemake(tmp_path)
+    status, output = plain_snakemake(tmp_path, "--logger", "elmolex")
     assert status == 0 and rules_in(output) == {"count"}, output
     assert int((tmp_path / "words/theirs/हिन्दी.txt").read_text()) > 10
     assert "Nothing to be done" in plain_snakemake(tmp_path)[1]
@@ -72,35 +72,56 @@ def test_a_users_rule_asks_a_module_for_the_documented_files(tmp_path):
     assert "KeyError" not in output
 
 
-def test_finished_jobs_leave_no_timers_unless_the_user_limits_the_rate(tmp_path):
-    rule = """
-rule timers:
-    input: "words/theirs/xx.txt"
-    run:
-        import threading
-        print("timers:", sum(type(one) is threading.Timer for one in threading.enumerate()))
-"""
-    write_config(tmp_path)
-    write(tmp_path / "Snakefile", OWN_SNAKEFILE + rule)
-    arguments = "timers", "--force-use-threads"
-    assert "timers: 0" in plain_snakemake(tmp_path, *arguments)[1]
-    limited = "--max-jobs-per-timespan", "50/1s", "--forcerun", "count"
-    assert re.search("timers: [1-9]", plain_snakemake(tmp_path, *arguments, *limited)[1])
+def test_plain_snakemake_and_its_own_options_work_in_a_new_folder(cli, tmp_path):
+    assert cli("init", tmp_path).exit_code == 0
+    train = shutil.copyfile(SPANISH["train"], tmp_path / "train.conllu")
+    write_config(tmp_path, files=SPANISH | {"train": train})
+    status, output = plain_snakemake(tmp_path)
+    assert status == 0 and "theirs on xx: test LAS" in output and not rules_in(output), output
+    assert "good condition" in plain_snakemake(tmp_path, "--lint")[1]
+    forced = rules_in(plain_snakemake(tmp_path, "--dry-run", "--forcerun", "external_parse")[1])
+    assert {"external_parse", "score"} <= forced and "external_train" not in forced
+
+    shutil.copyfile(PORTUGUESE, train)
+    summary = plain_snakemake(tmp_path, "--summary")[1]
+    assert re.search("check_treebank/xx\t.*params changed\tupdate pending", summary)
+    assert "Nothing to be done" in plain_snakemake(tmp_path, "--rerun-triggers", "mtime")[1]
+    trained = (checked := tmp_path / RUN / "data/xx/train.conllu").read_bytes()
+    assert plain_snakemake(tmp_path, "--touch")[0] == 0
+    assert "not running: 1 done" in cli("status", tmp_path / RUN).stdout
+    # With no records of Snakemake's, and from a Snakefile of the user's.
+    shutil.rmtree(tmp_path / ".snakemake")
+    write(tmp_path / "Snakefile", OWN_SNAKEFILE)
+    assert "Nothing to be done" in plain_snakemake(tmp_path, f"{RUN}/summary.tsv")[1]
+    assert checked.read_bytes() == trained
 
 
-def test_a_users_snakefile_trains_nothing_again(tmp_path):
+def test_a_run_replaces_only_what_is_its_own(tmp_path):
     config = {"experiment": "mine", "treebanks": ["xx"], "systems": ["udpipe"]}
-    brief = {
-        "tokenizer": {"model": "generic"},
-        "tagger": {"iterations": 1},
-        "parser": {"iterations": 1},
-    }
     data = {"xx": {split: str(path) for split, path in SPANISH.items()}}
-    write(tmp_path / "config.yaml", yaml.safe_dump(config | {"data": data, "udpipe": brief}))
+    write(
+        tmp_path / "config.yaml", yaml.safe_dump(config | {"data": data, "udpipe": QUICK["udpipe"]})
+    )
     model = f"{RUN}/models/udpipe/xx"
     assert snakemake(tmp_path, model)[0] == 0
-    write(tmp_path / "Snakefile", OWN_SNAKEFILE)
-    assert "Nothing to be done" in plain_snakemake(tmp_path, model)[1]
+    card = write(tmp_path / model / "README.md", "My card.")
+    for options in (["--forcerun", "assemble_model"], ["--config", "udpipe={beam: 2}"]):
+        status, output = snakemake(tmp_path, model, *options)
+        assert status != 0 and "README.md has text of yours" in output and "Traceback" not in output
+        assert card.read_text() == "My card." and (card.parent / "model.json").exists()
+    shutil.rmtree(tmp_path / RUN / "jobs")
+    status, output = snakemake(tmp_path, model)
+    assert status != 0 and "from an earlier release or from another hand" in output
+
+
+def test_a_module_takes_no_prefix(tmp_path):
+    write_config(tmp_path)
+    write(
+        tmp_path / "Snakefile",
+        OWN_SNAKEFILE.replace("config: config", "config: config\n    prefix: 'a'"),
+    )
+    status, output = plain_snakemake(tmp_path)
+    assert status != 0 and "prefix cannot move the results" in output
 
 
 def test_results_go_by_the_contents_of_files_and_name_other_code(tmp_path):
@@ -128,8 +149,6 @@ def test_results_go_by_the_contents_of_files_and_name_other_code(tmp_path):
     assert "Nothing to be done" in output
     for text in (output, elmolex_process("status", cwd=tmp_path).stdout):
         assert re.search("come from other code.*theirs on xx.*redo_outdated=true", text)
-    status, output = snakemake(tmp_path, "record")
-    assert status != 0 and re.search("other code.*nothing is recorded.*record_outdated", output)
     output = snakemake(tmp_path, "--dry-run", "--config", "redo_outdated=true")[1]
     assert "other code" not in output and "check_treebank" not in rules_in(output)
     assert {"external_train", "external_parse", "score"} <= rules_in(output)
@@ -143,7 +162,9 @@ def test_an_upload_that_fails_replaces_its_score_and_the_tables_are_made(tmp_pat
     assert snakemake(tmp_path, "record", "--config", "export_epe=true")[0] == 0
     assert (tmp_path / RUN / "predictions/ana/xx/test.epe").exists()
     write(tmp_path / "ben.conllu", SPANISH["test"].read_text()[:900])
-    status, output = snakemake(tmp_path, "record", "tables")
+    # Snakemake calls no handler of a module.
+    write(tmp_path / "Snakefile", OWN_SNAKEFILE)
+    status, output = snakemake(tmp_path, "elmolex_record", "elmolex_tables", "-s", "Snakefile")
     assert status != 0 and "Traceback" not in output
     assert "ben.conllu" in read_score(tmp_path / "results/scores/mine/ben/xx.json").failure
     (row,) = re.findall(r"\| xx .*", (tmp_path / "results/tables/mine/las.md").read_text())

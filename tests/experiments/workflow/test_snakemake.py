@@ -12,7 +12,9 @@ import pytest
 import yaml
 
 from elmolex.evaluation.score_file import read_score
+from elmolex.locations import PROJECT
 from tests.mirror import tar_of, zip_of
+from tests.release.test_stored import RELEASES
 from tests.support import SPANISH, assert_ended, elmolex_process, quick_config, write
 
 RELEASED_PATHS = """report.html summary.tsv summary.txt models/paper/es_sample/model.json
@@ -57,7 +59,7 @@ def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path):
     assert "Nothing to be done" in snakemake(folder)[1]
 
     status, output = snakemake(folder, "tables", "record")
-    assert status == 0 and "1 job(s) to run" in output
+    assert status == 0 and "record: 1 score(s)" in output and "done in" not in output
     assert "| es_sample | paper |" in (folder / "results/tables/sample/scores.md").read_text()
     recorded = json.loads((folder / "results/scores/sample/paper/es_sample.json").read_text())
     assert recorded["metrics"]["LAS"] > 0
@@ -181,3 +183,47 @@ def test_a_mistyped_treebank_gets_one_line(tmp_path):
     assert status != 0
     assert output.strip().endswith("unknown treebank 'es_smple'; did you mean 'es_sample'?")
     assert "Traceback" not in output
+
+
+def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
+    """A dry run describes each job, which fails if its rule leaves out an input."""
+    text = write(tmp_path / "more.txt", "Voy al mar.")
+    start = RELEASES[1] / "models/fast-es_sample"
+    data = {
+        "es_sample": {"raw_text": text, "vectors": text, "tokenization": text, "cross_validate": 2},
+        "pt_sample": {"raw_text": text, "start_from": start},
+        "gl_sample": {"raw_text": text},
+        "xx": {"test": SPANISH["test"], "raw_text": text},
+        "yy": dict(SPANISH) | {"raw_text": text, "udpipe_model": text},
+    }
+    settings = {
+        "best": {"transformer": {"model": str(encoder)}},
+        "student": {"preset": "fast", "teacher": "best"},
+        "started": {"preset": "paper", "lm_init": True, "tags_from": "udpipe"},
+        "supplied": {"preset": "udpipe", "supplied_tokenization": True, "word2vec": {}},
+        "theirs": {"external": {"predictions": "a"}},
+    }
+    systems = ["paper", "fast", *settings]
+    corpora = {"letters": {"text": text, "system": "fast", "treebank": "es_sample"}}
+    write_config(
+        tmp_path,
+        treebanks=list(data),
+        systems=systems,
+        data=data,
+        settings=settings,
+        corpora=corpora,
+        export_epe=True,
+    )
+    status, output = snakemake(tmp_path, "all", "tira", "record", "--dry-run")
+    assert status == 0, output[-2000:]
+    rules = "".join(path.read_text() for path in PROJECT.glob("workflow/rules/*.smk"))
+    downloads = {"download_treebank", "download_lexicon", "download_vectors"}
+    others = {
+        "external_train",
+        "external_parse",
+        "score_negation",
+        "parse",
+        "prediction_folder",
+        "tables",
+    }
+    assert rules_in(rules) - rules_in(output) == downloads | others
