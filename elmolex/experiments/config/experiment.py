@@ -10,6 +10,7 @@ import yaml
 from pydantic import (
     AfterValidator,
     BeforeValidator,
+    ConfigDict,
     Field,
     PositiveFloat,
     PositiveInt,
@@ -80,7 +81,12 @@ Locations = Annotated[
 ]
 
 
-class TreebankConfig(Strict):
+class _Keys(Strict):
+    # For the schema. It takes reading the source, which is too slow for every class of every job.
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class TreebankConfig(_Keys):
     """What is given here replaces what the catalogue and the folders supply."""
 
     train: Locations = ()
@@ -125,7 +131,7 @@ class TreebankConfig(Strict):
             yield from ((key, path) for path in values if isinstance(path, Path))
 
 
-class TextConfig(Strict):
+class TextConfig(_Keys):
     text: Annotated[Locations, Field(min_length=1)]
     """Files and folders of text, or of tables with a column of texts."""
     input: Literal["text", "lines"] | None = None
@@ -152,19 +158,19 @@ class CorpusConfig(TextConfig):
         return self
 
 
-class NegationConfig(Strict):
+class NegationConfig(_Keys):
     corpus: Location | None = None
     sherlock: Location | None = None
     wapiti: Location | None = None
 
 
-class TiraConfig(Strict):
+class TiraConfig(_Keys):
     test_sets: Names = ()
     """By default, the experiment's treebanks."""
     presegmented: bool = False
 
 
-class Urls(Strict):
+class Urls(_Keys):
     """Each is an address, or several that are tried in turn."""
 
     treebank: Addresses = (
@@ -177,7 +183,7 @@ class Urls(Strict):
     )
 
 
-class Config(Strict):
+class Config(_Keys):
     base: Literal["conll18"] | None = None
     """A shipped config that gives every value which this one leaves out."""
     experiment: Name = "experiment"

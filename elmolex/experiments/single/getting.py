@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from elmolex.errors import ElmolexError
+from elmolex.evaluation.stored_settings import flattened
 from elmolex.experiments.config.experiment import Config, Urls, assigned
 from elmolex.experiments.config.systems import System, resolve_system
 from elmolex.experiments.planning.language_data import Choice, choose_in, fetch_and_choose
@@ -88,7 +89,7 @@ def _differs(request: Request, manifest: Manifest) -> bool:
     # An upgrade may change a preset, and the cached model is still of that system.
     if not request.assignments and request.system in (None, manifest.system):
         return False
-    return _system_of(request).model_dump(mode="json") != manifest.settings
+    return flattened(_system_of(request).model_dump(mode="json")) != flattened(manifest.settings)
 
 
 def prepare(request: Request, cores: int, device: str) -> Config:
