@@ -60,11 +60,11 @@ def mark_predicted(words: Sequence[Row], given: Sequence[Row], kept: Iterable[st
             word.set_misc(PREDICTED, ",".join(columns))
 
 
-def blank_predicted(sentences: Iterable[Sentence]) -> int:
+def blank_predicted(sentences: Iterable[Sentence], columns: Sequence[str] = TAGS + ARC) -> int:
     """Empty the cells that are marked as predicted, and count them. The marks stay."""
     count = 0
     for word in (word for sentence in sentences for word in sentence.words):
-        for column in predicted_columns(word):
+        for column in set(predicted_columns(word)).intersection(columns):
             count += getattr(word, column) != "_"
             setattr(word, column, "_")
     return count

@@ -8,6 +8,7 @@ from functools import partial
 
 from elmolex.choices import InputKind
 from elmolex.errors import ElmolexError
+from elmolex.formats.cells import ARC, TAGS, blank_predicted
 from elmolex.formats.checks import with_sound_arcs
 from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.formats.sources import Source
@@ -60,7 +61,8 @@ class Reader:
                 raise ElmolexError(f"{source.name}: {cause}")
         source = replace(source, chunks=self._noting_lost_characters(source))
         if source.kind == "conllu" and not (options.keep_heads or options.stops_early):
-            return map(self._without_enhanced_graph, source.read_conllu())
+            sentences = map(self._with_what_is_kept, source.read_conllu())
+            return map(self._without_enhanced_graph, sentences)
         return self._read(source)
 
     def check(self, source: Source) -> None:
@@ -74,14 +76,19 @@ class Reader:
 
     def _read(self, source: Source) -> Reading:
         if source.kind == "conllu":
-            sentences = source.read_conllu()
-            return map(with_sound_arcs, sentences) if self._options.keep_heads else sentences
+            return map(self._with_what_is_kept, source.read_conllu())
         if source.kind == "text":
             hyphenated = self._pipeline.hyphenated if self._options.join_hyphens else None
             chunks = without_endless_tokens(source.chunks, source.name, source.line)
             return read_text(chunks, self._of_text, hyphenated)
         segmenter = self._of_lines if source.kind == "lines" else self._of_tokens
         return read_lines(source.chunks, source.name, segmenter, source.line)
+
+    def _with_what_is_kept(self, sentence: Sentence) -> Sentence:
+        """A cell that is marked as predicted is no annotation, and is predicted again."""
+        if kept := TAGS * self._options.keep_tags + ARC * self._options.keep_heads:
+            blank_predicted([sentence], kept)
+        return with_sound_arcs(sentence) if self._options.keep_heads else sentence
 
     def _noting_lost_characters(self, source: Source) -> Iterator[str]:
         line = source.line

@@ -68,6 +68,18 @@ def test_the_columns_of_later_steps_stay_as_they_were_given(system):
         assert marks in parsed[0][9] and "HEAD" not in parsed[0][9]
 
 
+@pytest.mark.parametrize("keep_heads", [True, False])
+def test_a_cell_that_is_marked_as_predicted_is_not_kept(keep_heads):
+    def parsed(second):
+        text = conllu(f"1 Voy mine VERB _ _ 0 root\n2 hoy {second} _ Predicted=LEMMA,HEAD,DEPREL")
+        return cells(model.parse(text, input="conllu", keep_tags=True, keep_heads=keep_heads))
+
+    model = elmolex.load(MODELS / "fast-es_sample")
+    first, second = parsed("guess ADV _ _ 0 root")
+    assert [first, second] == parsed("_ ADV _ _ _ _")
+    assert (first[2], second[3], second[9]) == ("mine", "ADV", "Predicted=LEMMA,HEAD,DEPREL")
+
+
 def test_what_needs_a_step_that_is_left_out_is_refused():
     model = elmolex.load(MODELS / "paper-es_sample", stop_after="tag")
     for options, cause in (
