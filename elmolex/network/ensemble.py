@@ -65,7 +65,7 @@ class Ensemble(nn.Module):
         targets = {name: tensors(head.targets(batch), device) for name, head in heads.items()}
         layout, losses = layout_of(inputs), []
         for network in self.networks:
-            for name, states in network.states_by_head(inputs).items():
+            for name, states in network.states_by_head(inputs, layout).items():
                 outputs = (module := network.heads[name])(states, layout)
                 hard = heads[name].hard_targets(batch, module.hardest(outputs, targets[name]))
                 losses.append(module.loss(outputs, targets[name] | tensors(hard, device), layout))

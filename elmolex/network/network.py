@@ -53,7 +53,7 @@ class Network(nn.Module):
     def forward(self, inputs: Tensors) -> Tensors:
         """From `Codec.inputs` to the outputs of every head, each under its name."""
         layout, outputs = layout_of(inputs), dict[str, Tensor]()
-        for name, states in self.states_by_head(inputs).items():
+        for name, states in self.states_by_head(inputs, layout).items():
             outputs |= under(name, self.heads[name](states, layout))
         return outputs
 
@@ -92,8 +92,8 @@ class Network(nn.Module):
         ones = vectors.new_ones(len(vectors), 1)
         return vectors * nn.functional.dropout(ones, self.settings.features.dropout)
 
-    def states_by_head(self, inputs: Tensors) -> dict[str, Tensor]:
-        layout, embedded = layout_of(inputs), self.embed(inputs)
+    def states_by_head(self, inputs: Tensors, layout: Layout) -> dict[str, Tensor]:
+        embedded = self.embed(inputs)
         layers = self.encode(embedded, inputs)
         states = {"last": layout.flatten(layers[-1])}
         if "first" in self._reads.values():
@@ -108,7 +108,7 @@ class Network(nn.Module):
 
 
 def layout_of(inputs: Tensors) -> Layout:
-    return Layout(**within("layout", inputs))
+    return Layout._make(inputs[f"layout.{name}"] for name in Layout._fields)
 
 
 class _StyleEmbedding(nn.Module):

@@ -53,6 +53,7 @@ class Predictor:
 
     def __init__(self, codec: Codec, backends: Sequence[Backend]) -> None:
         self.codec, self.settings, self.heads = codec, codec.settings, codec.heads
+        self._usual_weights = self.settings.member_weights
         features = map(codec.features_of, self.settings.members)
         self._members = [_Member(*pair) for pair in zip(backends, features, strict=True)]
 
@@ -104,6 +105,6 @@ class Predictor:
             yield batch, {head: self._blended(head, outputs) for head in self.heads}
 
     def _blended(self, head: str, outputs: Sequence[Mapping[str, Any]]) -> Scores:
-        weights = self.codec.state.member_weights.get(head, self.settings.member_weights)
+        weights = self.codec.state.member_weights.get(head, self._usual_weights)
         votes = zip(self._members, outputs, weights, strict=True)
         return Scores(head, [Vote(m.backend, within(head, own), w) for m, own, w in votes])

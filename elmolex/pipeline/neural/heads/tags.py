@@ -84,9 +84,6 @@ class TagHead(Classifier):
     def class_of(self, word: Row) -> str:
         return getattr(word, self.name)
 
-    def write(self, word: Row, value: str) -> None:
-        setattr(word, self.name, value)
-
     def pieces(self) -> list[list[str]] | None:
         factored = self.settings.factored and self.name != "upos"
         return list(map(self._pieces_of, self.classes)) if factored else None
@@ -98,7 +95,8 @@ class TagHead(Classifier):
         return [f"{place} {letter}" for place, letter in enumerate(tag) if letter != "-"]
 
     def decode(self, batch: Batch, scores: Scores, request: Request) -> None:
-        super().decode(batch, scores, request)
+        best, column = iter(self._best(batch, scores).tolist()), self.name
         for example in batch.examples:
-            for word in example.words if example.style in self._blank_styles else ():
-                self.write(word, "_")
+            is_blank = example.style in self._blank_styles
+            for word, number in zip(example.words, best, strict=False):
+                setattr(word, column, "_" if is_blank else self.classes[number])
