@@ -117,7 +117,7 @@ class SystemPlan:
         stage = data.CompileVectors(
             source=treebank.files.vectors,
             encoding=treebank.resource_encoding,
-            corpus=self.corpus(treebank),
+            corpus=self.corpus(treebank) if treebank.files.train else None,
             limit=self.system.max_vectors,
         )
         return self.jobs.shared(stage, treebank.code)

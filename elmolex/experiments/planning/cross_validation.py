@@ -10,7 +10,8 @@ from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.models import plan_model
 from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
-from elmolex.experiments.stages.cross_validation import ScoreFold, SplitFold
+from elmolex.experiments.stages.assembly import AssembleModel
+from elmolex.experiments.stages.cross_validation import CheckFolds, ScoreFold, SplitFold
 
 _LEARNING_CURVE = {0.25: "-quarter", 0.5: "-half"}
 """The shares of the training sentences, with what they add to a fold's name."""
@@ -66,9 +67,12 @@ def _as_treebank(treebank: Treebank, split: SplitFold, suffix: str, jobs: Jobs) 
 
 
 def _refuse_leak(model: Path, code: str, whole: Path, jobs: Jobs) -> None:
-    """No job behind a fold's model may read the whole treebank, but the one that divides it."""
+    """No job behind a fold's model may read the whole treebank, but the one that divides it.
+
+    A model, such as a teacher, only lists it among the jobs that led to it.
+    """
     readers = (job for job in jobs.leading_to(model) if whole in jobs.inputs(job))
-    if any(job != model and jobs.by_output[job].rule != "check_folds" for job in readers):
+    if not all(isinstance(jobs.by_output[job], CheckFolds | AssembleModel) for job in readers):
         raise ElmolexError(
             f"data.{code}.cross_validate: the treebank is among those that its folds "
             "would borrow from; name others as its `sources` and `udpipe_from`"

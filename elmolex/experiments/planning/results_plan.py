@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
+from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION, METRIC_KEYS
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.external import ExternalSystem, filled_path, placeholders
 from elmolex.experiments.planning.context import SystemPlan
@@ -65,7 +65,8 @@ class Pairing(NamedTuple):
             kinds |= dict.fromkeys((CV, f"{CV}{GOLD_SEGMENTATION}"), CV)
         if scored is self.trained and (scored.files.dev or scored.divisible):
             kinds.setdefault("dev", "dev")
-        return kinds
+        # The first is the headline, here as in the score file.
+        return {kind: kinds[kind] for kind in METRIC_KEYS if kind in kinds}
 
 
 class ResultsPlan:

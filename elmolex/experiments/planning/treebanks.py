@@ -137,6 +137,7 @@ class Treebanks:
         return self._found[code]
 
     def _with_tests(self, treebank: Treebank) -> Treebank:
+        """A lender needs them too, as it shares the job that takes them out of its files."""
         others = map(self._locator.single, self._test_codes(treebank))
         treebank = replace(
             treebank, other_tests=tuple(file for one in others for file in one.tests)
@@ -184,13 +185,13 @@ class Treebanks:
         entry = self._catalogue.get(target.code)
         listed = [c for c in entry.sources if self._may_lend(c, target.language)] if entry else []
         same = self._large_among(listed) or self._large_in(target.language)
-        return max(same, key=lambda treebank: treebank.train_words, default=None)
+        return self._with_tests(max(same, key=lambda one: one.train_words)) if same else None
 
     def related_to(self, target: Treebank) -> list[Treebank]:
         """The run's other treebanks in its language, but for any that shares a file with it."""
         language, own = target.language, set(target.annotated_files)
         same = self._large_among(code for code in self.named if self._may_lend(code, language))
-        return [other for other in same if own.isdisjoint(other.files.train)]
+        return [self._with_tests(other) for other in same if own.isdisjoint(other.files.train)]
 
     def _large_in(self, language: str) -> list[Treebank]:
         if language not in self._large_by_language:
@@ -238,7 +239,7 @@ class Treebanks:
 
     @cached_property
     def _large(self) -> list[Treebank]:
-        return self._large_among(self._at_hand)
+        return list(map(self._with_tests, self._large_among(self._at_hand)))
 
     def _was_low_resource(self, treebank: Treebank) -> bool:
         """On the task's data, such a language gets none of what has been annotated since."""

@@ -1,5 +1,6 @@
 """Doing a plan's jobs by calling their stages, in this process or in a pool of them."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -28,7 +29,12 @@ def make(plan: Plan, targets: Collection[Path], workers: int | None, verbose: bo
     """Do what is not done yet, with the checks first. With no `workers`, in this process."""
     freshness, jobs = Freshness(plan), plan.jobs
     pending = freshness.pending(targets)
-    checks = [job for job in pending if isinstance(jobs.by_output[job], CHECKS)]
+    # The check of a fold's lexicon waits for the fold, so it cannot be among the first.
+    checks = [
+        job
+        for job in pending
+        if all(isinstance(jobs.by_output[one], CHECKS) for one in jobs.leading_to(job))
+    ]
     order = TopologicalSorter[Path]()
     for job in filter(pending.__contains__, jobs.by_output):
         # An interrupted run must not take it for done, once a job before it has been redone.
@@ -44,6 +50,7 @@ def make(plan: Plan, targets: Collection[Path], workers: int | None, verbose: bo
         from elmolex.network.runtime import torch_state_kept
 
         running.enter_context(torch_state_kept())
+        running.callback(gc.set_threshold, *gc.get_threshold())
         for job in order.static_order():
             monitor.follow(jobs.log(job))
             _execute(freshness.describe(job), plan.estimates.threads(job))

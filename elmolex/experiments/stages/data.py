@@ -200,24 +200,29 @@ class CompileLexicon(TrainingStage):
         if self.may_be_empty and not self.source.stat().st_size:
             Lexicon().save(output / LEXICON)
             return
-        sentences = read_conllu(self.corpus / TRAIN) if self.corpus else ()
-        words = Counter(word.form for sentence in sentences for word in sentence.words)
-        read_lexicon(self.source, self.encoding, words).save(output / LEXICON)
+        read_lexicon(self.source, self.encoding, _training_forms(self.corpus)).save(
+            output / LEXICON
+        )
 
 
 class CompileVectors(TrainingStage):
     rule = "compile_vectors"
     source: Path
     encoding: str
-    corpus: Path
+    corpus: Path | None = None
     limit: int
 
     def run(self, output: Path, threads: int) -> None:
-        forms = {word.form for s in read_conllu(self.corpus / TRAIN) for word in s.words}
+        forms = _training_forms(self.corpus)
         vectors = read_vec(self.source, self.limit, {*forms, *map(str.lower, forms)}, self.encoding)
         vectors.save(output / VECTORS)
         covered = sum(vectors.find(form) is not None for form in forms)
         log.info("%d vectors, for %d of %d training forms", len(vectors.rows), covered, len(forms))
+
+
+def _training_forms(corpus: Path | None) -> Counter[str]:
+    sentences = read_conllu(corpus / TRAIN) if corpus else ()
+    return Counter(word.form for sentence in sentences for word in sentence.words)
 
 
 class Source(Strict):

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
@@ -72,11 +73,11 @@ class Record(Stage):
         targets = {self._target(path): score for path, score in new.items()}
         retired = set(self._asked_to_retire())
         recorded = {path: read_score(path) for path in self._recorded() if path not in retired}
-        by_name: dict[str, list[Path]] = {}
+        by_name: dict[str, list[Path]] = defaultdict(list)
         for path in recorded:
-            by_name.setdefault(path.name, []).append(path)
+            by_name[path.name].append(path)
         for target, score in targets.items():
-            for path in by_name.get(target.name, ()):
+            for path in by_name[target.name]:
                 if _has_other_data(score, recorded[path], path == target):
                     raise _refusal(path, "was made on other data")
         by_system = {score.system: score for score in targets.values()}
@@ -94,12 +95,14 @@ class Record(Stage):
     def _superseded(self, new: Mapping[Path, ScoreFile]) -> Iterator[Path]:
         """A system's recorded seeds on a test set go when it is recorded in another state."""
         targets = {self._target(path): score for path, score in new.items()}
-        by_result = {(_system_of(path), path.name): score for path, score in targets.items()}
+        by_result: dict[tuple[str, str], list[ScoreFile]] = defaultdict(list)
+        for path, score in targets.items():
+            by_result[_system_of(path), path.name].append(score)
         for path in self._recorded():
-            if score := targets.get(path) or by_result.get((_system_of(path), path.name)):
+            if seeds := by_result.get((_system_of(path), path.name)):
                 old = read_score(path)
-                is_lost = path in targets and score.failure and not old.failure
-                if is_lost or score.differs_from(old):
+                is_lost = path in targets and targets[path].failure and not old.failure
+                if is_lost or any(score.differs_from(old) for score in seeds):
                     yield path
 
     def _asked_to_retire(self) -> Iterator[Path]:

@@ -240,3 +240,10 @@ def test_a_borrower_changes_no_job_of_its_source():
     assert all(both.by_output[job] == alone.jobs.by_output[job] for job in alone.needed)
     order = {job: place for place, job in enumerate(both.by_output)}
     assert all(order.get(one, -1) < order[job] for job in order for one in both.inputs(job))
+
+
+def test_errors_are_analysed_on_the_split_of_the_headline_score():
+    data = {"es_sample": {"cross_validate": 2}}
+    plan = Plan(quick_config(treebanks=[*data], systems=["fast"], data=data, evaluate_on="dev"))
+    (analysis,) = plan.jobs.by_output[plan.page].analyses
+    assert plan.jobs.by_output[analysis].predicted.name == "cv.conllu"

@@ -8,9 +8,11 @@ import pytest
 import yaml
 
 import elmolex
+from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.single.jobs import make
 from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.processes import lock_holder
-from elmolex.store.folder import read_manifest
+from elmolex.store.folder import LEXICON, read_manifest
 from tests.support import (
     QUICK,
     SAMPLE,
@@ -131,3 +133,12 @@ def test_the_function_trains_the_workflows_model(run, tmp_path):
     assert read_manifest(tmp_path / "m").files == read_manifest(run / "models/fast/es_sample").files
     with pytest.raises(elmolex.ElmolexError, match="holds a model already"):
         elmolex.train(SPANISH["train"], out=tmp_path / "m")
+
+
+def test_folds_can_have_a_lexicon(tmp_path):
+    data = {"es_sample": {"cross_validate": 2}}
+    plan = Plan(quick_config(treebanks=[*data], systems=["fast"], data=data), tmp_path)
+    (folds,) = plan.folds.values()
+    lexicons = [plan.jobs.by_output[fold.model].lexicon for fold in folds]
+    make(plan, lexicons, None, False)
+    assert len(lexicons) == 2 and all((one / LEXICON).is_file() for one in lexicons)

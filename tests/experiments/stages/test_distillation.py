@@ -13,11 +13,14 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.stages.overlap import without_sentences
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.rawtext import rebuild_text
+from elmolex.lexicon.vectors import Vectors
+from elmolex.store.folder import VECTORS
 from elmolex.store.network import read_description
 from elmolex.training.distillation import MOST_WORDS_IN_MEMORY, Curriculum, DistillationSettings
 from elmolex.training.labelled import LabelledText
 from elmolex.training.settings import TrainingSettings
 from tests.experiments.stages.test_honesty import execute
+from tests.release.test_stored import TINY
 from tests.support import PORTUGUESE, SPANISH, assert_valid, quick_config, sentences_of, write
 
 TEST = list(read_conllu(SPANISH["test"]))
@@ -93,6 +96,25 @@ def test_a_student_needs_no_treebank(tmp_path, text, run):
 def test_a_student_that_cannot_be_taught_is_refused(text, model_folder, teacher, given, cause):
     with pytest.raises(ElmolexError, match=cause):
         Plan(student_config(teacher or model_folder, {"es_sample": {"raw_text": text} | given}))
+
+
+def test_each_fold_of_a_student_has_a_teacher_of_that_fold(text):
+    plan = Plan(student_config("fast", {"es_sample": {"raw_text": text, "cross_validate": 2}}))
+    (folds,) = plan.folds.values()
+    for fold in folds:
+        stages = map(plan.jobs.by_output.get, plan.jobs.leading_to(fold.model))
+        read = {c.folder for stage in stages if "parser" in stage.rule for c in stage.corpora}
+        assert read == {plan.run / "stages/split_fold" / fold.model.name}
+
+
+def test_a_student_with_no_treebank_can_have_vectors(tmp_path, text, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    vectors = write(tmp_path / "a.vec", "1 2\nnão 0.5 1\n")
+    teacher = TINY / "models/fast-es_sample"
+    plan = Plan(student_config(teacher, {"xx": {"raw_text": text, "vectors": vectors}}))
+    compiled = plan.jobs.by_output[plan.models["student"][0]].vectors
+    execute(plan, [compiled])
+    assert Vectors.load(compiled / VECTORS).find("não") is not None
 
 
 def test_a_test_sentence_is_left_out_however_the_teacher_splits_it(monkeypatch):

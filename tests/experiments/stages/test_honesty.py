@@ -174,3 +174,18 @@ def test_a_score_says_its_precision_and_its_pretraining(run):
         score = read_score(run / f"scores/{system}/es_sample.json")
         assert score.is_pretrained == ("transformer" in score.precision) == (system == "best")
         assert score.precision[:4] in ("fp32", "bf16") and score.release is None
+
+
+def test_a_treebank_that_also_lends_still_loses_the_sentences_of_its_test_sets(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    *_, leaked = read_conllu(SPANISH["test"])
+    other = with_leak(tmp_path / "other.conllu", PORTUGUESE, leaked)
+    data = {
+        "xx": {"train": [SPANISH["train"], other], "test_sets": "es_sample"},
+        "yy": {"test": SAMPLE / "UD_Galician-Sample/gl_sample-ud-test.conllu"},
+    }
+    plan = Plan(quick_config(treebanks=list(data), systems=["fast"], data=data))
+    trained_on = learnt(plan, "fast")
+    assert texts(PORTUGUESE) <= trained_on and not trained_on & texts(SPANISH["test"])

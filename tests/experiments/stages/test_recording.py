@@ -121,3 +121,14 @@ def test_a_run_that_only_borrows_the_name_conll18_must_have_its_settings(tmp_pat
     with pytest.raises(ElmolexError, match="other settings.*`experiment`, which is now conll18"):
         check()
     check(experiment="conll18")
+
+
+def test_a_seed_that_fails_does_not_keep_those_of_an_earlier_state(tmp_path):
+    plan = recorded(tmp_path, config={"seeds": [1, 2, 3]})
+    with chdir(tmp_path):
+        first, second, _ = plan.scores
+        stored = json.loads(first.read_text())
+        write(first, json.dumps(stored | {"modules": dict.fromkeys(stored["modules"], "x")}))
+        failure = plan.jobs.by_output[second].record | {"failure": "out of memory"}
+        plan.recorder.model_copy(update={"outdated": True}).record([first], {second: failure})
+    assert listed(tmp_path) == ["theirs/es_sample.json", "theirs@seed2/es_sample.json"]
