@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from elmolex.cli import models, parsing, reviewing, scoring, showing, training, workflow
+from elmolex.cli import models, parsing, reviewing, scoring, serving, showing, training, workflow
 
 app = typer.Typer(
     help="Train Universal Dependencies parsers, parse text with them, and score the result.",
@@ -48,6 +48,7 @@ app.command()(parsing.parse)
 app.command()(scoring.evaluate)
 app.command()(scoring.compare)
 app.command()(showing.show)
+app.command()(serving.serve)
 app.command()(reviewing.review)
 app.command()(parsing.tira)
 app.command(context_settings=_PASSES_ARGUMENTS_ON)(workflow.run)

@@ -1,0 +1,1 @@
+"""`elmolex serve`: UDPipe's REST API and a page, over loaded models."""
