@@ -1,4 +1,4 @@
-"""What a user's own feature or head is written with. See docs/experiments.md."""
+"""What a user's own feature or head is written with. See docs/comparing-parsers.md."""
 
 from elmolex.network.modules import FeatureModule, HeadModule, Layout, module_of, with_row_names
 from elmolex.pipeline.neural.batch import Batch, Example

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from elmolex.cli.options import Device, Encoding, Threads
+from elmolex.cli.options import Device, Encoding, Plugins, Threads
 from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
@@ -41,6 +41,7 @@ def review(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "cpu",
+    plugins: Plugins = None,
 ) -> None:
     """Rank a treebank's likeliest errors, and the sentences most worth annotating next."""
     from elmolex.experiments.running.execution import check_writable
@@ -59,7 +60,11 @@ def review(
         refuse_overwriting(output, filter(None, [file, lexicon, *models]))
         options = FoldOptions(folds, system, assignments or (), start, lexicon, seed)
         found = review_file(
-            file, encoding, folder, options, Compute(device, threads or all_cores())
+            file,
+            encoding,
+            folder,
+            options,
+            Compute(device, threads or all_cores(), plugins=tuple(plugins or ())),
         )
         if output:
             page = review_page(found, limit or _ON_A_PAGE, display_name(file))
