@@ -28,7 +28,7 @@ from elmolex.experiments.stages.base import (
     unfinished_folder,
 )
 from elmolex.experiments.stages.code import fingerprint
-from elmolex.experiments.stages.data import CheckStartModel, dev_share, source_of
+from elmolex.experiments.stages.data import CheckStartModel, source_of
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.experiments.stages.provenance import JOB_RECORD, JobRecord
 from elmolex.formats.conllu import read_conllu, write_conllu
@@ -199,9 +199,8 @@ class TrainNetwork(TrainingStage):
             if corpus.style:
                 mark_style(own, corpus.style)
                 held_out = []
-            dev_limit = corpus.limit and dev_share(corpus.limit)
             train += [(sentence, lexicon) for sentence in sample(own, corpus.limit, self.seed)]
-            dev += [(sentence, lexicon) for sentence in sample(held_out, dev_limit, self.seed)]
+            dev += [(sentence, lexicon) for sentence in held_out]
         if self.extra_text:
             train += [(sentence, lexicon) for sentence in _read_compactly(self.extra_text / TRAIN)]
         if not self.fold:

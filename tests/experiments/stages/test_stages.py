@@ -4,13 +4,14 @@ from unittest.mock import ANY
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 import elmolex
 from elmolex.evaluation.scoring import METRICS, validation_errors
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256
 from elmolex.formats.private import is_private
+from elmolex.network.modules import row_names
+from elmolex.network.stored import load_network
 from elmolex.store.network import read_description
 from tests.support import PORTUGUESE, SPANISH, assert_valid, conllu, run_in_process, write
 
@@ -113,9 +114,14 @@ def test_training_goes_on_from_a_model(run, rerun, language):
     model = new / "models/fast/more"
     assert dictionary_forms(model) == forms_in(SPANISH["train"], PORTUGUESE)
     assert sha256(model / "lexicon.json.gz") == sha256(start / "lexicon.json.gz")
-    before, after = (load_file(m / "parser/weights.safetensors") for m in (start, model))
-    for name, weights in before.items():
-        torch.testing.assert_close(after[name][: len(weights)], weights, atol=1e-3, rtol=0)
+    before, after = (load_network(folder / "parser", None) for folder in (start, model))
+    for name, weights in before.state_dict().items():
+        # A grown vocabulary is sorted anew, so rows are matched by what they stand for.
+        old, new = (
+            row_names(one.get_submodule(name.rpartition(".")[0])) for one in (before, after)
+        )
+        kept = after.state_dict()[name][list(map(new.index, old)) if old else slice(None)]
+        torch.testing.assert_close(kept, weights, atol=1e-3, rtol=0)
     rules = read_json(model / "model.json")["provenance"]["training_cpu_seconds_by_rule"]
     assert ("segmenter" in rules) == (language == "pt")
 
