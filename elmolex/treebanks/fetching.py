@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import requests
 from filelock import FileLock
+from tenacity import RetryCallState, RetryError, Retrying, retry_if_result, stop_after_attempt
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
@@ -56,12 +57,11 @@ class _Failure(NamedTuple):
     cause: str
     lasting: bool = False
     """Whether another attempt is of no use."""
-    status: int | None = None
+    places: tuple[str, ...] = ()
+    """The address, or the whole servers, that the next job would ask in vain too."""
     wait: float = 0
-    """The seconds for which the server is to be left alone."""
-    servers: frozenset[str] = frozenset()
-    """Those for which it holds as a whole, and not only for this file."""
-    remembered: bool = False
+    """The seconds for which those are to be left alone."""
+    absent: bool = False
 
 
 def fetch(urls: Sequence[str], use: Callable[[Path], object], wanted: str, remedy: str) -> None:
@@ -71,35 +71,48 @@ def fetch(urls: Sequence[str], use: Callable[[Path], object], wanted: str, remed
         started = time.monotonic()
         if not (failures := _try_all(sorted(urls, key=lambda u: not _cached(u).exists()), use)):
             return
-        for url, failure in failures.items():
-            _remember(url, failure, time.monotonic() - started)
+        # A run has dozens of jobs for one server, and each would wait as long as this one has.
+        lost = time.monotonic() - started
+        for failure in failures.values():
+            _remember(failure, max(failure.wait, 4 * lost if lost >= QUICK_FAILURE else 0))
     causes = "; or from ".join(f"{url}: {failure.cause}" for url, failure in failures.items())
     offline = all(failure.cause.startswith(_NO_ANSWER) for failure in failures.values())
     advice = f"{'With no network' if offline else 'To do without the download'}, {remedy}"
-    absent = all(failure.status == HTTPStatus.NOT_FOUND for failure in failures.values())
+    absent = all(failure.absent for failure in failures.values())
     raise (NotPublished if absent else ElmolexError)(f"cannot get {wanted} from {causes}. {advice}")
 
 
 def _try_all(urls: Sequence[str], use: Callable[[Path], object]) -> dict[str, _Failure]:
     """Each address in turn, then again those that may recover. Empty once one has served."""
     failures: dict[str, _Failure] = {}
-    for pause in (*PAUSES, None):
+
+    def hopeful() -> list[str]:
+        return [url for url in urls if not (url in failures and failures[url].lasting)]
+
+    def try_each() -> list[str]:
         resting: dict[str, _Failure] = {}
-        for url in urls:
+        for url in hopeful():
             if not (failure := resting.get(_server(url)) or _try(url, use)):
-                return {}
+                failures.clear()
+                return []
             failures[url] = failure
             if failure.wait:
-                resting |= dict.fromkeys(failure.servers, failure)
-                if failure.lasting:
-                    # Now, as the next address may serve.
-                    _remember(url, failure, 0)
-        urls = [url for url in urls if not failures[url].lasting]
-        if pause is None or not urls:
-            break
-        pause = max(pause, *(failures[url].wait for url in urls))
-        log.warning("%s: %s; trying again in %.0f s", urls[0], failures[urls[0]].cause, pause)
-        time.sleep(pause)
+                resting |= dict.fromkeys(failure.places, failure)
+            if failure.lasting:
+                # Now, as the next address may serve.
+                _remember(failure, failure.wait)
+        return hopeful()
+
+    def pause(state: RetryCallState) -> float:
+        return max([*PAUSES[: state.attempt_number], *(failures[url].wait for url in hopeful())])
+
+    def sleep(seconds: float) -> None:
+        url = hopeful()[0]
+        log.warning("%s: %s; trying again in %.0f s", url, failures[url].cause, seconds)
+        time.sleep(seconds)
+
+    with suppress(RetryError):
+        Retrying(sleep, stop_after_attempt(1 + len(PAUSES)), pause, retry_if_result(bool))(try_each)
     return failures
 
 
@@ -113,10 +126,10 @@ def _try(url: str, use: Callable[[Path], object]) -> _Failure | None:
         use(path)
     except _DAMAGE as error:
         path.unlink()
-        return _Failure(f"the file is damaged ({error})")
+        return _Failure(f"the file is damaged ({error})", places=(url,))
     except Unfit as error:
         path.unlink()
-        return _Failure(str(error), lasting=True)
+        return _Failure(str(error), True, (url,))
     except requests.RequestException as error:
         if isinstance(error, requests.HTTPError) and error.response is not None:
             return _refusal(url, error.response)
@@ -125,37 +138,35 @@ def _try(url: str, use: Callable[[Path], object]) -> _Failure | None:
 
 
 def _refusal(url: str, answer: requests.Response) -> _Failure:
-    status, servers = answer.status_code, frozenset(map(_server, (url, answer.url)))
+    status, servers = answer.status_code, (_server(url), _server(answer.url))
     cause = f"the server answers {status} {answer.reason}".rstrip()
     with suppress(InvalidHeader):
         if wait := Retry().parse_retry_after(answer.headers.get("Retry-After", "0")):
             cause += f", and asks for a wait of {wait:.0f} s"
-            return _Failure(cause, wait > LONGEST_WAIT, status, wait, servers)
+            return _Failure(cause, wait > LONGEST_WAIT, servers, wait)
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        return _Failure(f"{cause}, so try again later", True, status, REST_AFTER_429, servers)
-    return _Failure(cause, status < 500 and status != HTTPStatus.REQUEST_TIMEOUT, status)
+        return _Failure(f"{cause}, so try again later", True, servers, REST_AFTER_429)
+    if status == HTTPStatus.NOT_FOUND:
+        return _Failure(cause, lasting=True, absent=True)
+    return _Failure(cause, status < 500 and status != HTTPStatus.REQUEST_TIMEOUT, (url,))
 
 
 def _failure(url: str, error: requests.RequestException) -> _Failure:
-    server = frozenset([_server(url)])
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return _Failure("the transfer broke off")
+        return _Failure("the transfer broke off", places=(url,))
     if isinstance(error, requests.exceptions.SSLError):
-        return _Failure("the secure connection failed", servers=server)
+        return _Failure("the secure connection failed", places=(_server(url),))
     if isinstance(error, requests.ConnectionError | requests.Timeout):
-        return _Failure(_NO_ANSWER, servers=server)
+        return _Failure(_NO_ANSWER, places=(_server(url),))
     if isinstance(error, requests.exceptions.InvalidSchema | requests.exceptions.MissingSchema):
         return _Failure("an address must start with https:// or http://", lasting=True)
-    return _Failure(str(error), lasting=isinstance(error, InsecureRedirect))
+    return _Failure(str(error), isinstance(error, InsecureRedirect), (url,))
 
 
-def _remember(url: str, failure: _Failure, seconds_lost: float) -> None:
-    """A run has dozens of jobs for one server, and each would wait as long as this one has."""
-    rest = max(failure.wait, 4 * seconds_lost if seconds_lost >= QUICK_FAILURE else 0)
-    if rest and not failure.remembered and failure.status != HTTPStatus.NOT_FOUND:
-        note = [time.time() + min(rest, LONGEST_WAIT), failure.cause]
-        for place in failure.servers or [url]:
-            _failure_note(place).write_text(json.dumps(note))
+def _remember(failure: _Failure, seconds: float) -> None:
+    note = json.dumps([time.time() + min(seconds, LONGEST_WAIT), failure.cause])
+    for place in failure.places if seconds else ():
+        _failure_note(place).write_text(note)
 
 
 def _recall(url: str) -> _Failure | None:
@@ -164,7 +175,7 @@ def _recall(url: str) -> _Failure | None:
             until, cause = json.loads(_failure_note(place).read_bytes())
             if (left := math.ceil(until - time.time())) > 0:
                 cause += f" (a moment ago; it is not asked again for {left} s)"
-                return _Failure(cause, lasting=True, remembered=True)
+                return _Failure(cause, lasting=True)
     return None
 
 

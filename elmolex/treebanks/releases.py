@@ -14,6 +14,7 @@ from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
 _FILE = re.compile(
     r"(?P<code>[^.].*)-ud-(?P<split>train|dev|test)(?P<part>-[\w-]+)?\.conllu(\.gz|\.bz2|\.xz)?"
 )
+REPOSITORY = re.compile(r"UD_\w+-\w+")
 _RELEASE_FOLDER = re.compile(r"ud-treebanks-v(\d+\.\d+)")
 
 

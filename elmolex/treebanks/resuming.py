@@ -8,6 +8,7 @@ from typing import IO
 from urllib.parse import urljoin, urlsplit
 
 import requests
+from tenacity import Retrying, TryAgain, retry_if_exception
 
 log = logging.getLogger(__name__)
 _SECONDS_TO_CONNECT = 10.0
@@ -27,21 +28,19 @@ class ResumableDownload:
         self._part = target.with_name(f"{target.name}.part")
         self._note = target.with_name(f"{target.name}.version")
         self._timeout = min(_SECONDS_TO_CONNECT, seconds_of_silence), seconds_of_silence
+        self._start = 0
 
     def complete(self) -> None:
         """A transfer that breaks off is resumed at once, as long as each try gets further."""
-        while True:
-            before = self._kept_bytes()
-            try:
-                if self._request(before):
-                    break
-            except requests.RequestException:
-                if not self._kept_bytes():
-                    self._discard()
-                if self._kept_bytes() <= before:
-                    raise
-        self._part.replace(self._target)
-        self._discard()
+        try:
+            Retrying(retry=retry_if_exception(self._got_further))(self._request)
+            self._part.replace(self._target)
+        finally:
+            if not self._kept_bytes():
+                self._discard()
+
+    def _got_further(self, error: BaseException) -> bool:
+        return isinstance(error, requests.RequestException) and self._kept_bytes() > self._start
 
     def _kept_bytes(self) -> int:
         return self._part.stat().st_size if self._part.exists() and self._version() else 0
@@ -57,8 +56,8 @@ class ResumableDownload:
         self._part.unlink(missing_ok=True)
         self._note.unlink(missing_ok=True)
 
-    def _request(self, start: int) -> bool:
-        """Whether the file is whole. If not, the bytes that were kept are of no use and gone."""
+    def _request(self) -> None:
+        self._start = start = self._kept_bytes()
         # Offsets count the bytes as sent, so they must not be compressed on the way.
         headers = {"Accept-Encoding": "identity"}
         if start:
@@ -73,14 +72,13 @@ class ResumableDownload:
             resumed = bool(start) and answer.status_code in (206, 416)
             if resumed and not self._continues(answer, start):
                 self._discard()
-                return False
+                raise TryAgain
             answer.raise_for_status()
             if not resumed:
                 self._discard()
                 self._note.write_text(json.dumps(_resumable_version(answer)), encoding="utf-8")
             with self._part.open("ab") as stream:
                 _copy(answer, stream)
-        return True
 
     def _continues(self, answer: requests.Response, start: int) -> bool:
         size, validator = self._version()

@@ -1,14 +1,12 @@
 """Which treebanks `elmolex get` trains on for a name, and fetching them."""
 
 import logging
-import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from elmolex.cache import cache_folder
 from elmolex.errors import ElmolexError
-from elmolex.experiments.planning.release import treebank_urls
 from elmolex.experiments.stages.downloads import DownloadTreebank
 from elmolex.file_facts import FileFacts
 from elmolex.formats.files import read_lines
@@ -17,11 +15,10 @@ from elmolex.languages.ud_names import code_for, language_name, language_of, why
 from elmolex.locations import PROJECT
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
 from elmolex.treebanks.credits import forbids_commerce
-from elmolex.treebanks.releases import Released, treebanks_in
+from elmolex.treebanks.releases import REPOSITORY, Released, treebanks_in
 from elmolex.treebanks.survey import survey
 
 log = logging.getLogger(__name__)
-_REPOSITORY = re.compile(r"UD_\w+-\w+")
 _LIKE_SIZE = 2 / 3
 """Free treebanks replace non-commercial ones if they have at least this share of their words."""
 
@@ -88,10 +85,8 @@ def fetch_and_choose(name: str, tag: str, addresses: tuple[str, ...]) -> Choice:
     if pending := [one for one in repositories if not (root / one).exists()]:
         log.info("Fetching %s of Universal Dependencies %s", ", ".join(pending), version)
     for repository in pending:
-        url, *others = treebank_urls(addresses, ud_history.repository_names(repository), tag)
-        stage = DownloadTreebank(
-            url=url, other_urls=tuple(others), wanted=repository, checksums=_sums(repository, tag)
-        )
+        names, sums = ud_history.repository_names(repository), _sums(repository, tag)
+        stage = DownloadTreebank.of(addresses, names, tag, wanted=repository, checksums=sums)
         try:
             stage.execute(root / repository, 1)
         except ElmolexError as error:
@@ -108,7 +103,7 @@ def fetch_and_choose(name: str, tag: str, addresses: tuple[str, ...]) -> Choice:
 
 def _repositories(name: str, tag: str) -> list[str]:
     code, listed = code_for(name), ud_history.listed_in(tag)
-    if not code and _REPOSITORY.fullmatch(name):
+    if not code and REPOSITORY.fullmatch(name):
         return [name]
     if not code:
         raise ElmolexError(why_unknown(name))

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -18,10 +17,9 @@ from elmolex.languages import ud_history
 from elmolex.treebanks import resuming
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, Entry, read_checksums
 from elmolex.treebanks.fetching import NotPublished
-from elmolex.treebanks.releases import Released, release_named_by, treebanks_in
+from elmolex.treebanks.releases import REPOSITORY, Released, release_named_by, treebanks_in
 
 log = logging.getLogger(__name__)
-_REPOSITORY = re.compile(r"UD_\w+-\w+")
 _DOWNLOADS_AT_ONCE = 4
 _CATALOGUE_VERSION = ud_history.version_of(CATALOGUE_RELEASE)
 
@@ -108,7 +106,7 @@ class Release:
             return next((one for one in earlier if name in ud_history.repository_names(one)), None)
         if name in self._catalogue and not self._listed:
             return self._catalogue[name].github_name
-        return name if _REPOSITORY.fullmatch(name) else None
+        return name if REPOSITORY.fullmatch(name) else None
 
     def fetch(self, names: Iterable[str]) -> None:
         """It is an error if no address has one of these, though the release does."""
@@ -163,10 +161,8 @@ class Release:
             note.write_text(addresses, encoding="utf-8")
 
     def _download_one(self, repository: str) -> NotPublished | None:
-        url, *others = self._urls(ud_history.repository_names(repository))
-        stage = DownloadTreebank(url=url, other_urls=tuple(others), wanted=repository)
         try:
-            stage.execute(self._folder(repository), 1)
+            self._stage(repository).execute(self._folder(repository), 1)
         except NotPublished as error:
             if repository not in ud_history.read_listings():
                 hint = unknown_name("repository", repository, ud_history.read_listings())
@@ -184,19 +180,17 @@ class Release:
 
     def _absence_note(self, repository: str) -> tuple[Path, str]:
         """Its path, and its text: the addresses that lack the treebank."""
-        addresses = "".join(
-            f"{url}\n" for url in self._urls(ud_history.repository_names(repository))
-        )
+        addresses = "".join(f"{url}\n" for url in self._stage(repository).urls)
         return self._folder(f"{repository}.absent"), addresses
 
     def _catalogued(self, entry: Entry) -> Released:
         """The catalogue says enough of its files for the download to be a job like any other."""
         sizes = {"train": entry.train_sentences, "dev": entry.dev_sentences, "test": 1}
         names = {split: f"{entry.code}-ud-{split}.conllu" for split, n in sizes.items() if n}
-        url, *others = self._urls([entry.github_name, *ud_history.repository_names(entry.folder)])
-        stage = DownloadTreebank(
-            url=url,
-            other_urls=tuple(others),
+        stage = DownloadTreebank.of(
+            self._config.urls.treebank,
+            [entry.github_name, *ud_history.repository_names(entry.folder)],
+            CATALOGUE_RELEASE,
             wanted=next(iter(names.values())),
             checksums={name: read_checksums().get(name, "") for name in names.values()},
         )
@@ -204,17 +198,9 @@ class Release:
         splits = {split: (folder / name,) for split, name in names.items()}
         return Released(splits, entry.folder, entry.licence, entry.train_sentences)
 
-    def _urls(self, repository_names: list[str]) -> list[str]:
-        return treebank_urls(self._config.urls.treebank, repository_names, self.tag or "")
-
-
-def treebank_urls(templates: Iterable[str], repository_names: list[str], tag: str) -> list[str]:
-    urls = (
-        template.replace("{repository}", name).replace("{release}", tag)
-        for template in templates
-        for name in repository_names
-    )
-    return list(dict.fromkeys(urls))
+    def _stage(self, repository: str) -> DownloadTreebank:
+        addresses, names = self._config.urls.treebank, ud_history.repository_names(repository)
+        return DownloadTreebank.of(addresses, names, str(self.tag), wanted=repository)
 
 
 @contextmanager

@@ -7,11 +7,11 @@ import shutil
 import tarfile
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Self
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.stages.base import Stage
@@ -30,8 +30,9 @@ class Download(Stage):
     other_urls: tuple[str, ...] = ()
     """Tried in turn when `url` fails."""
 
-    def _fetch(self, use: Callable[[Path], object], wanted: str, remedy: str) -> None:
-        fetch([self.url, *self.other_urls], use, wanted, remedy)
+    @property
+    def urls(self) -> list[str]:
+        return [self.url, *self.other_urls]
 
 
 class DownloadTreebank(Download):
@@ -42,9 +43,16 @@ class DownloadTreebank(Download):
     checksums: dict[str, str] = {}
     """Of the files that must be there, by name; empty where it is not known."""
 
+    @classmethod
+    def of(cls, templates: Iterable[str], names: Sequence[str], tag: str, **fields: object) -> Self:
+        """At each address, under each of the names that its repository has had."""
+        filled = (t.replace("{repository}", name) for t in templates for name in names)
+        url, *others = dict.fromkeys(one.replace("{release}", tag) for one in filled)
+        return cls.model_validate({"url": url, "other_urls": others, **fields})
+
     def run(self, output: Path, threads: int) -> None:
         remedy = "set ud_root to a folder that has it"
-        self._fetch(partial(self._unpack, output), self.wanted, remedy)
+        fetch(self.urls, partial(self._unpack, output), self.wanted, remedy)
         log.info("%s: licence %s", self.wanted, licence_in(output) or "as in its LICENSE.txt")
 
     def _unpack(self, output: Path, archive: Path) -> None:
@@ -100,7 +108,7 @@ class DownloadLexicon(Download):
 
     def run(self, output: Path, threads: int) -> None:
         remedy = "set lexicon_dir to a folder of lexicons, or download to []"
-        self._fetch(partial(self._unpack, output), self.pattern, remedy)
+        fetch(self.urls, partial(self._unpack, output), self.pattern, remedy)
 
     def _unpack(self, output: Path, archive: Path) -> None:
         with zipfile.ZipFile(archive) as members:
@@ -131,7 +139,7 @@ class DownloadVectors(Download):
 
     def execute(self, output: Path, threads: int) -> None:
         remedy = "set vectors_dir to a folder of vectors, or download to []"
-        self._fetch(partial(self._link, output), output.name, remedy)
+        fetch(self.urls, partial(self._link, output), output.name, remedy)
 
     def _link(self, output: Path, vectors: Path) -> None:
         with vectors.open("rb") as lines:
