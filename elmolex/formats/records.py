@@ -19,6 +19,7 @@ _DELIMITERS = ",;\t|"
 # No text holds NUL, so a table of one column is never cut.
 _NO_DELIMITER = "\0"
 _NO_HEADER = " or, if this row is data, add a header row that names the columns"
+_STRAY_QUOTE = "take a quote out, or save the table as JSON Lines"
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _BRACKET = re.compile(r"[\[\]{}]")
 
@@ -142,6 +143,8 @@ def read_delimited(chunks: Iterable[str], source: str, columns: Columns) -> Iter
     text_at, id_at = columns.find(names, source, header.line, _NO_HEADER)
     padded = bool(re.search(f"[{header.delimiter}] ", header.text))
     again = names if len(names) > 1 else None
+    # The first row with a bare quote, as no program that quotes cells writes, and of several lines.
+    unquoted = spanning = ""
     while True:
         lines.next_record()
         if (cells := _next_row(lines, header.delimiter, padded)) is None:
@@ -152,10 +155,16 @@ def read_delimited(chunks: Iterable[str], source: str, columns: Columns) -> Iter
         if cause := _misfit(cells, header, text_at, id_at, lines.record):
             hint = f"a cell that holds {header.delimiter!r} or a line break must be in quotes"
             raise lines.error(f"{cause}; {hint}")
-        if len(lines.record) > 1 and _could_be_rows(lines.record, header):
+        if len(lines.record) > 1:
             last = lines.number + len(lines.record) - 1
-            cause = f"a quote opens here and closes on line {last}, so these are one row or several"
-            raise lines.error(f"{cause}; take a quote out, or save the table as JSON Lines")
+            span = f"a quote opens here and closes on line {last}, so these are one row or several"
+            if _could_be_rows(lines.record, header, text_at):
+                raise lines.error(f"{span}; {_STRAY_QUOTE}")
+            spanning = spanning or str(lines.error(span))
+        elif any(cell.replace('"', '""') not in lines.record[0] for cell in cells if '"' in cell):
+            unquoted = unquoted or f"line {lines.number} has a quote in a cell that is not quoted"
+        if spanning and unquoted:
+            raise ElmolexError(f"{spanning}, as {unquoted}; {_STRAY_QUOTE}")
         yield Record(lines.number, "" if id_at is None else cells[id_at].strip(), cells[text_at])
 
 
@@ -186,14 +195,22 @@ def _misfit(
     return None
 
 
-def _could_be_rows(record: list[str], header: _Header) -> bool:
+def _could_be_rows(record: list[str], header: _Header, text_at: int) -> bool:
     """In a table that was written with no quoting, two stray quotes look like those of one cell."""
-    first, second, last = (record[at].split(header.delimiter) for at in (0, 1, -1))
-    if min(len(first), len(last)) < max(2, len(header.names)):
+    rows = [line.rstrip("\r\n").split(header.delimiter) for line in record if line.strip()]
+    first, second, last, width = rows[0], rows[1], rows[-1], len(header.names)
+    if min(len(first), len(last)) < max(2, width):
         return False
-    # Prose has commas, so in CSV it takes more: the next line has the next row's number.
+
+    def outline(row: list[str]) -> list[object]:
+        others = row[:text_at] + row[len(row) - (width - 1 - text_at) :]
+        kinds = ((bool(one), " " in one, any(map(str.isdigit, one))) for one in others)
+        return [row[text_at][:1] == " ", *kinds]
+
+    # Prose has commas, so in CSV it takes more: the next row's number, or cells like the first's.
     numbered = first[0].isdecimal() and len(first[0]) < 20 and second[0] == str(int(first[0]) + 1)
-    return numbered or header.delimiter == "\t"
+    alike = all(len(row) >= width and outline(row) == outline(first) for row in rows)
+    return numbered or alike or header.delimiter == "\t"
 
 
 def _find_header(lines: _Lines, columns: Columns) -> _Header | None:

@@ -70,6 +70,11 @@ def test_a_quoted_text_is_in_no_doubt(row):
     assert read(f"id,text,lang\n{row}\n") == [("1", "Bien, llovió.")]
 
 
+@pytest.mark.parametrize("text", ["Hola,\nGracias, Ana", "Son\n2,5 km", "Ven\nya mismo,por favor"])
+def test_prose_with_commas_and_line_breaks_is_one_cell(text):
+    assert read(f'id,text\nana,"{text}"\nluz,"Un ""sí"""\n') == [("ana", text), ("luz", 'Un "sí"')]
+
+
 def test_tables_without_quoting():
     rows = [("1", '"Ven," dijo.'), ("2", '"Sin fin'), ("3", "Hoy")]
     assert read("id\ttext\n" + "".join(f"{i}\t{text}\n" for i, text in rows)) == rows
@@ -95,6 +100,10 @@ def test_json_numbers_stay_as_written():
         ('id\ttext\n1\t"No\n\n2\tSí\n3\tDe 5"\n', {}, "line 2: a quote .* closes on line 5"),
         ('text\tid\n"No\t1\nDe 5"\t2\n', {}, "line 2: a quote .* closes on line 3"),
         ('id,text\n1,"No\n2,Sí\n3,De 5"\n', {}, "line 2: a quote .* closes on line 4"),
+        ('by,text\nana,"No, no\n\nluz,Sí\neva,De 5"\n', {}, "line 2: a quote .* on line 5"),
+        ('text;id\n"No;k7\nDe 5";k31\n', {}, "line 2: a quote .* closes on line 3"),
+        ('text\n"No\nDe 5"\nUn "sí"\n', {}, "line 2: a quote .* line 3.* as line 4 has a quote"),
+        ('text\nUn "sí"\n"No\nDe 5"\n', {}, "line 3: a quote .* line 4.* as line 2 has a quote"),
         (CSV + "no.\n", {}, "line 7: the header has 3 cells, and this row has 1"),
         (CSV + '4,1813,"Hoy\n5,1813,No\n', {}, "line 7: a quoted cell is not closed"),
         (JSON_LINES + '{"body": "a"}', {}, "line 4: no column 'text' among 'body'"),
