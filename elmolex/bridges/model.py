@@ -12,7 +12,7 @@ from elmolex.bridges.document import Document
 from elmolex.choices import InputKind, Precision, StopAfter, TokenSeparator
 from elmolex.errors import ElmolexError, error_at
 from elmolex.formats.sentence import Sentence
-from elmolex.formats.sniffing import NOT_TEXT, is_annotated
+from elmolex.formats.sniffing import NOT_TEXT, is_annotated, refusing_losses
 from elmolex.formats.sources import Source
 from elmolex.pipeline import sharing
 from elmolex.pipeline.documents import annotate_documents
@@ -186,5 +186,7 @@ def _source(given: _Text, kind: InputKind | None) -> Source:
         raise error_at(name, line, f"{what} at character {found.start()}")
     if kind not in ("text", "conllu") and is_annotated(text.removeprefix("\ufeff")):
         raise ElmolexError(f'{name}: is CoNLL-U or the like; say input="conllu", or input="text"')
+    if not kind:
+        (text,) = refusing_losses([text], name, 'input="text"')
     source = Source.of_text(text, kind or "text", name, str(given.id) if given.has_id else None)
     return replace(source, number=given.id) if isinstance(given.id, int) else source

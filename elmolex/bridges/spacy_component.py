@@ -23,7 +23,8 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         """The model makes its own batches. A text that is skipped is passed on as it came."""
         docs, ahead = tee(docs)
-        for document in self._model.parse_many((d.text for d in ahead), skip_unreadable=self._skip):
+        texts = (doc.text for doc in ahead)
+        for document in self._model.parse_many(texts, input="text", skip_unreadable=self._skip):
             given = next(docs)
             yield given if document.error else _with_marks_of(given, document.to_spacy(given.vocab))
 

@@ -127,7 +127,7 @@ def parse(
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision, plugins=tuple(plugins or ()))
         pipeline = Pipeline(find_model(model), compute)
-        listed = [abbreviations] if abbreviations else []
+        listed = map(Path, filter(None, [abbreviations, *compute.plugins]))
         refuse_overwriting(output, [*paths, *listed, *model_files(pipeline.path)])
         sources = inputs.sources(Reader(pipeline, options).check)
         annotated = annotate_documents(pipeline, sources, options, len(found) > 1, compute.workers)

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from elmolex.formats.files import COMPRESSED
 from elmolex.formats.sentence import Sentence
 
 _LONG_BYTES, _LONG_WORDS = 50_000, 10_000
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def _total_bytes(paths: Sequence[Path]) -> int | None:
     """`None` where only reading the input would tell."""
-    if all(path.is_file() and path.suffix not in _COMPRESSED for path in paths):
+    if all(path.is_file() and path.suffix not in COMPRESSED for path in paths):
         return sum(path.stat().st_size for path in paths)
     return None
 

@@ -57,7 +57,7 @@ def review(
             check_writable(output.absolute().parent)
         folder, start = (find_model(name) if name else None for name in (model, start_from))
         models = [path for one in (folder, start) if one for path in model_files(one)]
-        refuse_overwriting(output, filter(None, [file, lexicon, *models]))
+        refuse_overwriting(output, map(Path, filter(None, [file, lexicon, system, *models])))
         options = FoldOptions(folds, system, assignments or (), start, lexicon, seed)
         found = review_file(
             file,

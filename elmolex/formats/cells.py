@@ -6,6 +6,7 @@ from elmolex.formats.sentence import Row, Sentence, split_items
 
 PREDICTED = "Predicted"
 """The key in MISC that lists the cells which a model filled."""
+ARC_CONFIDENCE = "ArcConfidence"
 TAGS, ARC = ("lemma", "upos", "xpos", "feats"), ("head", "deprel")
 MAY_BE_EMPTY = ("xpos", "feats")
 

@@ -6,11 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from elmolex.errors import ElmolexError, error_at
-from elmolex.formats.files import display_name, read_lines
+from elmolex.formats.files import display_name, read_lines, suffix_of
 from elmolex.formats.layouts import COLUMNS, DECLARATION, Declared, Layout, layout_of
 from elmolex.formats.sentence import Sentence, check_length
 
-_NAME = re.compile(r"\.(conll(u|up|x|06|09|2009)?|cupt)(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_SUFFIXES = ("conll", "conllu", "conllup", "conllx", "conll06", "conll09", "conll2009", "cupt")
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
 # A quoted comment or id; a quote or a comma in quotes as the form; or quoted FEATS.
 _QUOTED = re.compile(r'''"[#0-9]|[^\t]*\t *(""""|",") *\t|([^\t]*\t){5} *"[^\t]{2}''')
@@ -20,7 +20,7 @@ _TRIMMED_COMMENT = re.compile(r"#\s*(sent_id|text|newdoc|newpar)(\s|=|$)")
 
 def is_conllu(path: Path) -> bool:
     """Whether a file is named as CoNLL-U or one of its relatives is."""
-    return bool(_NAME.search(path.name))
+    return suffix_of(path) in _SUFFIXES
 
 
 def read_conllu(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:

@@ -21,6 +21,7 @@ from elmolex.errors import ElmolexError, error_at
 
 STANDARD_INPUT = Path("-")
 MAX_LINE_CHARACTERS = 10_000_000
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _CHUNK_BYTES = 1 << 16
 _OPTION = "--encoding (in a config, `encoding`)"
 RESOURCE_OPTION = (
@@ -32,6 +33,12 @@ _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
 
 def display_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and apart from any compression."""
+    name = Path(path.name.lower())
+    return (name.with_suffix("") if name.suffix in COMPRESSED else name).suffix[1:]
 
 
 def read_chunks(

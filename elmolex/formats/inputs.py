@@ -13,7 +13,13 @@ from elmolex.choices import InputKind
 from elmolex.errors import ElmolexError
 from elmolex.formats import sniffing
 from elmolex.formats.conllu import is_conllu
-from elmolex.formats.files import STANDARD_INPUT, display_name, file_identity, read_chunks
+from elmolex.formats.files import (
+    STANDARD_INPUT,
+    display_name,
+    file_identity,
+    read_chunks,
+    suffix_of,
+)
 from elmolex.formats.pipes import LINE, Pipe, Readiness, in_parts, standard_input_readiness
 from elmolex.formats.records import Columns, read_delimited, read_json_lines
 from elmolex.formats.sources import Source
@@ -25,6 +31,7 @@ _READERS = {
     "csv": read_delimited, "tsv": read_delimited,
     "jsonl": read_json_lines, "ndjson": read_json_lines,
 }  # fmt: skip
+_AS_TEXT = "--input text (in a config, `input: text`)"
 _ADVICE = {
     sniffing.TABLE: "name its column of texts with --text-column",
     sniffing.JSON: "write one object on each line and name its key with --text-column",
@@ -157,7 +164,7 @@ class Inputs:
         return bool(self.columns) and not file.in_folder and not is_conllu(file.path)
 
     def _is_table(self, file: InputFile, head: str) -> bool:
-        named = sniffing.suffix_of(file.path) in _READERS and bool(self.columns or not self.kind)
+        named = suffix_of(file.path) in _READERS and bool(self.columns or not self.kind)
         return (named or self._has_columns(file)) and not sniffing.is_annotated(head)
 
     def _document(
@@ -171,11 +178,12 @@ class Inputs:
         if kind not in ("text", "conllu"):
             _refuse_annotation(head, name)
             # With --input lines, a table's name leaves open whether its lines or cells are meant.
-            in_doubt = not kind or sniffing.suffix_of(file.path) in _READERS
+            in_doubt = not kind or suffix_of(file.path) in _READERS
             if in_doubt and (found := sniffing.format_by_start(head)):
                 raise _not_prose(file.path, f"starts as {found}", found)
-        if not kind and not trial:
-            chunks = sniffing.warning_of_columns(chunks, name)
+        if not kind:
+            chunks = sniffing.refusing_losses(chunks, name, _AS_TEXT)
+            chunks = chunks if trial else sniffing.warning_of_columns(chunks, name)
         return Source(chunks, kind or "text", name, file.id)
 
     def _records(
@@ -183,13 +191,15 @@ class Inputs:
     ) -> Iterator[Source]:
         name, has_text = display_name(file.path), False
         unnamed = read_json_lines if head.lstrip("[ \t\r\n")[:1] == "{" else read_delimited
-        read = _READERS.get(sniffing.suffix_of(file.path), unnamed)
+        read = _READERS.get(suffix_of(file.path), unnamed)
         for line, given, text in read(chunks, name, self.columns or Columns()):
             has_text = has_text or bool(text.strip())
             place = f"{file.id}:{line}" if file.id else str(line)
             cell = f"{name}, the text on line {line}"
             if self.kind not in ("text", "conllu"):
                 _refuse_annotation(text, cell)
+            if not self.kind:
+                (text,) = sniffing.refusing_losses([text], cell, f"--text-column with {_AS_TEXT}")
             yield Source.of_text(text, self.kind or "text", cell, given or place)
         if not has_text and not trial:
             log.warning("%s: no row has any text", name)
@@ -203,7 +213,7 @@ def unreadable(faults: Sequence[ElmolexError], option: str | None) -> ElmolexErr
 
 def _not_prose(path: Path, cause: str, found: str) -> ElmolexError:
     advice = _ADVICE.get(found, "save it as plain text or CSV")
-    otherwise = "or say --input text (in a config, `input: text`) to parse it, markup and all"
+    otherwise = f"or say {_AS_TEXT} to parse it, markup and all"
     return ElmolexError(f"{display_name(path)}: {cause}, not as prose; {advice}, {otherwise}")
 
 

@@ -1,26 +1,23 @@
 """Annotated sentences as the text of a file."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import get_args
 
 from xopen import xopen
 
-from elmolex.choices import OutputFormat
+from elmolex.choices import OutputFormat, TableFormat
 from elmolex.formats.epe import to_epe
-from elmolex.formats.files import written_whole
+from elmolex.formats.files import suffix_of, written_whole
 from elmolex.formats.layouts import declaration, to_conllu_plus
 from elmolex.formats.sentence import Sentence
 from elmolex.formats.word_table import table_header, to_table
 
-_TABLE_NAME = re.compile(r"\.(tsv|csv|jsonl)(\.(gz|bz2|xz))?$")
-
 
 def format_of(path: Path | None) -> OutputFormat:
     """The format that a file's name asks for."""
-    found = _TABLE_NAME.search(path.name.lower()) if path else None
-    return cast(OutputFormat, found[1]) if found else "conllu"
+    suffix = suffix_of(path).replace("ndjson", "jsonl") if path else ""
+    return next((table for table in get_args(TableFormat) if table == suffix), "conllu")
 
 
 def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterator[str]:

@@ -40,9 +40,10 @@ class Row:
     def space_after(self) -> bool:
         return "SpaceAfter=No" not in self.misc.split("|")
 
-    def set_misc(self, key: str, value: str) -> None:
+    def set_misc(self, key: str, value: str | None) -> None:
+        """`None` takes the key out."""
         kept = [item for item in split_items(self.misc) if item.partition("=")[0] != key]
-        self.misc = "|".join([*kept, f"{key}={value}"])
+        self.misc = "|".join(kept if value is None else [*kept, f"{key}={value}"]) or "_"
 
 
 @dataclass(slots=True)

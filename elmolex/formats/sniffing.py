@@ -2,12 +2,20 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from elmolex.errors import error_at
+from elmolex.formats.files import suffix_of
+
 log = logging.getLogger(__name__)
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+LOST_CHARACTER = re.compile("\ufffd")
+LOSS = (
+    "the first U+FFFD, which stands where a program that misread the text's encoding lost a "
+    "character, and which UD's validator faults; if you can, export the text again from its source"
+)
 _LONGEST_HEAD = 1 << 16
 # Comments and blank lines, then a comment that only a treebank has, or its first row. The rows
 # that a spreadsheet has quoted, or an editor has aligned with spaces, count too.
@@ -38,10 +46,12 @@ _SUFFIXES = {
     "a spreadsheet": "xls xlsx ods", "Parquet": "parquet", "an archive": "zip tar tgz",
     "a notebook": "ipynb", "e-mail": "eml mbox",
 }  # fmt: skip
+_NAME = r"(?! )[^,;|\t\r\n]{0,40}+"
 _STARTS = {
-    TABLE: r"""(?=[^\n]*[,;\t])(?:[\w"]*+[,;\t])*"?text"?(?:[,;\t][\w"]*+)*+\r?\n""",
+    TABLE: rf"""(?=[^\n]*[,;|\t])(?:{_NAME}[,;|\t])*"?text"?(?:[,;|\t]{_NAME})*+\r?\n""",
     JSON: r"""(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:|\[\s*+"[^"\n]*+",\s*+["]""",
-    "HTML": r"<(?:!doctype html|html|head|body|div|p)[\s>]",
+    "HTML": r"(?:<!--(?s:.*?)-->\s*+)*+"
+    r"<(?:!doctype html|html|head|meta|body|main|article|section|div|p|h[1-6]|[ou]l|table)[\s>]",
     "XML": r"<(?:\?xml|!doctype|tei|doc)[\s>]",
     "subtitles": r"WEBVTT\s|\d++\s++[\d:]++[,.]\d++ --> ",
     "RTF": r"\{\\rtf",
@@ -65,11 +75,6 @@ def is_annotated(head: str) -> bool:
     return bool(_ANNOTATED.match(head, 0, _LONGEST_HEAD))
 
 
-def suffix_of(path: Path) -> str:
-    """In lower case, and apart from any compression."""
-    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name.lower())).suffix[1:]
-
-
 def format_by_name(path: Path) -> str | None:
     """A format that holds more than text, and is not read."""
     suffix = suffix_of(path)
@@ -82,16 +87,30 @@ def format_by_start(head: str) -> str | None:
     return next((name for name, start in _STARTS.items() if re.match(start, head, re.I)), None)
 
 
+def watched(
+    chunks: Iterable[str], pattern: re.Pattern[str], tell: Callable[[int], None], line: int = 1
+) -> Iterator[str]:
+    """Pass text on, and tell the line of the pattern's first match."""
+    for chunk in (chunks := iter(chunks)):
+        if found := pattern.search(chunk):
+            tell(line + chunk.count("\n", 0, found.start()))
+            yield from chain([chunk], chunks)
+        else:
+            line += chunk.count("\n")
+            yield chunk
+
+
 def warning_of_columns(chunks: Iterable[str], name: str) -> Iterator[str]:
     """Pass prose on, and warn once if some of it looks like annotation in columns."""
-    chunks, line = iter(chunks), 1
-    for chunk in chunks:
-        if found := _COLUMNS.search(chunk):
-            line += chunk.count("\n", 0, found.start())
-            cause = "this looks like annotation in columns, and is parsed as prose"
-            log.warning("%s, line %d: %s; say --input conllu or --input text", name, line, cause)
-            yield chunk
-            break
-        line += chunk.count("\n")
-        yield chunk
-    yield from chunks
+    cause = "this looks like annotation in columns, and is parsed as prose"
+    message = f"%s, line %d: {cause}; say --input conllu or --input text"
+    return watched(chunks, _COLUMNS, lambda line: log.warning(message, name, line))
+
+
+def refusing_losses(chunks: Iterable[str], name: str, option: str) -> Iterator[str]:
+    """Pass on text that has lost no character. `option` has it parsed all the same."""
+
+    def refuse(line: int) -> None:
+        raise error_at(name, line, f"{LOSS}, or say {option} to parse it as it is")
+
+    return watched(chunks, LOST_CHARACTER, refuse)

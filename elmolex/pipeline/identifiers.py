@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from elmolex.formats.normal_form import normalize
-from elmolex.formats.sentence import Sentence, split_items
+from elmolex.formats.sentence import Sentence
 from elmolex.formats.sources import Source
 
 log = logging.getLogger(__name__)
@@ -62,8 +62,7 @@ class Identifier:
             if marks_document and to_the_end and sentence is sentences[-1]:
                 # UD forbids SpaceAfter=No before the start of another document.
                 *_, last = sentence.tokens()
-                kept = [item for item in split_items(last.row.misc) if item != "SpaceAfter=No"]
-                last.row.misc = "|".join(kept) or "_"
+                last.row.set_misc("SpaceAfter", None)
             sentence.document, sentence.number = self._document, self._in_document
             name = self._document or str(source.number or "")
             sentence.table_number = max(sentence.number, self._in_table.get(name, 0) + 1)

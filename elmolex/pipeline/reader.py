@@ -8,9 +8,10 @@ from functools import partial
 
 from elmolex.choices import InputKind
 from elmolex.errors import ElmolexError
-from elmolex.formats.cells import ARC, TAGS, blank_predicted
+from elmolex.formats.cells import ARC, ARC_CONFIDENCE, TAGS, blank_predicted
 from elmolex.formats.checks import with_sound_arcs
 from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
+from elmolex.formats.sniffing import LOSS, LOST_CHARACTER, watched
 from elmolex.formats.sources import Source
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.pipeline import Pipeline
@@ -21,7 +22,6 @@ from elmolex.segmentation.text import read_lines, read_text, without_endless_tok
 from elmolex.segmentation.units import BYTE_ORDER_MARK
 
 log = logging.getLogger(__name__)
-_REPLACEMENT_CHARACTER = "\ufffd"
 _INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
     "abbreviations": ("text", "lines"),
     "join_hyphens": ("text",),
@@ -59,10 +59,10 @@ class Reader:
                 flag, wanted = name.replace("_", "-"), " or ".join(kinds)
                 cause = f"--{flag} is for --input {wanted}, and this is read as {source.kind}"
                 raise ElmolexError(f"{source.name}: {cause}")
-        source = replace(source, chunks=self._noting_lost_characters(source))
+        warn = partial(self._warn_of_loss, source.name)
+        source = replace(source, chunks=watched(source.chunks, LOST_CHARACTER, warn, source.line))
         if source.kind == "conllu" and not (options.keep_heads or options.stops_early):
-            sentences = map(self._with_what_is_kept, source.read_conllu())
-            return map(self._without_enhanced_graph, sentences)
+            return map(self._for_new_tree, self._read_conllu(source))
         return self._read(source)
 
     def check(self, source: Source) -> None:
@@ -76,7 +76,7 @@ class Reader:
 
     def _read(self, source: Source) -> Reading:
         if source.kind == "conllu":
-            return map(self._with_what_is_kept, source.read_conllu())
+            return self._read_conllu(source)
         if source.kind == "text":
             hyphenated = self._pipeline.hyphenated if self._options.join_hyphens else None
             chunks = without_endless_tokens(source.chunks, source.name, source.line)
@@ -84,34 +84,27 @@ class Reader:
         segmenter = self._of_lines if source.kind == "lines" else self._of_tokens
         return read_lines(source.chunks, source.name, segmenter, source.line)
 
-    def _with_what_is_kept(self, sentence: Sentence) -> Sentence:
+    def _read_conllu(self, source: Source) -> Iterator[Sentence]:
         """A cell that is marked as predicted is no annotation, and is predicted again."""
-        if kept := TAGS * self._options.keep_tags + ARC * self._options.keep_heads:
-            blank_predicted([sentence], kept)
-        return with_sound_arcs(sentence) if self._options.keep_heads else sentence
+        for sentence in source.read_conllu():
+            if kept := TAGS * self._options.keep_tags + ARC * self._options.keep_heads:
+                blank_predicted([sentence], kept)
+            yield with_sound_arcs(sentence) if self._options.keep_heads else sentence
 
-    def _noting_lost_characters(self, source: Source) -> Iterator[str]:
-        line = source.line
-        for chunk in source.chunks:
-            before, found, _ = chunk.partition(_REPLACEMENT_CHARACTER)
-            line += before.count("\n")
-            if found and not self._warned:
-                self._warned = True
-                log.warning(
-                    "%s, line %d: the first U+FFFD, which stands where a program that misread the "
-                    "text's encoding lost a character. It is kept, and UD's validator faults it; "
-                    "if you can, export the text again from its source",
-                    source.name,
-                    line,
-                )
-            yield chunk
+    def _warn_of_loss(self, name: str, line: int) -> None:
+        if not self._warned:
+            self._warned = True
+            log.warning("%s, line %d: %s", name, line, LOSS)
 
-    def _without_enhanced_graph(self, sentence: Sentence) -> Sentence:
+    def _for_new_tree(self, sentence: Sentence) -> Sentence:
+        """Without the enhanced graph and the confidence that go with its old one."""
         rows = [row for row in sentence.rows if "." not in row.id]
         self._dropped_nodes += len(sentence.rows) - len(rows)
         for row in rows:
             self._dropped_deps += row.deps != "_"
             row.deps = "_"
+            if ARC_CONFIDENCE in row.misc:
+                row.set_misc(ARC_CONFIDENCE, None)
         sentence.rows = rows
         return sentence
 

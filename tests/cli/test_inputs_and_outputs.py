@@ -65,12 +65,15 @@ def test_a_table_is_prose_only_on_request(parse, tmp_path):
     assert "year" in result.stdout and not result.stderr
     for refused in (parse(input=CSV), parse(input=JSON_LINES), parse("a.csv", "--input", "lines")):
         assert refused.exit_code == 1 and "--text-column" in refused.stderr and not refused.stdout
+    for header in ("id,first name,text", "Unnamed: 0|text"):
+        assert "--text-column" in parse(input=f"{header}\nHola\n").stderr
     assert parse("--input", "tokens", input="Un\ttext\tmás\n").exit_code == 0
 
 
 MARKUP = {
     "a.json": ("JSON", '[\n {"text": "Hola"}\n]'),
     "a.HTML": ("HTML", "<!DOCTYPE html>\n<p>Hola <b>tú</b>"),
+    "a.htm": ("HTML", "<!-- saved\n-->\n<h1>Hola</h1>"),
     "a.xml": ("XML", '<?xml version="1.0"?><a>Hola</a>'),
     "a.srt": ("subtitles", "1\r\n00:00:01,000 --> 00:00:02,000\r\nHola"),
     "a.vtt": ("subtitles", "WEBVTT\n\nHola"),
@@ -132,13 +135,36 @@ def test_what_is_dropped_or_was_lost_is_told(parse):
     assert "line 2: the first U+FFFD" in parse(input="Un\ncaf\ufffd").stderr
 
 
+def test_text_that_has_lost_a_character_is_parsed_only_on_request(parse, model, tmp_path):
+    table = write(tmp_path / "a.csv", "text\nUn\ncaf\ufffd\n"), "--text-column", "text"
+    for arguments in (table, [write(tmp_path / "a", "Un\n\ncaf\ufffd")]):
+        refused, asked = parse(*arguments), parse(*arguments, "--input", "text")
+        assert refused.exit_code == 1 and "line 3" in refused.stderr and not refused.stdout
+        assert asked.exit_code == 0 and "U+FFFD" in asked.stderr and "\ufffd" in asked.stdout
+    assert "skipped 1 of 2" in parse("a", write(tmp_path / "b", "Un"), "--skip-unreadable").stderr
+    (skipped,) = model.parse_many(["caf\ufffd"], skip_unreadable=True)
+    assert 'input="text"' in skipped.error and model.parse("caf\ufffd", input="text")
+
+
+def test_an_old_arcs_confidence_goes_with_it(parse):
+    given = conllu("1 a _ _ _ _ 0 root _ ArcConfidence=0.125|Gloss=to")
+    assert sentences_of(parse(input=given).stdout)[0].words[0].misc == "Gloss=to"
+    assert "ArcConfidence=0.125" in parse("--stop-after", "tag", input=given).stdout
+
+
+def test_a_plugin_is_an_input_too(parse, tmp_path):
+    plugin = write(tmp_path / "mine.py", "MINE = 1\n")
+    assert parse("--plugin", plugin, "-o", plugin, input="Un").exit_code == 1
+    assert plugin.read_text() == "MINE = 1\n"
+
+
 def test_spaces_that_are_not_nfc_are_escaped(parse, tmp_path):
     output = parse(input="a\u2000b\u2001\u00a0\u00a0c").stdout
     assert "SpacesAfter=\\u2000\n" in output and "=\\u2001\u00a0\\u00A0\n" in output
     assert validation_errors(write(tmp_path / "out", output)) == []
 
 
-@pytest.mark.parametrize("name", ["words.csv", "words.tsv.gz", "words.jsonl"])
+@pytest.mark.parametrize("name", ["words.csv", "words.tsv.gz", "words.jsonl", "words.ndjson"])
 def test_the_outputs_name_chooses_a_table_that_equals_to_pandas(
     cli, model, model_folder, tmp_path, name
 ):
@@ -146,7 +172,7 @@ def test_the_outputs_name_chooses_a_table_that_equals_to_pandas(
     cli("parse", model_folder, write(tmp_path / "a.csv", CSV), "-o", path, "--threads", 1)
     pairs = [(text, name) for name, text in ROWS]
     expected = pandas.concat([d.to_pandas() for d in model.parse_many(pairs)], ignore_index=True)
-    if name.endswith("jsonl"):
+    if name.endswith(("jsonl", "ndjson")):
         written = pandas.read_json(path, lines=True, dtype=False)
     else:
         written = pandas.read_csv(path, sep="\t" if "tsv" in name else ",", dtype={"sent_id": str})
