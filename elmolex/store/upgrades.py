@@ -72,11 +72,15 @@ def upgraded_score(stored: Stored) -> Stored:
         "seeded": not is_external and bool(has_network or settings.get("word2vec")),
         # Only our own systems were once timed without their start-up.
         "timed": "process" if is_external else None,
+        "joint": _is_joint(settings),
         "unread": _unread_files(score),
     }
     if "check_transformer" in rules and not score.get("pretrained"):
         model = PurePath((settings.get("transformer") or {}).get("model", "a transformer"))
         score["pretrained"] = [model.name if model.is_absolute() else model.as_posix()]
+    if "negation" in score:
+        # The scope words that a sentence break cut off were once left out of the gold annotation.
+        score["negation"] = {"whole_gold": False} | score["negation"]
     # Before `modules`, one fingerprint of the whole package was all that told code apart.
     if "code" in score and not score.get("modules"):
         implied["whole_code"] = [score["code"], *score.get("training_code", ())]
