@@ -186,7 +186,7 @@ def test_a_job_survives_signals(tmp_path):
             assert job.returncode in (-number, 128 + number)
             assert checkpoint.exists() and not output.exists()
         assert "resuming in epoch" in start(output).communicate()[1]
-        start(unbroken := tmp_path / "unbroken").communicate()
+        stage.execute(unbroken := tmp_path / "unbroken", 1)
         assert not checkpoint.parent.exists()
         (weights,) = (path.relative_to(unbroken) for path in unbroken.rglob("*.safetensors"))
         assert (output / weights).read_bytes() == (unbroken / weights).read_bytes()
