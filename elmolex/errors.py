@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 
 class ElmolexError(Exception):
@@ -22,6 +23,14 @@ def naming(path: object) -> Iterator[None]:
         if error.strerror and not error.filename:
             error.filename = str(path)
         raise
+
+
+def require_module(module: str, extra: str, user: str) -> None:
+    if not find_spec(module):
+        raise ElmolexError(
+            f"{user} needs the extra `{extra}`, and {module} is not installed; "
+            f"in ELMoLex's source folder, run: pip install '.[{extra}]'"
+        )
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:

@@ -1,13 +1,12 @@
 """What the Python API returns: a parsed text, and its other forms."""
 
 from collections.abc import Hashable, Iterable
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, SupportsIndex, overload
 
 from conllu.models import SentenceList, TokenList
 
 from elmolex.bridges.token_lists import Origin, from_token_list, origin_of, to_token_list
-from elmolex.errors import ElmolexError
+from elmolex.errors import require_module
 from elmolex.formats.epe import to_epe
 from elmolex.formats.output import render
 from elmolex.formats.sentence import Sentence
@@ -86,9 +85,7 @@ class Document(SentenceList):
 
     def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
         """The same text and analysis as a spaCy `Doc`. It needs the extra `spacy`."""
-        if not find_spec("spacy"):
-            how = "in ELMoLex's source folder, run: pip install '.[spacy]'"
-            raise ElmolexError(f"to_spacy needs the extra `spacy`; {how}")
+        require_module("spacy", "spacy", "to_spacy")
         from elmolex.bridges.spacy_doc import to_doc
 
         return to_doc([sentence for _, sentence in self._sentences()], self._origin.text, vocab)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from elmolex.cli.options import Device, Threads
+from elmolex.cli.options import Assignments, Device, Threads, Verbose
 from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
@@ -18,9 +18,7 @@ def get(
     system: Annotated[
         str | None, Option(help="A system, or a YAML file that adapts one.  [default: fast]")
     ] = None,
-    assignments: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
-    ] = None,
+    assignments: Assignments = None,
     ud_root: Annotated[
         Path | None, Option(help="An unpacked release, or one treebank's folder; fetch nothing.")
     ] = None,
@@ -37,7 +35,7 @@ def get(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the cached model.")] = False,
     threads: Threads = None,
     device: Device = "cpu",
-    verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Fetch a language's treebanks, train a model, and cache it under that name."""
     from elmolex.experiments.single import cached_models, getting

@@ -12,6 +12,11 @@ Device = Annotated[str, Option(help="Where the networks run: cpu, cuda, cuda:1 o
 PrecisionOption = Annotated[
     Precision, Option(help="Of the networks; auto takes the fastest that suits the device.")
 ]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
+]
+Seed = Annotated[int, Option(min=0, help="Fixes the result on the same CPU.")]
+Verbose = Annotated[bool, Option("--verbose", help="Show every epoch of every job.")]
 Plugins = Annotated[
     list[str] | None,
     Option("--plugin", help="Your file or module that adds a feature or a head. Repeatable."),

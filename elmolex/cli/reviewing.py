@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from elmolex.cli.options import Device, Encoding, Plugins, Threads
+from elmolex.cli.options import Assignments, Device, Encoding, Plugins, Seed, Threads
 from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
@@ -34,10 +34,8 @@ def review(
         str | None, Option("--from", metavar="MODEL", help="Start the folds from this model.")
     ] = None,
     lexicon: Annotated[Path | None, Option(help="A lexicon for the folds.")] = None,
-    assignments: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
-    ] = None,
-    seed: Annotated[int, Option(min=0, help="Fixes the result on the same CPU.")] = 1,
+    assignments: Assignments = None,
+    seed: Seed = 1,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "cpu",

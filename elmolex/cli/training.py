@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from elmolex.cli.options import Device, Encoding, Threads
+from elmolex.cli.options import Assignments, Device, Encoding, Seed, Threads, Verbose
 from elmolex.processes import all_cores
 from elmolex.reporting import reported
 
@@ -46,10 +46,8 @@ def train(
     language: Annotated[
         str | None, Option(help="[default: a UD code that starts --train's name]")
     ] = None,
-    assignments: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a system setting.")
-    ] = None,
-    seed: Annotated[int, Option(min=0, help="Fixes the result on the same CPU.")] = 1,
+    assignments: Assignments = None,
+    seed: Seed = 1,
     encoding: Encoding = "utf-8",
     resource_encoding: Annotated[
         str | None, Option(help="If that of the lexicon and vectors is not --encoding.")
@@ -57,7 +55,7 @@ def train(
     threads: Threads = None,
     device: Device = "cpu",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
-    verbose: Annotated[bool, Option("--verbose", help="Show every epoch of every job.")] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Train a model on your own treebank."""
     from elmolex.experiments.config.experiment import assigned

@@ -11,7 +11,7 @@ from elmolex.formats.epe import to_epe
 from elmolex.formats.files import suffix_of, written_whole
 from elmolex.formats.layouts import declaration, to_conllu_plus
 from elmolex.formats.sentence import Sentence
-from elmolex.formats.word_table import table_header, to_table
+from elmolex.formats.word_table import WORD_COLUMNS, delimited, to_table
 
 
 def format_of(path: Path | None) -> OutputFormat:
@@ -41,9 +41,9 @@ def render(annotated: Iterable[Sentence | None], output: OutputFormat) -> Iterat
 
 
 def _header(extra_columns: list[str], output: OutputFormat) -> str:
-    if output == "conllu":
-        return declaration(extra_columns) if extra_columns else ""
-    return "" if output == "epe" else table_header(extra_columns, output)
+    if output == "tsv" or output == "csv":
+        return delimited([[*WORD_COLUMNS, *extra_columns]], output)
+    return declaration(extra_columns) if output == "conllu" and extra_columns else ""
 
 
 def write_documents(annotated: Iterable[Sentence | None], path: Path, output: OutputFormat) -> None:

@@ -42,20 +42,16 @@ def _value(cell: str) -> str | None:
     return None if cell == "_" else cell
 
 
-def table_header(extra_columns: Sequence[str], table: TableFormat) -> str:
-    return "" if table == "jsonl" else _delimited([[*WORD_COLUMNS, *extra_columns]], table)
-
-
 def to_table(sentence: Sentence, extra_columns: Sequence[str], table: TableFormat) -> str:
     rows = word_rows(sentence, extra_columns)
     if table != "jsonl":
-        return _delimited(rows, table)
+        return delimited(rows, table)
     names = (*WORD_COLUMNS, *extra_columns)
     words = (dict(zip(names, row, strict=True)) for row in rows)
     return "".join(json.dumps(word, ensure_ascii=False) + "\n" for word in words)
 
 
-def _delimited(rows: Iterable[Sequence[Cell]], table: TableFormat) -> str:
+def delimited(rows: Iterable[Sequence[Cell]], table: TableFormat) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="," if table == "csv" else "\t", lineterminator="\n")
     writer.writerows(

@@ -55,8 +55,7 @@ class Lexicon:
 
     def lookup(self, form: str, upos: str | None = None) -> tuple[Analysis, ...]:
         """Back off through form + UPOS, lower case + UPOS, form, lower case."""
-        spellings = [self.forms.get(form), self.forms.get(form.lower())]
-        hits = [self.analysis_sets[index] for index in spellings if index is not None]
+        hits = list(filter(None, (self.analyses(form), self.analyses(form.lower()))))
         for analyses in hits if upos else ():
             if matching := tuple(analysis for analysis in analyses if analysis.upos == upos):
                 return matching
@@ -74,12 +73,7 @@ class Lexicon:
 
     def possibilities(self, form: str) -> list[str]:
         """What a form may be: its tags, alone and together, and each tag's features."""
-        if form in self.forms:
-            hits = self.analysis_sets[self.forms[form]]
-            lowered = self.lookup(form.lower()) if form != form.lower() else ()
-        else:
-            hits, lowered = (), self.lookup(form)
-        analyses = {*hits, *lowered}
+        analyses = {*self.analyses(form), *self.analyses(form.lower())}
         tags = sorted({analysis.upos for analysis in analyses})
         features = {f"{a.upos} {item}" for a in analyses for item in split_items(a.feats)}
         return [f"only {' '.join(tags)}", *tags, *sorted(features)]
@@ -89,8 +83,7 @@ class Lexicon:
         return [
             (analysis.upos, analysis.lemma_of(spelling))
             for spelling in dict.fromkeys((form, form.lower()))
-            if spelling in self.forms
-            for analysis in self.analysis_sets[self.forms[spelling]]
+            for analysis in self.analyses(spelling)
             if analysis.cut is not None
         ]
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
 from pathlib import Path
 from threading import Lock
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 from elmolex.choices import StopAfter
 from elmolex.errors import ElmolexError
@@ -58,7 +58,7 @@ class Pipeline:
 
     def _find(self, kind: type[_Kind]) -> _Kind | None:
         steps = (self._step(name) for name in self.manifest.steps if KINDS[name] is kind)
-        return next((step for step in steps if isinstance(step, kind)), None)
+        return cast(_Kind | None, next(steps, None))
 
     def keep_to_one_thread(self) -> None:
         self._parts.networks.keep_to_one_thread()

@@ -13,6 +13,7 @@ from elmolex.pipeline.lookup import look_up
 from elmolex.pipeline.neural.batch import Example
 from elmolex.pipeline.neural.loading import Compute, Networks
 from elmolex.pipeline.options import Options
+from elmolex.pipeline.segmenters import load_segmenter
 from elmolex.segmentation.arabic import split_waw
 from elmolex.segmentation.refining import Refiner
 from elmolex.segmentation.spelling import Spelling
@@ -62,8 +63,6 @@ class Step:
 
 class Segmenter(Step):
     def __init__(self, parts: Parts) -> None:
-        from elmolex.pipeline.segmenters import load_segmenter
-
         network = parts.networks.open(folder.SEGMENTER)
         self.learned = load_segmenter(network, parts.path / folder.SEGMENTER)
 

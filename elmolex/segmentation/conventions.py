@@ -10,11 +10,10 @@ import regex
 from elmolex.formats.private import is_private
 from elmolex.segmentation.evidence import in_locators, script_of
 from elmolex.segmentation.settings import StoredDict, StoredSet
-from elmolex.segmentation.units import GLUED, Kind, Unit, kind_of, lower
+from elmolex.segmentation.units import GLUED, TERMINAL, Kind, Unit, kind_of, lower
 from elmolex.strict import Strict
 
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
-_TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 _SUFFIX_MARKS = "-'’"
 _ALPHANUMERIC = frozenset[tuple[Kind, Kind]]({("letters", "number"), ("number", "letters")})
 _INNER = ("letters", "mark", "letters")
@@ -123,7 +122,7 @@ class Conventions(Strict):
 
     def unseen_stops(self, text: str) -> set[str]:
         """A full stop still ends a sentence where the treebank has no punctuation."""
-        return set(_TERMINAL.findall("".join(set(text) - self.marks)))
+        return set(TERMINAL.findall("".join(set(text) - self.marks)))
 
 
 def _inner_marks(units: Sequence[Unit]) -> dict[str, frozenset[Pattern]]:

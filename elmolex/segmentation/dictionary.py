@@ -3,16 +3,12 @@
 from collections.abc import Collection, Sequence
 from itertools import accumulate, groupby
 
-import regex
-
 from elmolex.segmentation.evidence import script_of
-from elmolex.segmentation.units import GLUED, UNSPACED, Unit, kind_of
-
-_ANY_UNSPACED = regex.compile(UNSPACED)
+from elmolex.segmentation.units import ANY_UNSPACED, GLUED, Unit, kind_of
 
 
 def has_unspaced_script(text: str) -> bool:
-    return not text.isascii() and bool(_ANY_UNSPACED.search("".join(set(text))))
+    return not text.isascii() and bool(ANY_UNSPACED.search("".join(set(text))))
 
 
 def icu_word_ends(units: Sequence[Unit], learnt: Collection[str]) -> dict[int, bool]:

@@ -10,19 +10,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Self
 
-import regex
-
 from elmolex.formats.private import is_locator, is_private
 from elmolex.segmentation.edits import KEEP, apply_edits, bare, pieces
 from elmolex.segmentation.settings import StoredCounts
-from elmolex.segmentation.units import CACHED_FORMS, GLUED, Edits, Unit, kind_of, lower
+from elmolex.segmentation.units import CACHED_FORMS, GLUED, TERMINAL, Edits, Unit, kind_of, lower
 from elmolex.strict import Strict
 
 LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
 _SEPARATOR = "\r"
 _VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
-_TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 
 
 class Evidence(Strict):
@@ -174,7 +171,7 @@ class Evidence(Strict):
         seen = self.known.get(key)
         cues = [f"{kind}:{case}", f"length={min(len(form), 7)}:{bool(seen)}", script_of(form)]
         if kind == "mark":
-            cues += [unicodedata.category(form[0]), f"terminal={bool(_TERMINAL.match(form))}"]
+            cues += [unicodedata.category(form[0]), f"terminal={bool(TERMINAL.match(form))}"]
         if key != form:
             written = min(self.forms.get(form, 0), 2), min(self.forms.get(key, 0), 2)
             cues.append(f"written={written[0]}:{written[1]}")

@@ -16,7 +16,7 @@ from elmolex.formats.normal_form import normalize
 from elmolex.formats.private import is_private
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.segmentation.settings import SPELLING, StoredDict, StoredSet
-from elmolex.segmentation.units import CACHED_FORMS, INVISIBLE, kind_of, lower
+from elmolex.segmentation.units import CACHED_FORMS, INVISIBLE, TERMINAL, kind_of, lower
 from elmolex.strict import Strict
 
 _FAMILIES = ('"“”„‟«»＂', "'’‘‚‛´`ʼ′‹›＇", "-‐‑", "–—―‒")
@@ -27,7 +27,6 @@ _USUAL_SHARE, _USUAL_COUNT = 0.1, 30
 _WORDS_OF_A_HEADLINE = 4
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _CAPITALS = regex.compile(r"\p{Lu}\p{M}*\p{Lu}")
-_TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
 _Role = Literal["opening", "inner", "closing"]
 
 
@@ -161,7 +160,7 @@ class Spelling(Strict):
 
 
 def _ends(form: str) -> bool:
-    return bool(_TERMINAL.match(form))
+    return bool(TERMINAL.match(form))
 
 
 def _roles(

@@ -15,12 +15,11 @@ from elmolex.formats.spacing import mark_spaces
 from elmolex.segmentation.hyphens import Joined, join_hyphens
 from elmolex.segmentation.passages import Passage, Reading, Segmenter, sentences_of
 from elmolex.segmentation.udpipe import Segment, Segmented
-from elmolex.segmentation.units import BYTE_ORDER_MARK, UNSPACED
+from elmolex.segmentation.units import ANY_UNSPACED, BYTE_ORDER_MARK, UNSPACED
 
 WINDOW_CHARACTERS = 100_000
 MAX_CHARACTERS = 100_000
 """Of a line that is a sentence, and of a stretch of raw text that may be one token."""
-_UNSPACED = regex.compile(UNSPACED)
 _UNBROKEN = rf"[^\s{UNSPACED}]*+"
 _AT_START, _AT_END = (regex.compile(_UNBROKEN, regex.V1 | way) for way in (0, regex.REVERSE))
 _PIECE = re.compile(r"(\S{1,10000}|^)(\s*)")
@@ -48,7 +47,7 @@ def read_text(
         size += len(piece) + bool(gap)
         paragraph_ends = (len(gap) > 1 and _plain(gap).count("\n") > 1) if piece else not gap
         if not paragraph_ends and not (
-            size >= WINDOW_CHARACTERS and (gap or _UNSPACED.search(piece))
+            size >= WINDOW_CHARACTERS and (gap or ANY_UNSPACED.search(piece))
         ):
             continue
         text = "".join(window)

@@ -20,7 +20,6 @@ Component = Literal["tokenizer", "tagger", "parser"]
 _COMPONENTS: tuple[Component, ...] = ("tokenizer", "tagger", "parser")
 _LONGEST_WORD_BYTES = 250
 _LEAST_TEXT = 300
-_TrainAndDev = tuple[list[Sentence], list[Sentence]]
 
 
 def train_udpipe(
@@ -31,9 +30,14 @@ def train_udpipe(
 ) -> bytes:
     """Train the components in `options`, copy those in `reuse`, and leave out the rest."""
     if "tagger" in options:
-        train, dev = _for_tagger(train, dev)
+        # UDPipe would learn `_` as a tag or a lemma like any other.
+        train, dev = with_gaps_guessed(_complete(train, "tagger", "upos")), complete_in(dev, "upos")
     if "parser" in options:
-        train, dev = _for_parser(train, dev)
+        train = _complete(train, "parser", "head", "deprel")
+        if any(word.deprel == "ROOT" for sentence in train for word in sentence.words):
+            cause = "UDPipe's parser needs root for ROOT; rename it, or train the system fast"
+            raise ElmolexError(cause)
+        dev = _held_out_for_parser(complete_in(dev, "head", "deprel"), options["parser"])
     sentences = _native(train)
     if (
         "tokenizer" in options
@@ -41,8 +45,6 @@ def train_udpipe(
     ):
         log.warning("too little text to train a tokenizer: using UDPipe's rule-based one")
         options = {**options, "tokenizer": {"model": "generic"}}
-    if "parser" in options:
-        dev = _held_out_for_parser(dev, options["parser"])
     specs = dict.fromkeys(_COMPONENTS, "none")
     specs |= {name: f"from_model=file:{path}" for name, path in reuse.items()}
     specs |= {
@@ -66,24 +68,6 @@ def _held_out_for_parser(dev: Sequence[Sentence], options: Options) -> Sequence[
         return []
     log.warning("with early_stopping, UDPipe's parser may come out differently in each run")
     return dev
-
-
-def _for_tagger(train: Sequence[Sentence], dev: Sequence[Sentence]) -> _TrainAndDev:
-    """UDPipe would learn `_` as a tag or a lemma like any other."""
-    tagged = _complete(train, "tagger", "upos")
-    return with_gaps_guessed(tagged), complete_in(dev, "upos")
-
-
-def _for_parser(train: Sequence[Sentence], dev: Sequence[Sentence]) -> _TrainAndDev:
-    trees, held_out = (
-        _complete(train, "parser", "head", "deprel"),
-        complete_in(dev, "head", "deprel"),
-    )
-    if any(word.deprel == "ROOT" for sentence in trees for word in sentence.words):
-        raise ElmolexError(
-            "UDPipe's parser needs root for ROOT; rename it, or train the system fast"
-        )
-    return trees, held_out
 
 
 def _complete(sentences: Sequence[Sentence], component: Component, *columns: str) -> list[Sentence]:

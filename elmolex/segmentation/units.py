@@ -28,6 +28,8 @@ INVISIBLE += "\u2068\u2069\ufeff"
 """Hints for layout. The joiners U+200C and U+200D are not among them: they are spelling."""
 UNSPACED = r"[\p{Line_Break=Complex_Context}\p{Han}\p{Hiragana}\p{Katakana}ー]"
 """A letter of a script that puts no spaces between its words."""
+TERMINAL = regex.compile(r"\p{Sentence_Terminal}")
+ANY_UNSPACED = regex.compile(UNSPACED)
 
 _EXTENDER = r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}--[ʼ\p{{Extended_Pictographic}}]]"

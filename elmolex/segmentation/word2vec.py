@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
-from elmolex.errors import ElmolexError
+from elmolex.errors import require_module
 from elmolex.formats.files import read_lines
 from elmolex.formats.private import is_private
 from elmolex.formats.sentence import Sentence
@@ -13,10 +12,7 @@ from elmolex.segmentation.settings import Options, Word2VecSettings
 
 
 def require_extra() -> None:
-    if not find_spec("gensim"):
-        raise ElmolexError(
-            "word2vec needs gensim; in ELMoLex's source folder, run: pip install '.[word2vec]'"
-        )
+    require_module("gensim", "word2vec", "word2vec")
 
 
 def train_word2vec(

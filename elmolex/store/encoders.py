@@ -2,17 +2,15 @@
 
 import hashlib
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from shlex import join
 
 from elmolex.cache import cache_folder
-from elmolex.errors import ElmolexError
+from elmolex.errors import ElmolexError, require_module
 from elmolex.formats.files import sha256, written_whole
 from elmolex.store.network_settings import LOCAL, TransformerSettings
 
 _CONFIG = "config.json"
-_EXTRA = ("transformers", "platformdirs")
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 _CONVERSION = (
     "import sys, transformers as t; [kind.from_pretrained(sys.argv[1]).save_pretrained(sys.argv[2])"
@@ -102,8 +100,4 @@ def _has_file(pinned: TransformerSettings, name: str) -> bool:
 
 
 def require_extra() -> None:
-    if missing := [name for name in _EXTRA if not find_spec(name)]:
-        raise ElmolexError(
-            f"a transformer needs the extra `best`, and {missing[0]} is not installed; "
-            "in ELMoLex's source folder, run: pip install '.[best]'"
-        )
+    require_module("transformers", "best", "a transformer")

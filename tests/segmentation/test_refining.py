@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elmolex.formats.conllu import read_conllu
-from elmolex.segmentation.refining import Refiner
-from elmolex.segmentation.refining_units import boundaries_at, grouped_spans
+from elmolex.segmentation.refining import Refiner, boundaries_at, grouped_spans
 from elmolex.segmentation.settings import Refinement
 from elmolex.segmentation.udpipe import UDPipe
 from tests.support import SPANISH, conllu, sentences_of
