@@ -5,6 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from pydantic import ValidationError
+
+from elmolex.errors import ElmolexError
 from elmolex.formats.files import written_whole
 from elmolex.strict import Strict
 
@@ -96,7 +99,10 @@ class Agenda(Strict):
 
     @classmethod
     def load(cls, run: Path) -> Self:
-        return cls.model_validate_json((run / AGENDA).read_bytes())
+        try:
+            return cls.model_validate_json((run / AGENDA).read_bytes())
+        except ValidationError:
+            raise ElmolexError(f"{run} is of another release; see its summary.txt") from None
 
     def save(self, run: Path) -> None:
         with written_whole(run / AGENDA) as partial:

@@ -4,6 +4,7 @@ The work is done in a child process. This one keeps its log, says how it ended e
 killed, and stops it when Snakemake is gone: UDPipe's training would let no thread do that.
 """
 
+import gc
 import multiprocessing
 import os
 import select
@@ -15,7 +16,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from elmolex.errors import naming
-from elmolex.experiments.running.agenda import AGENDA, Agenda
 from elmolex.experiments.running.execution import accounted_for, told_as_events
 from elmolex.experiments.stages.base import Stage
 from elmolex.experiments.stages.description import Description
@@ -27,6 +27,8 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def main(description: str, threads: str, parent: str) -> None:
+    # Imports make a million objects that last, and the collector would keep walking through them.
+    gc.set_threshold(50_000)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, frame: sys.exit(128 + number))
     with reported():
@@ -69,6 +71,8 @@ def _supervise(job: Description, stage: Stage, threads: int, parent: int, start_
 
 def _full_label(job: Description) -> str:
     """The description names no system: a new one that shares the job must not change it."""
+    from elmolex.experiments.running.agenda import AGENDA, Agenda
+
     runs = (folder for folder in job.output.parents if (folder / AGENDA).exists())
     same = (one for run in runs for one in Agenda.load(run).jobs if run / one.output == job.output)
     return next((one.with_systems(job.label) for one in same), job.label)
