@@ -8,7 +8,13 @@ from tabulate import tabulate
 
 from elmolex.evaluation.alignment import RANKED_METRICS, Alignment
 from elmolex.evaluation.counts import Array, f1, sentence_counts
-from elmolex.evaluation.significance import FEWEST_SENTENCES, holm, two_sided_p, verdict
+from elmolex.evaluation.significance import (
+    FEWEST_SENTENCES,
+    holm,
+    resampled_f1,
+    two_sided_p,
+    verdict,
+)
 
 _PERCENTILES = (2.5, 97.5)
 _VERDICTS = {"gain": "B is better", "loss": "A is better"}
@@ -45,18 +51,12 @@ class Comparison:
     def __init__(self, a: Alignment, b: Alignment, samples: int, seed: int) -> None:
         self._sentences, self._samples = len(a.sentences), samples
         counts = np.stack([sentence_counts(a), sentence_counts(b)], axis=1)
-        generator, size = np.random.default_rng(seed), self._sentences
-        rows = counts.reshape(size, -1)
-        totals = [
-            np.bincount(generator.integers(size, size=size), minlength=size) @ rows
-            for _ in range(samples)
-        ]
-        whole, drawn = f1(counts.sum(axis=0)), f1(np.reshape(totals, (samples, *counts[0].shape)))
+        whole, drawn = f1(counts.sum(axis=0)), resampled_f1(counts, seed, samples)
         self.metrics = {
             name: _compared(whole[:, place], drawn[:, :, place])
             for place, name in enumerate(RANKED_METRICS)
         }
-        if size >= FEWEST_SENTENCES:
+        if self._sentences >= FEWEST_SENTENCES:
             for name, p in holm({name: one.p for name, one in self.metrics.items()}).items():
                 self.metrics[name] = self.metrics[name]._replace(corrected_p=p)
 

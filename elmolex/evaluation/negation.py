@@ -57,6 +57,5 @@ def _interval(right: float, cues: float, invented: float) -> tuple[float, float]
     centre = right + _Z**2 / 2
     margin = _Z * (right * (cues - right) / cues + _Z**2 / 4) ** 0.5
     low, high = ((centre + sign * margin) * cues / (cues + _Z**2) for sign in (-1, 1))
-    return round(200 * low / (low + invented + cues), 2), round(
-        200 * high / (high + invented + cues), 2
-    )
+    low, high = (round(200 * one / (one + invented + cues), 2) for one in (low, high))
+    return low, high

@@ -105,7 +105,7 @@ def origins(experiment: Experiment) -> Iterator[str]:
         if external := scores[0].external:
             start = "gold words and sentences" if external.input == "words" else "raw text"
             yield f"{system} is an external system that starts from {start}."
-        if any(score.is_pretrained and score.teacher for score in scores):
+        if any(score.pretrained and score.teacher for score in scores):
             yield f"{system} has learnt from a teacher that reads a pretrained model."
-        elif any(score.is_pretrained for score in scores):
+        elif any(score.pretrained for score in scores):
             yield f"{system} reads a pretrained model."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import GOLD_SEGMENTATION, ScoreFile
 
 FAILED = "failed"
@@ -23,6 +24,9 @@ class Spread:
     @property
     def deviation(self) -> float | None:
         return stdev(self.values) if len(self.values) > 1 else None
+
+    def __str__(self) -> str:
+        return " ± ".join(rounded(one) for one in (self.mean, self.deviation) if one is not None)
 
 
 class Scope(NamedTuple):

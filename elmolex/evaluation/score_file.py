@@ -6,12 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from elmolex.errors import ElmolexError
 from elmolex.evaluation import stored_settings
 from elmolex.evaluation.counts import SentenceCounts, f1
-from elmolex.evaluation.cross_validation import CrossValidation
 from elmolex.evaluation.negation import Negation
 from elmolex.experiments.config.experiment import Name
 from elmolex.formats.files import read_json, written_whole
@@ -19,7 +18,6 @@ from elmolex.store.upgrades import MALFORMED, SCORE_FORMAT, refuse_newer, upgrad
 from elmolex.strict import validated
 from elmolex.training.history import History
 
-FORMAT_VERSION = SCORE_FORMAT
 GOLD_SEGMENTATION = "-gold-segmentation"
 CV = "cv"
 """The split that is all folds of a cross-validation together."""
@@ -56,6 +54,20 @@ class Curve(BaseModel):
         }
         loss = [round(epoch.loss, 3) for epoch in epochs]
         return cls(best_epoch=history.best_epoch, loss=loss, dev=dev)
+
+
+class FoldScores(BaseModel):
+    share: float
+    """Of the treebank's own sentences outside the fold: under 1 for a learning curve."""
+    train_sentences: int
+    """The annotated ones of the treebank's own that this comes to."""
+    metrics: dict[str, float]
+    gold_segmentation_metrics: dict[str, float]
+
+
+class CrossValidation(BaseModel):
+    folds: list[FoldScores] = Field(min_length=2)
+    learning_curve: list[FoldScores] = []
 
 
 class External(BaseModel):
@@ -96,7 +108,7 @@ class ScoreFile(BaseModel):
     negation: Negation | None = None
     words_per_cpu_second: float | None = None
     timed: Literal["process"] | None = None
-    """Without it, the speed leaves out start-up."""
+    """Without it, the speed leaves out start-up. Only speeds that agree in it can be compared."""
     training_cpu_seconds: float | None = None
     training_cpu_seconds_by_rule: dict[str, float] = {}
     epoch_seconds_by_rule: dict[str, float] = {}
@@ -114,11 +126,11 @@ class ScoreFile(BaseModel):
     pretrained: list[str] = []
     commit: str | None = None
     code: str | None = None
-    training_code: list[str] = []
     modules: dict[str, str] = {}
     """By each stage module that led to the score, a fingerprint that ignores comments."""
     external: External | None = None
     seeded: bool = False
+    """UDPipe always trains the same model. An external system needs `{seed}` to vary."""
     sentence_counts: dict[str, SentenceCounts] = {}
     # No file holds these: the upgrade on reading gives them.
     has_network: bool = False
@@ -182,11 +194,6 @@ class ScoreFile(BaseModel):
     def learnt_from_sources(self) -> bool:
         """The one source of a borrowed model is its lender."""
         return bool(self.sources) and not self.model_of
-
-    @property
-    def times_start_up(self) -> bool:
-        """Only speeds that agree in this can be compared."""
-        return bool(self.timed)
 
     @property
     def sources_label(self) -> str:
@@ -270,24 +277,15 @@ class ScoreFile(BaseModel):
         is_upload = self.external and self.external.kind == "predictions"
         return self.treebank_files.union(() if is_upload else self.outside_resources.values())
 
-    @property
-    def takes_seed(self) -> bool:
-        """UDPipe always trains the same model. An external system needs `{seed}` to vary."""
-        return self.seeded
-
-    @property
-    def is_pretrained(self) -> bool:
-        return bool(self.pretrained)
-
 
 def read_score(path: Path) -> ScoreFile:
-    refuse_newer(stored := read_json(path), FORMAT_VERSION, path)
+    refuse_newer(stored := read_json(path), SCORE_FORMAT, path)
     return _checked(stored, path)
 
 
 def write_score(path: Path, record: Mapping[str, Any]) -> None:
     """Write a record of plain values in today's format, if it can be read back."""
-    stored = {"format_version": FORMAT_VERSION, **record}
+    stored = {"format_version": SCORE_FORMAT, **record}
     _checked(stored, path)
     with written_whole(path) as partial:
         partial.write_bytes((json.dumps(stored, indent=2) + "\n").encode())

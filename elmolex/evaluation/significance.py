@@ -26,18 +26,18 @@ class Interval(NamedTuple):
     p: float
 
 
-def resampled_f1(counts: Array, seed: int) -> Array:
+def resampled_f1(counts: Array, seed: int, samples: int = RESAMPLINGS) -> Array:
     """From `[gold sentences, ..., 2]` to `[resamplings, ...]`, all on the same resamplings."""
     size = len(counts)
     rows, offsets = counts.reshape(size, -1), size * np.arange(_AT_A_TIME)[:, None]
     generator = np.random.default_rng(seed)
     totals = []
-    for _ in range(RESAMPLINGS // _AT_A_TIME):
+    for _ in range(0, samples, _AT_A_TIME):
         drawn = generator.integers(size, size=(_AT_A_TIME, size)) + offsets
         times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
         # Sums of whole numbers are exact, so the result is the same on every machine.
         totals.append(times.astype(float) @ rows)
-    return f1(np.concatenate(totals).reshape(RESAMPLINGS, *counts.shape[1:]))
+    return f1(np.concatenate(totals)[:samples].reshape(samples, *counts.shape[1:]))
 
 
 def over_sentences(differences: Array) -> Interval:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from tabulate import tabulate
 
-from elmolex.evaluation.cross_validation import spread
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import SEEN, UNCHECKED, notes, share_text
-from elmolex.evaluation.results import FAILED, Result, Scope, seen_share, unchecked_models
+from elmolex.evaluation.results import FAILED, Result, Scope, Spread, seen_share, unchecked_models
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import CV, MAIN_METRICS, ScoreFile, read_score
+from elmolex.evaluation.score_file import CV, MAIN_METRICS, CrossValidation, ScoreFile, read_score
 
 _LABELS = ("treebank", "system", "route", "split")
 _AVERAGED = (Scope(False, "test"), Scope(True, "test"))
@@ -94,7 +94,7 @@ class Summary:
             + ["yes" * bool(score.unchecked)]
             for score in self._scores
             if (found := score.cross_validation)
-            for row in found.rows(MAIN_METRICS)
+            for row in _fold_rows(found)
         ]
         if not rows:
             return ""
@@ -105,9 +105,23 @@ class Summary:
 
 def _row(result: Result) -> list[str]:
     score = result.first
-    figures = [spread([seed.headline for seed in result.seeds], name) for name in MAIN_METRICS]
+    figures = _figures([seed.headline for seed in result.seeds])
     labels = [score.name, score.label, score.route_label, "" if score.failure else score.split]
     return [*labels, *figures, *_overlap([result]), result.remark]
+
+
+def _fold_rows(found: CrossValidation) -> Iterator[list[str]]:
+    """The input, the mean size of the training sets, and each metric's mean and spread."""
+    scores = [*found.learning_curve, *found.folds]
+    for start, key in (("raw text", "metrics"), ("gold words", "gold_segmentation_metrics")):
+        for share in sorted({one.share for one in scores}):
+            folds = [one for one in scores if one.share == share]
+            size = round(fmean(one.train_sentences for one in folds))
+            yield [start, f"{size:,}", *_figures([getattr(one, key) for one in folds])]
+
+
+def _figures(runs: Sequence[Mapping[str, float]]) -> list[str]:
+    return [str(Spread(tuple(r[m] for r in runs))) if m in runs[0] else "" for m in MAIN_METRICS]
 
 
 def _overlap(results: Sequence[Result]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pydantic import BaseModel
 
@@ -91,10 +91,8 @@ def _cause(alignment: Alignment, word: Word, metric: str) -> str:
 def _tallies(
     alignment: Alignment, metric: str, classify: Callable[[Word, int], str]
 ) -> dict[str, Tally]:
-    def count(words: Sequence[Word], places: Sequence[int] | None = None) -> Counter[str]:
-        return Counter(
-            classify(words[i], i) for i in (range(len(words)) if places is None else places)
-        )
+    def count(words: Sequence[Word], places: Iterable[int]) -> Counter[str]:
+        return Counter(classify(words[place], place) for place in places)
 
     right = {
         place: word.partner
@@ -105,11 +103,9 @@ def _tallies(
     for place, word in enumerate(alignment.gold):
         if place not in right:
             causes[classify(word, place)][_cause(alignment, word, metric)] += 1
-    gold, predicted = count(alignment.gold), count(alignment.system)
-    by_gold, by_predicted = (
-        count(alignment.gold, [*right]),
-        count(alignment.system, [*right.values()]),
-    )
+    sides = alignment.gold, alignment.system
+    gold, predicted = (count(words, range(len(words))) for words in sides)
+    by_gold, by_predicted = map(count, sides, (right, right.values()))
     return {
         name: Tally(
             name=name,

@@ -138,18 +138,15 @@ def _systems(experiment: Experiment) -> Figure:
     return figure
 
 
-def _is_timed(result: Result) -> bool:
+def _timed_by(start_up: bool, result: Result) -> bool:
     # A UDPipe model that was handed in has hidden a part of the training time.
     return all(
         score.words_per_cpu_second
         and score.training_cpu_seconds
+        and bool(score.timed) == start_up
         and "check_udpipe_model" not in score.training_cpu_seconds_by_rule
         for score in result.seeds
     )
-
-
-def _timed_by(start_up: bool, result: Result) -> bool:
-    return _is_timed(result) and all(score.times_start_up == start_up for score in result.seeds)
 
 
 def _speed(experiment: Experiment) -> Figure | None:

@@ -236,7 +236,7 @@ def _over_seeds(
     """A sample is one seed's mean over the test sets, since these may share a trained model."""
     samples = []
     for results in sides:
-        seeded = [result.seeds for result in results if result.first.takes_seed]
+        seeded = [result.seeds for result in results if result.first.seeded]
         if len({tuple(score.seed for score in seeds) for seeds in seeded}) > 1:
             return None, "uneven seeds"
         if seeded:

@@ -101,7 +101,7 @@ def _scores(experiment: Experiment, gains: Gains | None, gold_words: bool) -> Sc
                 row = Mean(f"mean of {len(names)}{scope.suffix}", system, scope.split, {}, remark)
                 means.setdefault((system, scope, *names), row).cells[metric] = cell
     timed = (one.first for one in view.everything if one.first.words_per_cpu_second)
-    clocks = [] if gold_words else sorted({score.times_start_up for score in timed}, reverse=True)
+    clocks = [] if gold_words else sorted({bool(score.timed) for score in timed}, reverse=True)
     given = [gain for one in marks.values() for gain in one.gains]
     legend = caption_of(
         significance_legend(gains, given) if gains else untested(experiment),

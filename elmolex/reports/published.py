@@ -1,5 +1,6 @@
 """Published figures, for the test sets that are the very ones they were measured on."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -45,6 +46,11 @@ def in_2018(score: ScoreFile) -> dict[str, Metrics]:
     return {
         label: dict(zip(RANKED_METRICS, figures[key], strict=True)) for key, label in labels.items()
     }
+
+
+def against_the_rules(scores: Iterable[ScoreFile]) -> Iterator[str]:
+    for system in sorted({one.system for one in scores if one.pretrained and in_2018(one)}):
+        yield f"{system} reads a pretrained transformer, which the rules of 2018 did not allow."
 
 
 def of_peers(score: ScoreFile) -> dict[str, Metrics]:

@@ -1,18 +1,21 @@
 """`snakemake tables`: everything in results/tables and results/figures, from the scores alone."""
 
 import logging
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from elmolex.errors import ElmolexError
 from elmolex.evaluation.experiment import Experiment
+from elmolex.evaluation.score_file import ScoreFile, read_score
+from elmolex.experiments.config.experiment import shipped_config
 from elmolex.formats.files import read_lines, written_whole
 from elmolex.reports import overview
+from elmolex.reports.against import tables_against_2018, tables_against_peers
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
 from elmolex.reports.negation import negation_table
-from elmolex.reports.peers import tables_against_peers
-from elmolex.reports.recorded import read_recorded
 from elmolex.reports.studies import Study, study_of, study_tables
 from elmolex.reports.table import Table, latex_document
 
@@ -36,6 +39,30 @@ def rebuild(results: Path) -> None:
             partial.write_bytes(content)
 
 
+def read_recorded(folder: Path) -> list[Experiment]:
+    found: dict[str, list[ScoreFile]] = defaultdict(list)
+    seen: dict[tuple[str, str, str, int], tuple[Path, ScoreFile]] = {}
+    for path in sorted(folder.glob("[!.]*/[!.]*/[!.]*.json")):
+        experiment, score = path.parts[-3], read_score(path)
+        key = experiment, score.system, score.name, score.seed
+        other, earlier = seen.setdefault(key, (path, score))
+        if other == path:
+            found[experiment].append(score)
+        elif earlier.by_kind != score.by_kind:
+            raise ElmolexError(
+                f"{path} and {other} hold different scores for {score.system} on {score.name} "
+                f"with seed {score.seed}; delete one"
+            )
+    if not found:
+        raise ElmolexError(f"{folder}: holds no scores; the target `record` puts a run's there")
+    return [Experiment(name, scores, _systems_of(name)) for name, scores in found.items()]
+
+
+def _systems_of(experiment: str) -> list[str]:
+    study = study_of(experiment)
+    return shipped_config(study.name)["systems"] if study else []
+
+
 def _files_of(experiment: Experiment) -> dict[str, bytes]:
     name, study = experiment.name, study_of(experiment.name)
     tables = [table.without_empty_columns() for table in _tables(experiment, study) if table.rows]
@@ -55,7 +82,7 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     gains = Gains(experiment, baseline) if baseline and baseline in experiment.systems else None
     tables: list[Table] = []
     if not study:
-        tables += [overview.shared_table(experiment), *overview.tables_against_2018(experiment)]
+        tables += [overview.shared_table(experiment), *tables_against_2018(experiment)]
         tables += tables_against_peers(experiment)
     elif (from_text := experiment.view(gold_words=False)).scores:
         tables += study_tables(study, from_text)

@@ -10,7 +10,7 @@ from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import left_out, notes, overlap_remark
 from elmolex.evaluation.results import FAILED, Result, Spread
 from elmolex.evaluation.significance import Interval, holm, over_seeds, verdict
-from elmolex.experiments.config.systems import presets
+from elmolex.experiments.config.systems import UDPIPE_PASSES, presets
 from elmolex.reports.published import in_2017, in_study
 from elmolex.reports.table import (
     OVERLAP,
@@ -25,7 +25,7 @@ from elmolex.reports.table import (
 )
 
 _TIMES = {"parser minutes": "parser", "language model minutes": "language_model"}
-_PASSES = (("tokenizer", "epochs", 100), ("tagger", "iterations", 20), ("parser", "iterations", 10))
+
 _FROM_TEXT = ("Words", "Sentences", "UPOS", "XPOS", "UAS", "LAS")
 _METHOD = (
     "The 95% intervals are by Welch's t over seeds. They leave out the noise of the test set, "
@@ -116,9 +116,7 @@ def gains(study: Study, experiment: Experiment) -> list[Gain]:
             found.append(Gain(question, name, None))
         elif all(one.metric(metric) for one in pair):
             ours = pair[0].mean(metric) - pair[1].mean(metric)
-            seeded = [
-                s.values for one in pair if one.first.takes_seed and (s := one.metric(metric))
-            ]
+            seeded = [s.values for one in pair if one.first.seeded and (s := one.metric(metric))]
             a, b = (in_study(study.name, study.split, metric, one.first) for one in pair)
             theirs, test = a - b if a and b else None, over_seeds(ours, seeded)
             found.append(Gain(question, name, ours, test, theirs, overlap_remark(pair)))
@@ -132,15 +130,11 @@ def _pairs(study: Study, experiment: Experiment) -> Iterator[tuple[str, str, Res
             if other := experiment.get(worse, name):
                 yield f"{better} over {worse}", name, result, other
     # Where several models were scored on one test set, each meets the one with the least data.
-    by_size = sorted(experiment.of(experiment.systems[0]).values(), key=_training_size)
+    results = experiment.of(experiment.systems[0]).values()
     smallest: dict[str, Result] = {}
-    for result in by_size:
+    for result in sorted(results, key=lambda one: one.first.train_sentences):
         if (other := smallest.setdefault(name := result.first.scored_set, result)) is not result:
             yield f"{result.first.treebank} over {other.first.treebank}", name, result, other
-
-
-def _training_size(result: Result) -> int:
-    return result.first.train_sentences
 
 
 def study_tables(study: Study, experiment: Experiment) -> Iterator[Table]:
@@ -246,10 +240,10 @@ def _runs(experiment: Experiment) -> Table:
             else tokenizer,
             Number(udpipe["beam"], 0) if "beam" in udpipe else None,
             "word2vec" if score.settings.get("word2vec") else "random",
-            *(Number(int(udpipe.get(part, {}).get(key, usual)), 0) for part, key, usual in _PASSES),
+            *(Number(int(udpipe.get(p, {}).get(*key)), 0) for p, key in UDPIPE_PASSES.items()),
         ]
     header = ["trained on", "system", "sentences", "tokenization", "beam", "form embeddings"]
-    header += (f"{part} {key}" for part, key, _ in _PASSES)
+    header += (f"{part} {key}" for part, (key, _) in UDPIPE_PASSES.items())
     caption = f"{experiment.name}: the runs (Table 1 of the UDPipe paper)."
     caption += " The paper's have 100 tokenizer epochs, and UDPipe's usual 20 and 10 iterations."
     return Table("runs", caption_of(caption, left_out(experiment)), list(rows.values()), header)

@@ -3,17 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress, pairwise
-from statistics import mean
 from typing import NamedTuple
 
-from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import SEEN, UNCHECKED
-from elmolex.evaluation.results import FAILED, Result, Spread, seen_share, unchecked_models
+from elmolex.evaluation.results import Result, Spread, seen_share, unchecked_models
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import Metrics, ScoreFile
 
 PUBLISHED = "†"
 _ROWS_ON_A_PAGE = 36
@@ -83,34 +80,6 @@ def overlap_cells(results: Sequence[Result]) -> list[Cell]:
     """The columns `OVERLAP`, for a row of scores or of their means."""
     share = seen_share(results)
     return [Number(share) if share else None, "yes" * bool(unchecked_models(results))]
-
-
-def gap_header(metrics: Sequence[str], rivals: Sequence[str]) -> list[str]:
-    columns = ([metric, *(f"{metric} − {rival}" for rival in rivals)] for metric in metrics)
-    return [*chain.from_iterable(columns), *OVERLAP]
-
-
-def gap_cells(
-    results: Sequence[Result],
-    metrics: Sequence[str],
-    rivals: Sequence[str],
-    published: Callable[[ScoreFile], dict[str, Metrics]],
-) -> Iterator[Cell]:
-    """The mean of `results`, and its differences from the rivals that have all their test sets."""
-    figures = [published(result.first) for result in results]
-    for metric in metrics:
-        ours = mean(result.mean(metric) for result in results)
-        yield number(results[0].metric(metric)) if len(results) == 1 else Number(ours)
-        for rival in rivals:
-            theirs = [one[rival][metric] for one in figures if rival in one]
-            yield Number(ours - mean(theirs), signed=True) if len(theirs) == len(results) else None
-    yield from overlap_cells(results)
-
-
-def failed_rows(experiment: Experiment, columns: int) -> list[list[Cell]]:
-    """For a table of one system, with a test set's name and then `columns` more."""
-    names = (one.first.name for one in experiment.failures)
-    return [[name, FAILED, *[None] * (columns - 1)] for name in names if not experiment.on(name)]
 
 
 def caption_of(*parts: str | Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import csv
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import NonNegativeInt
 
@@ -16,12 +16,14 @@ from elmolex.strict import Strict, validated
 CATALOGUE = PROJECT / "config" / "treebanks.tsv"
 CATALOGUE_RELEASE = "r2.2"
 MIXED = "mixed"
+Group = Literal["big", "small", "pud", "low-resource"]
+GROUPS: tuple[Group, ...] = get_args(Group)
 
 
 class Entry(Strict):
     code: Name
     folder: str
-    group: Literal["big", "small", "pud", "low-resource"]
+    group: Group
     licence: str
     train_sentences: NonNegativeInt
     dev_sentences: NonNegativeInt

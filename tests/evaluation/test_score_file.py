@@ -60,7 +60,7 @@ def test_version_1_still_opens(tmp_path, rule):
     stored["training_cpu_seconds_by_rule"] = {rule: 1}
     score = read_score(write(tmp_path / "score.json", json.dumps(stored)))
     assert (score.sentence_counts, score.baseline, score.external) == ({}, None, None)
-    assert score.is_pretrained == (rule == "check_transformer")
+    assert bool(score.pretrained) == (rule == "check_transformer")
 
 
 def stored(**keys):

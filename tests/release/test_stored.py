@@ -85,7 +85,7 @@ def test_stored_scores_open_whole_and_make_tables(tmp_path, release):
             kind: stored[k] for kind, k in METRIC_KEYS.items() if stored.get(k)
         }
         assert score.data_checksums == stored["data_checksums"]
-        assert score.is_pretrained == (score.system == "best")
+        assert bool(score.pretrained) == (score.system == "best")
         assert score.sentence_counts.keys() == stored.get("sentence_counts", {}).keys()
         (row,) = (row for row in table if row.startswith(f"{score.treebank}\t{score.system}"))
         headline = stored["metrics"] or stored["gold_segmentation_metrics"]

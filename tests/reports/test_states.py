@@ -12,8 +12,7 @@ from elmolex.evaluation.summary import Summary
 from elmolex.reports import rebuild as rebuilding
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.page import render_page
-from elmolex.reports.rebuild import rebuild
-from elmolex.reports.recorded import read_recorded
+from elmolex.reports.rebuild import read_recorded, rebuild
 from tests.reports.test_tables import contents, record, rows_of
 
 UPLOAD = {"external": {"input": "text", "kind": "predictions"}}

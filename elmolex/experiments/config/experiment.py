@@ -19,7 +19,8 @@ from pydantic import (
 )
 
 from elmolex.errors import ElmolexError, error_at
-from elmolex.experiments.config.merging import merged
+from elmolex.experiments.config.merging import ONE_OR_SEVERAL, merged
+from elmolex.experiments.config.systems import Plugins
 from elmolex.formats.files import read_chunks
 from elmolex.locations import PROJECT
 from elmolex.segmentation.settings import UDPipeSettings
@@ -75,10 +76,7 @@ Addresses = Annotated[
     ),
 ]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
-Locations = Annotated[
-    tuple[Location, ...],
-    BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else given or ()),
-]
+Locations = Annotated[tuple[Location, ...], ONE_OR_SEVERAL]
 
 
 class _Keys(Strict):
@@ -150,6 +148,8 @@ class CorpusConfig(TextConfig):
     system: Name | None = None
     treebank: Name | None = None
     """With `system`, in place of `model`: one that this run trains."""
+    plugins: Plugins = ()
+    """Python files or modules that register the features and heads of your own that it has."""
 
     @model_validator(mode="after")
     def _has_one_model(self) -> Self:
@@ -236,6 +236,10 @@ class Config(_Keys):
     def borrows_name(self) -> bool:
         """Whether `experiment` is the shared task's only because nothing else was said."""
         return self._borrows_name
+
+    @property
+    def each_seed(self) -> tuple[int, ...]:
+        return self.seeds or (self.seed,)
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:

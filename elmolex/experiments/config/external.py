@@ -4,11 +4,12 @@ import re
 import shlex
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from elmolex.errors import ElmolexError
+from elmolex.experiments.config.merging import ONE_OR_SEVERAL
 from elmolex.strict import Strict, validated
 
 _ANYWHERE = {"treebank", "language", "seed"}
@@ -28,13 +29,8 @@ class ExternalSystem(Strict):
     predictions: str | None = None
     input: Literal["text", "words"] | None = None
     """What ready `predictions` were made from; by default raw text."""
-    depends_on: tuple[str, ...] = ()
+    depends_on: Annotated[tuple[str, ...], ONE_OR_SEVERAL] = ()
     """Further files and folders that the commands read, such as a script's modules."""
-
-    @field_validator("depends_on", mode="before")
-    @classmethod
-    def _one_or_several(cls, given: object) -> object:
-        return [given] if isinstance(given, str) else given
 
     @property
     def from_gold_words(self) -> bool:

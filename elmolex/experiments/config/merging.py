@@ -1,7 +1,12 @@
-"""Laying one mapping of settings over another."""
+"""Laying one mapping of settings over another, and reading a list of one."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+
+from pydantic import BeforeValidator
+
+ONE_OR_SEVERAL = BeforeValidator(lambda v: [v] if isinstance(v, str | Path) else v or ())
 
 
 def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from elmolex.errors import ElmolexError, unknown_name
-from elmolex.experiments.config.merging import merged
+from elmolex.experiments.config.merging import ONE_OR_SEVERAL, merged
 from elmolex.experiments.config.networks import (
     JointSettings,
     LanguageModelSettings,
@@ -35,6 +35,13 @@ from elmolex.training.distillation import DistillationSettings
 from elmolex.training.settings import Fraction
 
 Folds = Annotated[int, Field(ge=2, le=10)]
+Plugins = Annotated[tuple[Plugin, ...], ONE_OR_SEVERAL]
+UDPIPE_PASSES = {
+    "tokenizer": ("epochs", 100),
+    "tagger": ("iterations", 20),
+    "parser": ("iterations", 10),
+}
+"""By component, the option that says how often it reads its data, and UDPipe's default."""
 _SET_BY_WORD2VEC = {"embedding_form", "embedding_form_file"}
 
 
@@ -97,9 +104,7 @@ class System(Strict):
     distillation: DistillationSettings = DistillationSettings()
     round_weights: bool = False
     """Store the networks' matrices in 8 bits."""
-    plugins: Annotated[
-        tuple[Plugin, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or ())
-    ] = ()
+    plugins: Plugins = ()
     """Python files or modules that register features and heads of your own."""
 
     @property

@@ -34,17 +34,12 @@ class Training(TypedDict):
 
 
 @dataclass(frozen=True)
-class SystemPlan:
-    """One system with one seed. A method that returns a path plans the job that makes it."""
+class Entrant:
+    """One system with one seed."""
 
     name: str
-    system: System
     seed: int
-    treebanks: Treebanks
-    jobs: Jobs
     config: Config
-    teacher: "SystemPlan | str | None" = None
-    """Another system, or else the name of a model."""
 
     @property
     def label(self) -> str:
@@ -52,7 +47,19 @@ class SystemPlan:
 
     @property
     def has_first_seed(self) -> bool:
-        return self.seed == (self.config.seeds or (self.seed,))[0]
+        return self.seed == self.config.each_seed[0]
+
+
+@dataclass(frozen=True)
+class SystemPlan(Entrant):
+    """One of ours. A method that returns a path plans the job that makes it."""
+
+    system: System
+    treebanks: Treebanks
+    jobs: Jobs
+    corpora: Corpora
+    teacher: "SystemPlan | str | None" = None
+    """Another system, or else the name of a model."""
 
     def suits(self, treebank: Treebank) -> bool:
         return self.has_lexicon(treebank) or not self.system.needs_lexicon
@@ -82,7 +89,7 @@ class SystemPlan:
         return list(map(treebank.borrow, sources))
 
     def corpus(self, treebank: Treebank) -> Path:
-        return Corpora(self.jobs, self.config.seed).training(treebank)
+        return self.corpora.training(treebank)
 
     def start_model(self, treebank: Treebank, part: str | None = None) -> Path | None:
         """The copy of the model that training starts from, if there is one and it holds `part`."""
@@ -109,7 +116,7 @@ class SystemPlan:
         )
         # A borrowed copy of a treebank has a name of its own, and must not replace the original.
         name = corpus.name if corpus else treebank.code
-        return self.jobs.add(stage, f"stages/{stage.rule}/{name}")
+        return self.jobs.named(stage, name)
 
     def vectors(self, treebank: Treebank) -> Path | None:
         if not treebank.files.vectors:

@@ -1,25 +1,30 @@
 """The jobs that check a treebank's files. All systems share them."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from elmolex.evaluation.score_file import CV
 from elmolex.experiments.planning.jobs import Jobs
-from elmolex.experiments.planning.treebank import EncodedFile, Treebank
+from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.stages.cross_validation import CheckFolds
-from elmolex.experiments.stages.data import CheckTestSet, CheckTreebank
-from elmolex.experiments.stages.data_files import TreebankSplit
+from elmolex.experiments.stages.data import CheckTestSet, CheckTreebank, TreebankSplit
+from elmolex.experiments.stages.overlap import EncodedFile, copies, stored_digests
 from elmolex.store.folder import MANIFEST
 
 
 class Corpora:
     def __init__(self, jobs: Jobs, seed: int) -> None:
         self._jobs, self._seed = jobs, seed
+        self.of_folds: dict[str, Path] = {}
+        """The job that makes each fold of a cross-validation, by the fold's code."""
+        self._digests = cache(partial(stored_digests, facts=jobs.facts))
+        self._overlap = cache(lambda a, b: copies(self._digests(a), self._digests(b)).any())
 
     def training(self, treebank: Treebank) -> Path:
         """The folder of the training set and of the set that selects models."""
         files, jobs = treebank.files, self._jobs
-        if fold := jobs.folds.get(treebank.code):
+        if fold := self.of_folds.get(treebank.code):
             return fold
         whole, extra = (*files.train, *files.dev), (*treebank.other_files, *files.dev[1:])
         stage = CheckTreebank(
@@ -31,22 +36,22 @@ class Corpora:
             unseen=self._sharing(treebank.encoded(whole), treebank.unseen, treebank.may_overlap),
             tests=self._sharing(treebank.encoded(extra), treebank.tests, True),
         )
-        if stage.unseen:
-            folder = jobs.shared(stage, treebank.code)
-        else:
-            folder = jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+        folder = (jobs.shared if stage.unseen else jobs.named)(stage, treebank.code)
         jobs.words[folder] = treebank.train_words
         return folder
 
     def _sharing(
         self, files: Sequence[EncodedFile], scored: Sequence[EncodedFile], assumed: bool
     ) -> tuple[EncodedFile, ...]:
-        """Those of `scored` that have a sentence of `files`. A download can only be guessed at."""
+        """Those of `scored` that have a sentence of `files`. A download can only be guessed at.
+
+        So borrowed data that shares none keeps the jobs that it has.
+        """
 
         def shares(one: EncodedFile) -> bool:
             if any(self._jobs.maker(path) for path, _ in (*files, one)):
                 return assumed
-            return self._jobs.overlaps.any_between(files, one)
+            return any(self._overlap(one, file) for file in files)
 
         return tuple(filter(shares, scored)) if files else ()
 
@@ -59,16 +64,14 @@ class Corpora:
             dev=_selecting_files(treebank),
             encoding=files.encoding,
             corpus=self.training(treebank),
-            start_manifest=files.start_from / MANIFEST
-            if treebank.start_manifest and files.start_from
-            else None,
+            start_manifest=files.start_from and files.start_from / MANIFEST,
         )
-        return self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+        return self._jobs.named(stage, treebank.code)
 
     def test(self, treebank: Treebank) -> Path:
         """The folder of the set that is only scored. No training job reads it."""
         stage = CheckTestSet(sources=treebank.test_files, encoding=treebank.files.encoding)
-        folder = self._jobs.add(stage, f"stages/{stage.rule}/{treebank.code}")
+        folder = self._jobs.named(stage, treebank.code)
         self._jobs.words[folder] = treebank.train_words
         return folder
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.planning.context import SystemPlan
-from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.models import plan_model
 from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
@@ -23,10 +22,8 @@ class PlannedFold(NamedTuple):
     score: Path
 
 
-def plan_folds(
-    system: SystemPlan, treebank: Treebank, corpora: Corpora, device: str
-) -> list[PlannedFold]:
-    files, jobs, seed, planned = treebank.files, system.jobs, system.config.seed, []
+def plan_folds(system: SystemPlan, treebank: Treebank, device: str) -> list[PlannedFold]:
+    files, jobs, corpora, seed = treebank.files, system.jobs, system.corpora, system.config.seed
     if files.udpipe_model:
         raise ElmolexError(
             f"{files.udpipe_model} may have trained on any fold, so {treebank.code} cannot be "
@@ -36,16 +33,17 @@ def plan_folds(
         cause = f"{treebank.own_sentences} training sentence(s) cannot fill {folds} folds"
         raise ElmolexError(f"{treebank.code}: {cause}")
     shares = {1.0: ""} | (_LEARNING_CURVE if files.learning_curve else {})
+    planned = []
     for share, suffix in shares.items():
         for index in range(folds):
             split = SplitFold(
                 checked=corpora.folds(treebank), fold=index, folds=folds, share=share, seed=seed
             )
-            fold = _as_treebank(treebank, split, f"{FOLD_MARK}{index + 1}{suffix}", jobs)
+            fold = _as_treebank(treebank, split, f"{FOLD_MARK}{index + 1}{suffix}", system)
             model = jobs.add(plan_model(system, fold), f"models/{system.label}/{fold.code}")
             _refuse_leak(model, treebank.code, corpora.training(treebank), jobs)
             stage = ScoreFold(
-                corpus=jobs.folds[fold.code],
+                corpus=corpora.training(fold),
                 model=model,
                 share=share,
                 device=device,
@@ -55,12 +53,12 @@ def plan_folds(
     return planned
 
 
-def _as_treebank(treebank: Treebank, split: SplitFold, suffix: str, jobs: Jobs) -> Treebank:
-    code, own = treebank.code + suffix, treebank.own_sentences
+def _as_treebank(treebank: Treebank, split: SplitFold, suffix: str, plan: SystemPlan) -> Treebank:
+    code, own, jobs = treebank.code + suffix, treebank.own_sentences, plan.jobs
     sentences = (
         treebank.train_sentences - own + max(1, int(own * split.share * (1 - 1 / split.folds)))
     )
-    jobs.folds[code] = folder = jobs.add(split, f"stages/{split.rule}/{code}")
+    plan.corpora.of_folds[code] = folder = jobs.named(split, code)
     jobs.words[folder] = treebank.train_words * sentences // treebank.train_sentences
     files = treebank.files.model_copy(update={"language": treebank.language})
     return replace(treebank, code=code, files=files, listed_sentences=sentences)

@@ -94,15 +94,13 @@ class Estimates:
             case TrainNetwork():
                 return _network(stage, words, held_out, self._transformer(stage.transformer))
             case udpipe.UDPipeTokenizer():
-                epochs = int(stage.options.get("epochs", 100))
                 width = int(stage.options.get("dimension", 24)) / 24
-                return Cost(epochs * (5 + held_out * 5e-5) * max(1, width**2), 150 + words * 2e-3)
+                seconds = stage.passes * (5 + held_out * 5e-5) * max(1, width**2)
+                return Cost(seconds, 150 + words * 2e-3)
             case udpipe.UDPipeTagger() | udpipe.UDPipeTaggerFold():
-                passes = int(stage.options.get("iterations", 20))
-                return Cost(passes * words * 3.2e-4, 200 + words * 6e-3)
+                return Cost(stage.passes * words * 3.2e-4, 200 + words * 6e-3)
             case udpipe.UDPipeParser():
-                passes = int(stage.options.get("iterations", 10))
-                return Cost(passes * words * 2e-3, 200 + words * 4e-3)
+                return Cost(stage.passes * words * 2e-3, 200 + words * 4e-3)
             case transformer.CheckTransformer():
                 return Cost(5, 400 + _reading(stage.settings).megabytes)
             case prediction.Predict():

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from elmolex.cache import cache_folder
-from elmolex.experiments.planning.overlaps import Overlaps
 from elmolex.experiments.stages.base import Stage
 from elmolex.file_facts import FileFacts
 
@@ -19,11 +18,8 @@ class Jobs:
     def __init__(self, run: Path) -> None:
         self.run = run
         self.facts = FileFacts(cache_folder("file-facts"))
-        self.overlaps = Overlaps(self.facts)
         self.by_output: dict[Path, Stage] = {}
         """Each comes after those that it needs."""
-        self.folds: dict[str, Path] = {}
-        """The job that makes each fold of a cross-validation, by the fold's code."""
         self.words: dict[Path, int] = {}
         """In the training set of each checked treebank."""
         self._companions: dict[Path, Path] = {}
@@ -34,12 +30,16 @@ class Jobs:
         self._companions |= {path.with_suffix(suffix): path for suffix in stage.suffixes[1:]}
         return path
 
+    def named(self, stage: Stage, name: str) -> Path:
+        """For a job that is the same whoever needs it."""
+        return self.add(stage, f"stages/{stage.rule}/{name}")
+
     def shared(self, stage: Stage, label: str) -> Path:
         """Name a job after its inputs and settings, so that all who need it share one."""
         # Defaults are left out so that a release with a new setting keeps what is trained.
         values = json.dumps(stage.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         digest = hashlib.sha256(values.encode()).hexdigest()[:8]
-        return self.add(stage, f"stages/{stage.rule}/{label[:_LONGEST_LABEL]}-{digest}")
+        return self.named(stage, f"{label[:_LONGEST_LABEL]}-{digest}")
 
     def maker(self, path: Path) -> Path | None:
         """The job that writes a file, or the folder that it lies in."""

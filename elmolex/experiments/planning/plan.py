@@ -32,7 +32,7 @@ from elmolex.experiments.stages.cross_validation import CheckFolds
 from elmolex.experiments.stages.overlap import CheckOverlap
 from elmolex.experiments.stages.recording import Record
 from elmolex.experiments.stages.reports import Page, Summarise
-from elmolex.experiments.stages.sharded_parsing import JoinShards, SplitText
+from elmolex.experiments.stages.sharded_parsing import SplitText
 from elmolex.experiments.stages.tira import TiraFolders, TiraRun, TiraScore, TiraTestSet
 from elmolex.experiments.stages.transformer import CheckTransformer
 from elmolex.experiments.stages.udpipe import CheckUDPipeModel
@@ -120,7 +120,7 @@ class Plan:
 
     def _systems(self, treebanks: Treebanks) -> Iterator[SystemPlan | ExternalPlan]:
         """Each with each seed."""
-        config, seeds = self.config, self.config.seeds or (self.config.seed,)
+        config, seeds = self.config, self.config.each_seed
         # Systems that this run does not use are resolved too, to find mistakes in them.
         resolved: dict[str, System | ExternalSystem] = {
             name: resolve_external(name, config.settings)
@@ -133,8 +133,7 @@ class Plan:
         for name in config.systems:
             if isinstance(system := resolved[name], ExternalSystem):
                 for seed in seeds if system.takes_seed else seeds[:1]:
-                    label = name if seed == config.seed else f"{name}@seed{seed}"
-                    yield ExternalPlan(name, system, seed, label, seed == seeds[0])
+                    yield ExternalPlan(name, seed, config, system)
             else:
                 yield from (self._system_plan(name, seed, treebanks) for seed in seeds)
 
@@ -149,16 +148,16 @@ class Plan:
         teacher: SystemPlan | str | None = system.teacher
         if system.teacher and system.teacher in {*presets(), *config.settings}:
             # One teacher labels the text for all of the student's seeds.
-            first = (config.seeds or (config.seed,))[0]
+            first = config.each_seed[0]
             teacher = self._system_plan(system.teacher, first, treebanks, (*students, name))
             if teacher.system.tags_only:
                 raise ElmolexError(f"settings.{name}.teacher: {teacher.name} has no parser")
-        return SystemPlan(name, system, seed, treebanks, self.jobs, config, teacher)
+        return SystemPlan(name, seed, config, system, treebanks, self.jobs, self._corpora, teacher)
 
     def _add_corpus(self, name: str, corpus: CorpusConfig) -> Path:
-        config = self.config
+        config, plugins = self.config, corpus.plugins
         if corpus.model:
-            manifest, plugins = named_model(corpus.model), tuple[str, ...]()
+            manifest = named_model(corpus.model)
         else:
             model = self.run / f"models/{corpus.system}/{corpus.treebank}"
             if not isinstance(self.jobs.by_output.get(model), AssembleModel):
@@ -167,10 +166,10 @@ class Plan:
                     f"{corpus.treebank}; check `systems` and `treebanks`"
                 )
             manifest = model / MANIFEST
-            plugins = resolve_system(corpus.system or "", config.settings, config.udpipe).plugins
+            plugins += resolve_system(corpus.system or "", config.settings, config.udpipe).plugins
         source = TextConfig(**corpus.model_dump(include=set(TextConfig.model_fields)))
-        text, parsed = plan_shards(self.jobs, name, source, manifest, config.device, plugins)
-        return self.jobs.add(JoinShards(text=text, parsed=parsed), f"parsed/{name}.conllu")
+        stage = plan_shards(self.jobs, name, source, manifest, config.device, plugins)
+        return self.jobs.add(stage, f"parsed/{name}.conllu")
 
     def _add_treebank(
         self, pairings: list[Pairing], systems: list[SystemPlan | ExternalPlan]

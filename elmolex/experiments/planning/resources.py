@@ -12,14 +12,14 @@ from elmolex.experiments.stages.downloads import DownloadLexicon, DownloadVector
 from elmolex.treebanks.catalogue import Entry
 from elmolex.treebanks.releases import matches
 
-_FOLDERS = ("ud_root", "mix_dir", "lexicon_dir", "unimorph_dir", "vectors_dir", "udpipe_dir")
+FOLDERS = ("mix_dir", "lexicon_dir", "unimorph_dir", "vectors_dir", "udpipe_dir")
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz")
 
 
 class ResourceFinder:
     def __init__(self, config: Config, catalogue: dict[str, Entry], jobs: Jobs) -> None:
         self._config, self._catalogue, self._jobs = config, catalogue, jobs
-        for key in _FOLDERS:
+        for key in ("ud_root", *FOLDERS):
             if (folder := getattr(config, key)) and not folder.is_dir():
                 raise ElmolexError(f"{key}: {folder} is not a folder")
 
@@ -61,7 +61,7 @@ class ResourceFinder:
             return _find(config.lexicon_dir, pattern) or table
         url, *others = config.urls.lexicons
         stage = DownloadLexicon(url=url, other_urls=tuple(others), pattern=pattern)
-        return self._jobs.add(stage, f"stages/{stage.rule}/UDLex_{entry.language_name}.conllul")
+        return self._jobs.named(stage, f"UDLex_{entry.language_name}.conllul")
 
     def _vectors(self, listed: str | None, language: str) -> Path | None:
         config, name = self._config, glob.escape(listed or language)
@@ -69,7 +69,7 @@ class ResourceFinder:
             return _find(config.vectors_dir, f"wiki.{name}.vec", f"cc.{name}.300.vec")
         url, *others = (template.replace("{language}", listed) for template in config.urls.vectors)
         stage = DownloadVectors(url=url, other_urls=tuple(others))
-        return self._jobs.add(stage, f"stages/{stage.rule}/wiki.{listed}.vec")
+        return self._jobs.named(stage, f"wiki.{listed}.vec")
 
 
 def _baseline(entry: Entry) -> str:

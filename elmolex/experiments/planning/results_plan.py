@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from elmolex.errors import ElmolexError
 from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION, METRIC_KEYS
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.external import ExternalSystem, filled_path, placeholders
-from elmolex.experiments.planning.context import SystemPlan
+from elmolex.experiments.planning.context import Entrant, SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.cross_validation import PlannedFold, plan_folds
 from elmolex.experiments.planning.jobs import Jobs
@@ -31,14 +32,9 @@ from elmolex.treebanks.routes import Route
 log = logging.getLogger(__name__)
 
 
-class ExternalPlan(NamedTuple):
-    """An external system with one seed."""
-
-    name: str
+@dataclass(frozen=True)
+class ExternalPlan(Entrant):
     system: ExternalSystem
-    seed: int
-    label: str
-    has_first_seed: bool
 
     @property
     def takes_dev(self) -> bool:
@@ -95,17 +91,16 @@ class ResultsPlan:
                 predictions[kind] = Predict(
                     model=model, source=source, device=device, plugins=system.system.plugins
                 )
-        trees = not system.system.tags_only
         trained, assembled = pairing.trained, self._jobs.by_output[model]
         assert isinstance(assembled, AssembleModel)
         record = {"seed": system.seed, "settings": without_paths(assembled.manifest.settings)}
         holds_out = trained.holds_out and not system.uses_all(trained)
-        return self._score(system, pairing, predictions, record, model, holds_out, trees)
+        return self._score(system, pairing, predictions, record, model, holds_out)
 
     def _cross_validate(
         self, system: SystemPlan, model: Path, treebank: Treebank, device: str
     ) -> PoolFolds:
-        folds = plan_folds(system, treebank, self._corpora, device)
+        folds = plan_folds(system, treebank, device)
         self.folds[model] = folds
         whole = tuple(fold.score for fold in folds if fold.share == 1)
         pooled = PoolFolds(checked=self._corpora.folds(treebank), folds=whole)
@@ -122,7 +117,7 @@ class ResultsPlan:
         check = CheckTokenization(
             source=files.tokenization, encoding=files.encoding, corpus=self._corpora.test(scored)
         )
-        return self._jobs.add(check, f"stages/{check.rule}/{scored.code}")
+        return self._jobs.named(check, scored.code)
 
     def train_external(self, plan: ExternalPlan, treebank: Treebank) -> Path | None:
         if not plan.system.train:
@@ -188,11 +183,12 @@ class ResultsPlan:
         record: dict[str, Any],
         model: Path | None,
         holds_out: bool,
-        trees: bool = True,
     ) -> Path | None:
         if not stages:
             return None
         place, (trained, scored) = f"{system.label}/{pairing.name}", pairing
+        ours = system if isinstance(system, SystemPlan) else None
+        trees = not (ours and ours.system.tags_only)
         splits = [pairing.kinds.get(kind, "dev") for kind in stages]
         gold = [self._corpora.split(scored, split) for split in splits]
         predictions = [
@@ -222,21 +218,20 @@ class ResultsPlan:
             "unchecked": sorted(_named_udpipe_models(self._jobs, model)) if model else [],
             "release": scored.release if scored.release == trained.release else None,
         }
-        read = (*predictions, *gold)
-        checked = (path for job in read for path in self._checks_read_by(job))
+        read = (path for job in (*predictions, *gold) for path in self._jobs.inputs(job))
+        checked = (job for job in read if isinstance(self._jobs.by_output.get(job), TrainingStage))
         folds = self.folds[model] if model and CV in stages else ()
         negation = None
-        if isinstance(system, SystemPlan) and model and trees and trained is scored:
-            negation = self._negation(system, model, trained)
+        if ours and model and trees and trained is scored:
+            negation = self._negation(ours, model, trained)
         corpora, manifests = learnt_from(self._jobs, self._jobs.leading_to(model) if model else ())
-        is_ours = isinstance(system, SystemPlan)
-        trained_by = (*corpora, model) if model and not is_ours else ()
+        trained_by = (*corpora, model) if model and not ours else ()
         own = self._corpora.training(trained) if model and trained.files.train else None
         score = Score(
             negation=negation,
             predictions=tuple(predictions),
             gold=tuple(gold),
-            model=model if is_ours else None,
+            model=model if ours else None,
             corpora=corpora,
             manifests=manifests,
             dev_of=self._corpora.training(scored) if "dev" in splits else None,
@@ -257,16 +252,9 @@ class ResultsPlan:
         stage = negation_stage(config.negation, config.evaluate_on, model, system.system, device)
         return self._jobs.shared(stage, f"{system.name}-{treebank.code}")
 
-    def _checks_read_by(self, job: Path) -> list[Path]:
-        stages = self._jobs.by_output
-        return [
-            path for path in self._jobs.inputs(job) if isinstance(stages.get(path), TrainingStage)
-        ]
-
     def _exports(self, place: str, predictions: list[Path], gold: list[Path]) -> Iterator[Path]:
-        for prediction, text in zip(
-            predictions, (p.with_suffix(".txt") for p in gold), strict=True
-        ):
+        for prediction, file in zip(predictions, gold, strict=True):
+            text = file.with_suffix(".txt")
             export, kind = ExportEpe(prediction=prediction, text=text), prediction.stem
             yield self._jobs.add(export, f"predictions/{place}/{kind}.epe")
             split = kind.removesuffix(GOLD_SEGMENTATION)

@@ -3,23 +3,17 @@
 import hashlib
 import math
 from pathlib import Path
-from typing import NamedTuple
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import TextConfig
 from elmolex.experiments.planning.jobs import Jobs
-from elmolex.experiments.stages.sharded_parsing import ParseShard, SplitText
+from elmolex.experiments.stages.sharded_parsing import JoinShards, ParseShard, SplitText
 from elmolex.formats.inputs import find_files
 from elmolex.store.finding import find_model
 from elmolex.store.folder import MANIFEST, read_manifest
 
 _COMPRESSION = {".gz": 3, ".bz2": 4, ".xz": 4}
 _BYTES_IN_A_WORD = 6
-
-
-class Sharded(NamedTuple):
-    text: Path
-    parsed: tuple[Path, ...]
 
 
 def named_model(name: str) -> Path:
@@ -35,7 +29,7 @@ def plan_shards(
     manifest: Path,
     device: str,
     plugins: tuple[str, ...],
-) -> Sharded:
+) -> JoinShards:
     for path in source.text:
         if not path.exists():
             raise ElmolexError(f"{path}: no such file or folder (the text of {label})")
@@ -59,7 +53,7 @@ def plan_shards(
         )
         parsed.append(jobs.shared(stage, f"{label}-{number + 1}"))
         jobs.words[parsed[-1]] = jobs.words[text] // shards
-    return Sharded(text, tuple(parsed))
+    return JoinShards(text=text, parsed=tuple(parsed))
 
 
 def _text_bytes(path: Path) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import TreebankConfig
+from elmolex.experiments.stages.overlap import EncodedFile
 from elmolex.file_facts import FileFacts
 from elmolex.store.folder import Manifest, read_manifest
 from elmolex.treebanks.routes import (
@@ -21,7 +22,6 @@ WORDS_IN_A_SENTENCE = 18
 """On average, for data that has not been seen yet."""
 FOLD_MARK = "@cv-fold"
 """In the code of a fold of a cross-validation, it follows that of the whole treebank."""
-EncodedFile = tuple[Path, str]
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,12 @@ from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.locating import Locator
 from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
 from elmolex.languages.ud_history import listings_by_name
-from elmolex.treebanks.catalogue import MIXED, read_catalogue
+from elmolex.treebanks.catalogue import GROUPS, MIXED, read_catalogue
 from elmolex.treebanks.releases import treebanks_in
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER
 
 log = logging.getLogger(__name__)
 ALL = "all"
-_GROUPS = ("big", "small", "pud", "low-resource")
 _WITHHELD = "the text is withheld"
 
 
@@ -65,9 +64,9 @@ class Treebanks:
         for name in names:
             if name in defined:
                 codes.append(name)
-            elif name in _GROUPS and self._release.fits_catalogue:
+            elif name in GROUPS and self._release.fits_catalogue:
                 codes += self._group_of_2018(name)
-            elif name in (ALL, *_GROUPS):
+            elif name in (ALL, *GROUPS):
                 codes += (code for code in self._usable if name in (ALL, self._group(code)))
             elif cause := self._release.why_lacking(name):
                 self.left_out[name] = cause

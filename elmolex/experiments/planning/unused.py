@@ -7,6 +7,7 @@ from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.systems import System
 from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.jobs import Jobs
+from elmolex.experiments.planning.resources import FOLDERS
 from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages.assembly import AssembleModel
@@ -15,7 +16,6 @@ from elmolex.store.old_settings import leaves
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
 _RESOURCES = ("lexicon", "vectors", "raw_text", "udpipe_model", "start_from", "tokenization")
-_FOLDERS = ("mix_dir", "lexicon_dir", "unimorph_dir", "vectors_dir", "udpipe_dir")
 
 
 def unused_settings(
@@ -39,7 +39,7 @@ def unused_settings(
             if key in _RESOURCES and not read & {path, path / MANIFEST}:
                 causes[f"data.{code}.{key}"] = "no system of this run reads it"
     holders = {folder for path in read for folder in path.parents}
-    for key in _FOLDERS:
+    for key in FOLDERS:
         if (folder := getattr(config, key)) and folder not in holders:
             causes[key] = f"this run reads no file in {folder}"
     if config.negation and not any(jobs.by_output[job].rule == "score_negation" for job in needed):

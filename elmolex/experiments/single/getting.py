@@ -118,10 +118,8 @@ def prepare(request: Request, cores: int, device: str) -> Config:
 
 
 def _config(request: Request, files: dict[str, Any], cores: int, device: str) -> Config:
-    files = files | {"start_from": None}
-    return single_treebank_config(
-        files, request.system, assigned(request.assignments), _SEED, cores, device
-    )
+    files, settings = files | {"start_from": None}, assigned(request.assignments)
+    return single_treebank_config(files, request.system, settings, _SEED, cores, device)
 
 
 def _system_of(request: Request) -> System:

@@ -7,8 +7,7 @@ from pathlib import Path
 from random import Random
 
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.cross_validation import FoldScores
-from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION
+from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION, FoldScores
 from elmolex.experiments.stages.base import DEV, TEST, TRAIN, Stage, TrainingStage
 from elmolex.experiments.stages.data import read_corpus
 from elmolex.experiments.stages.prediction import Predict

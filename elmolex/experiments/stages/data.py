@@ -14,12 +14,13 @@ from elmolex.experiments.stages.base import (
     TEST,
     TRAIN,
     TRANSFORMER,
+    Stage,
     TrainingStage,
 )
 from elmolex.experiments.stages.overlap import EncodedFile, read_worded, save_digests, without
 from elmolex.formats.checks import mend_feats, read_gold, warn_of_other_relations
 from elmolex.formats.conllu import read_conllu, write_conllu
-from elmolex.formats.files import read_chunks
+from elmolex.formats.files import read_chunks, written_whole
 from elmolex.formats.folds import sample
 from elmolex.formats.partial import check_trainable, hold_out, read_dev, read_training
 from elmolex.formats.rawtext import rebuild_text, restore_spacing
@@ -134,6 +135,20 @@ class CheckTestSet(TrainingStage):
         write_conllu(output / TEST, sentences)
         (output / TEST).with_suffix(".txt").write_bytes(rebuild_text(sentences).encode())
         log.info("%d sentences", len(sentences))
+
+
+class TreebankSplit(Stage):
+    """A checked file, at the path where other systems and users' rules find it."""
+
+    rule, suffixes = "treebank_split", (".conllu", ".txt")
+    corpus: Path
+    split: str
+
+    def execute(self, output: Path, threads: int) -> None:
+        with written_whole(output) as partial:
+            shutil.copyfile(self.corpus / f"{self.split}.conllu", partial)
+        with written_whole(output.with_suffix(".txt")) as text:
+            text.write_bytes(rebuild_text(read_conllu(output)).encode())
 
 
 class CheckStartModel(TrainingStage):

@@ -6,11 +6,7 @@ import shutil
 from pathlib import Path
 from statistics import mean
 
-from elmolex.experiments.stages.base import (
-    DEV,
-    TRAIN,
-    TrainingStage,
-)
+from elmolex.experiments.stages.base import DEV, TRAIN, TrainingStage
 from elmolex.experiments.stages.networks import ESTIMATE
 from elmolex.experiments.stages.udpipe import write_tagged
 from elmolex.formats.conllu import read_conllu, write_conllu

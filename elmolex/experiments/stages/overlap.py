@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from elmolex.errors import ElmolexError
 from elmolex.experiments.stages.base import TEST, Stage
+from elmolex.file_facts import FileFacts
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.sentence import Sentence
 from elmolex.store.folder import PARSER, read_manifest
@@ -35,6 +37,20 @@ def digests(sentences: Iterable[Sentence]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(hashlib.sha256(t).digest()[:8] for t in texts), np.uint64)
 
 
+def stored_digests(file: EncodedFile, facts: FileFacts) -> NDArray[np.uint64]:
+    """In order. A file that cannot be read counts as empty; its check then says what is wrong."""
+    path, encoding = file
+    try:
+        stored = facts.get(
+            path,
+            f"sentences {encoding}",
+            lambda _: np.unique(digests(read_worded([file]))).tobytes().hex(),
+        )
+    except (ElmolexError, OSError):
+        stored = ""
+    return np.frombuffer(bytes.fromhex(stored), np.uint64)
+
+
 def read_worded(files: Iterable[EncodedFile]) -> Iterator[Sentence]:
     return filter(_is_worded, (sentence for file in files for sentence in read_conllu(*file)))
 
@@ -53,11 +69,11 @@ def without(sentences: list[Sentence], unwanted: Iterable[Sentence]) -> list[Sen
 def found_in_corpus(sentences: Sequence[Sentence], corpus: Path, is_its_dev: bool) -> list[bool]:
     """A corpus's digests include its dev set's, which must not be found there on that account."""
     own, stored = digests(sentences), np.sort(np.load(corpus / _DIGESTS))
-    copies = _copies(own, stored) - (_copies(own, np.sort(own)) if is_its_dev else 0)
-    return [bool(n > 0) and _is_worded(one) for n, one in zip(copies, sentences, strict=True)]
+    counts = copies(own, stored) - (copies(own, np.sort(own)) if is_its_dev else 0)
+    return [bool(n > 0) and _is_worded(one) for n, one in zip(counts, sentences, strict=True)]
 
 
-def _copies(sought: NDArray[np.uint64], ordered: NDArray[np.uint64]) -> NDArray[np.intp]:
+def copies(sought: NDArray[np.uint64], ordered: NDArray[np.uint64]) -> NDArray[np.intp]:
     return ordered.searchsorted(sought, "right") - ordered.searchsorted(sought, "left")
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.score_file import FORMAT_VERSION, ScoreFile, read_score, write_score
+from elmolex.evaluation.score_file import ScoreFile, read_score, write_score
 from elmolex.experiments.stages.base import Stage
 from elmolex.experiments.stages.code import fingerprint
 from elmolex.formats.files import written_whole
 from elmolex.progress import MILESTONE
+from elmolex.store.upgrades import SCORE_FORMAT
 
 log = logging.getLogger(__name__)
 _OUTDATED_ADVICE = (
@@ -126,7 +127,7 @@ class Record(Stage):
 
 def planned_score(record: Mapping[str, Any]) -> ScoreFile:
     """From the keys that are known without the result."""
-    return ScoreFile.model_validate({"format_version": FORMAT_VERSION, **record})
+    return ScoreFile.model_validate({"format_version": SCORE_FORMAT, **record})
 
 
 def _system_of(score: Path) -> str:

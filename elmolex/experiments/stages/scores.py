@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from elmolex.evaluation.counts import stored_counts
-from elmolex.evaluation.cross_validation import CrossValidation, FoldScores
 from elmolex.evaluation.score_file import (
     CV,
     GOLD_SEGMENTATION,
@@ -107,16 +106,12 @@ class Score(Stage):
         return {"seen": seen, "unchecked": sorted(unchecked)}
 
     def _cross_validation(self) -> dict[str, Any]:
-        if not self.folds:
-            return {}
-        scores = [
-            FoldScores.model_validate_json((f / FOLD_SCORES).read_bytes()) for f in self.folds
-        ]
-        found = CrossValidation(
-            folds=[one for one in scores if one.share == 1],
-            learning_curve=[one for one in scores if one.share < 1],
-        )
-        return {"cross_validation": found.model_dump()}
+        scores = [read_json(fold / FOLD_SCORES) for fold in self.folds]
+        found = {
+            "folds": [one for one in scores if one["share"] == 1],
+            "learning_curve": [one for one in scores if one["share"] < 1],
+        }
+        return {"cross_validation": found} if scores else {}
 
     def _scores(self, trees: bool) -> dict[str, Any]:
         from elmolex.evaluation.scoring import Evaluation, validation_errors

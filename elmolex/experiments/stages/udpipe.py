@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from elmolex.errors import ElmolexError
+from elmolex.experiments.config.systems import UDPIPE_PASSES
 from elmolex.experiments.stages.base import DEV, TRAIN, TrainingStage
 from elmolex.experiments.stages.overlap import EncodedFile, read_worded, without_sentences
 from elmolex.formats.conllu import read_conllu, write_conllu
@@ -26,7 +27,6 @@ from elmolex.store.folder import UDPIPE
 log = logging.getLogger(__name__)
 _FORMS = "forms.vec"
 _PASS = re.compile(r"(?:Epoch|Iteration) (\d+)")
-_PASSES = {"tokenizer": ("epochs", 100), "tagger": ("iterations", 20), "parser": ("iterations", 10)}
 
 
 class CheckUDPipeModel(TrainingStage):
@@ -63,11 +63,13 @@ class _TrainUDPipe(TrainingStage):
     def named_files(self) -> list[Path]:
         return [Path(str(value)) for name, value in self.options.items() if "_file" in name]
 
+    @property
+    def passes(self) -> int:
+        return int(self.options.get(*UDPIPE_PASSES[self.component]))
+
     def progress_in(self, line: str) -> Progress | None:
-        if not (found := _PASS.match(line)):
-            return None
-        option, default = _PASSES[self.component]
-        return Progress(int(found[1]), max(int(found[1]), int(self.options.get(option, default))))
+        found = _PASS.match(line)
+        return Progress(int(found[1]), max(int(found[1]), self.passes)) if found else None
 
 
 class _TrainComponent(_TrainUDPipe):

@@ -38,7 +38,7 @@ def test_a_command_is_trained_timed_and_scored_from_raw_text_with_each_seed(tmp_
         "command",
         "theirs",
     )
-    assert (first.seed, second.seed, first.takes_seed) == (1, 2, True)
+    assert (first.seed, second.seed, first.seeded) == (1, 2, True)
     assert first.words_per_cpu_second > 0 and first.training_cpu_seconds is not None
     assert first.data_checksums.keys() == {path.name for path in SPANISH.values()}
 

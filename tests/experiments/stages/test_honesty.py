@@ -172,7 +172,7 @@ def test_fast_takes_a_udpipe_model_that_only_tokenizes(run, tmp_path, monkeypatc
 def test_a_score_says_its_precision_and_its_pretraining(run):
     for system in SYSTEMS:
         score = read_score(run / f"scores/{system}/es_sample.json")
-        assert score.is_pretrained == ("transformer" in score.precision) == (system == "best")
+        assert bool(score.pretrained) == ("transformer" in score.precision) == (system == "best")
         assert score.precision[:4] in ("fp32", "bf16") and score.release is None
 
 

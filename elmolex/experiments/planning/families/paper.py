@@ -103,7 +103,7 @@ def _language_model(plan: SystemPlan, treebank: Treebank, recipe: Recipe) -> Pat
         segment = SegmentRawText(
             source=files.raw_text,
             encoding=files.encoding,
-            checked=plan.jobs.add(check, f"stages/{check.rule}/{treebank.code}"),
+            checked=plan.jobs.named(check, treebank.code),
             tokenizer=tokenizer,
             tagger=tagger,
             scored=treebank.scored_in_any_way,

@@ -5,7 +5,6 @@ from pathlib import Path
 from elmolex.experiments.config.experiment import TextConfig
 from elmolex.experiments.config.networks import Recipe
 from elmolex.experiments.planning.context import SystemPlan, Training
-from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.families.fast import related_corpora, related_to
 from elmolex.experiments.planning.families.parts import Parts, Segmentation
 from elmolex.experiments.planning.families.segmentation import by_start_model, by_udpipe
@@ -63,7 +62,7 @@ def _scored(plan: SystemPlan, treebank: Treebank) -> tuple[Path, ...]:
     if FOLD_MARK in treebank.code:
         return tuple(own)
     tested = (one for one in (treebank, *plan.treebanks.test_sets(treebank)) if one.test_files)
-    return (*own, *map(Corpora(plan.jobs, plan.config.seed).test, tested))
+    return (*own, *map(plan.corpora.test, tested))
 
 
 def _gold(plan: SystemPlan, treebank: Treebank, recipe: Recipe, labels: Path) -> Training:
