@@ -14,12 +14,12 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from elmolex.errors import ElmolexError
-from elmolex.server.forms import read_body, read_parameters
+from elmolex.server.forms import EarlyRefusal, read_body, read_parameters
 from elmolex.server.page import front_page
 from elmolex.server.protocol import Parameters, Served, choose, process
 
 log = logging.getLogger(__name__)
-SHORT_BYTES, THREADS = 4096, 4
+SHORT_BYTES, THREADS = 4096, 2
 """Short requests and long ones have so many threads each, so that no sentence waits for a book."""
 _View = Callable[[Mapping[str, Served], Parameters], Response]
 
@@ -43,7 +43,8 @@ def create_app(
                 return PlainTextResponse("an internal error; the server's log says where\n", 500)
 
         async def endpoint(request: Request) -> Response:
-            body = await read_body(request, max_bytes)
+            if (body := await read_body(request, max_bytes)) is None:
+                return EarlyRefusal(f"a request may have {max_bytes:,} bytes; send parts\n", 413)
             is_short = len(body) + len(request.scope["query_string"]) <= SHORT_BYTES
             limiter = short if is_short else long
             return await to_thread.run_sync(answer, request, body, limiter=limiter)

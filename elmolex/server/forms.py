@@ -2,29 +2,41 @@
 
 from urllib.parse import parse_qsl
 
+from anyio import move_on_after
 from python_multipart.multipart import Field, File, FormParser, parse_options_header
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import Receive, Scope, Send
 
 from elmolex.errors import ElmolexError
 
 _FORM, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
-_MAX_PARAMETERS = 100
+_MAX_PARAMETERS, _SECONDS_TO_DISCARD = 100, 5
 
 
-async def read_body(request: Request, max_bytes: int) -> bytes:
-    """One that is too long is refused by its header, or else as soon as it passes the limit."""
-
-    def check(size: int) -> None:
-        if size > max_bytes:
-            raise HTTPException(413, f"a request may have {max_bytes:,} bytes; send it in parts\n")
-
-    check(int(request.headers.get("content-length", 0)))
+async def read_body(request: Request, max_bytes: int) -> bytes | None:
+    """`None` if it is too long: by its header, or else as soon as it passes the limit."""
+    if int(request.headers.get("content-length", 0)) > max_bytes:
+        return None
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        check(len(body))
+        if len(body) > max_bytes:
+            return None
     return bytes(body)
+
+
+class EarlyRefusal(PlainTextResponse):
+    """It then discards what still arrives, or a client that sends first would see a broken pipe."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        head = {"status": self.status_code, "headers": self.raw_headers}
+        await send({"type": "http.response.start", **head})
+        await send({"type": "http.response.body", "body": self.body, "more_body": True})
+        with move_on_after(_SECONDS_TO_DISCARD):
+            while (await receive()).get("more_body"):
+                pass
+        await send({"type": "http.response.body"})
 
 
 def read_parameters(request: Request, body: bytes) -> dict[str, str]:

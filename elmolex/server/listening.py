@@ -15,7 +15,7 @@ from elmolex.server.app import create_app
 from elmolex.server.protocol import Served
 
 log = logging.getLogger(__name__)
-_SECONDS_TO_FINISH = 2
+_SECONDS_TO_FINISH, _MAX_HEAD_BYTES = 2, 2**16
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -46,6 +46,7 @@ def server_of(app: ASGIApp) -> uvicorn.Server:
         app,
         # Unlike httptools, it refuses an endless URL or header.
         http="h11",
+        h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
         ws="none",
         lifespan="off",
         proxy_headers=False,

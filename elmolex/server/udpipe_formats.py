@@ -53,7 +53,7 @@ def _vertical(sentence: Sentence) -> str:
 
 
 def _as_spaced(sentence: Sentence) -> str:
-    pieces = []
+    pieces: list[str] = []
     for row in (token.row for token in sentence.tokens()):
         items = (item.partition("=") for item in split_items(row.misc))
         misc = {key: _ESCAPE.sub(_unescaped, value) for key, _, value in items}

@@ -8,7 +8,9 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import pytest
@@ -71,6 +73,13 @@ def test_a_request_cannot_name_a_folder(client):
 def test_a_long_request_is_refused_before_its_end(client, start, status):
     with unfinished(client, start) as connection:
         assert connection.recv(1000).split()[1] == status
+
+
+def test_a_client_that_sends_all_before_it_reads_learns_the_limit(client):
+    with closing(HTTPConnection("127.0.0.1", client.port, timeout=60)) as connection:
+        connection.request("POST", "/process", bytes(20_000_000), {"Connection": "close"})
+        response = connection.getresponse()
+        assert response.status == 413 and b"100,000 bytes" in response.read()
 
 
 @pytest.mark.parametrize(
