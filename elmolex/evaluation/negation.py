@@ -31,8 +31,8 @@ class Negation(BaseModel):
     cues: int
     scope_words_lost: int
     """Those that the system's sentence breaks cut off from their cue."""
-    whole_gold: bool = False
-    """Whether those count as missed. Earlier versions left them out of the gold annotation."""
+    whole_gold: bool
+    """Whether those count as missed, and are not left out of the gold annotation."""
 
     @classmethod
     def of(cls, report: str, scope_words_lost: int) -> Self:

@@ -134,6 +134,8 @@ class ScoreFile(BaseModel):
     sentence_counts: dict[str, SentenceCounts] = {}
     # No file holds these: the upgrade on reading gives them.
     has_network: bool = False
+    joint: bool = False
+    """Whether its parser predicts the tags too."""
     unread: list[str] = []
     """The files in `data_checksums` that played no part."""
     whole_code: list[str] = []

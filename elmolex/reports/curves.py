@@ -41,13 +41,9 @@ def learning(score: ScoreFile) -> Iterator[Learning]:
         yield Learning(explanation, list(_charts(network, curve, place)))
 
 
-def _is_joint(score: ScoreFile) -> bool:
-    return bool((score.settings.get("parser") or {}).get("heads", {}).get("tags"))
-
-
 def _lacks_its_tagger(score: ScoreFile) -> bool:
     wanted = score.settings.get("tagger") and score.settings.get("tags_from") == "tagger"
-    return bool(wanted) and not _is_joint(score) and score.route == Route.TRANSFER
+    return bool(wanted) and not score.joint and score.route == Route.TRANSFER
 
 
 def _learnt_on_sources(score: ScoreFile) -> bool:
@@ -59,7 +55,7 @@ def _learnt_on_sources(score: ScoreFile) -> bool:
 def _data(score: ScoreFile, network: str, curve: Curve, on_sources: bool) -> str:
     too_few = score.train_sentences < FEWEST_SENTENCES_TO_DIVIDE
     if on_sources:
-        own = f" and on {score.treebank}" if _is_joint(score) and not too_few else ""
+        own = f" and on {score.treebank}" if score.joint and not too_few else ""
         trained = f"The {network} learnt on the source languages ({score.sources_label}){own}."
         measured = f"their held-out sentences, so it is not the accuracy on {score.treebank}"
     elif score.model_of:

@@ -20,7 +20,9 @@ _PEERS_RELEASE = "r2.15"
 
 @cache
 def _read(name: str) -> dict[str, dict[str, list[Any]]]:
-    return yaml.safe_load(Path(__file__).with_name(f"published-{name}.yaml").read_bytes())
+    return yaml.load(
+        Path(__file__).with_name(f"published-{name}.yaml").read_bytes(), yaml.CSafeLoader
+    )
 
 
 def _is_on_release(score: ScoreFile) -> bool:

@@ -79,6 +79,14 @@ def test_a_model_imports_nothing_and_says_what_is_missing(model, cli, monkeypatc
     assert not [path for path in model.rglob("*.*") if str(EXAMPLE).encode() in path.read_bytes()]
 
 
+def test_the_card_and_a_corpus_name_the_plugin(model, file, tmp_path):
+    assert "parse MODEL story.txt --plugin my_parts.py\n" in (model / "README.md").read_text()
+    text = write(tmp_path / "a.txt", "Voy al mar.")
+    corpora = {"mine": {"text": text, "model": str(model), "plugins": str(file)}}
+    (parsed,) = run_in_process(tmp_path, treebanks=[], corpora=corpora).parsed
+    assert "Side=" in (tmp_path / parsed).read_text()
+
+
 def test_a_plugin_that_no_longer_fits_its_model_is_refused(model, file):
     write(file, file.read_text().replace("Embedding(16", "Embedding(17"))
     with pytest.raises(ElmolexError, match="use its plugin as that was in training"):

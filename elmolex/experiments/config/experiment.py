@@ -285,7 +285,7 @@ def sample_config() -> dict[str, Any]:
 
 
 def shipped_config(name: str) -> dict[str, Any]:
-    return yaml.safe_load((PROJECT / "config" / f"{name}.yaml").read_bytes())
+    return yaml.load((PROJECT / "config" / f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -206,7 +206,7 @@ class System(Strict):
 
 @cache
 def presets() -> dict[str, dict[str, Any]]:
-    return yaml.safe_load(Path(__file__).with_name("presets.yaml").read_bytes())
+    return yaml.load(Path(__file__).with_name("presets.yaml").read_bytes(), yaml.CSafeLoader)
 
 
 def resolve_system(

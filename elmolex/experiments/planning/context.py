@@ -83,6 +83,12 @@ class SystemPlan(Entrant):
         """Whether the parser also trains on the tenth that stands in for a dev set."""
         return treebank.divisible and not (treebank.files.dev or self.system.hold_out)
 
+    def teacher_uses_all(self, treebank: Treebank) -> bool:
+        teacher = self.teacher
+        return isinstance(teacher, SystemPlan) and (
+            teacher.uses_all(treebank) or teacher.teacher_uses_all(treebank)
+        )
+
     def borrowed(self, treebank: Treebank, names: tuple[str, ...], key: str) -> list[Treebank]:
         """Those that `key` names, without the sentences on which `treebank` is scored."""
         sources = self.treebanks.sources(names, f"data.{treebank.code}.{key}")

@@ -227,6 +227,7 @@ class ResultsPlan:
         corpora, manifests = learnt_from(self._jobs, self._jobs.leading_to(model) if model else ())
         trained_by = (*corpora, model) if model and not ours else ()
         own = self._corpora.training(trained) if model and trained.files.train else None
+        dev_is_unseen = "dev" in splits and not (ours and ours.teacher_uses_all(scored))
         score = Score(
             negation=negation,
             predictions=tuple(predictions),
@@ -234,7 +235,7 @@ class ResultsPlan:
             model=model if ours else None,
             corpora=corpora,
             manifests=manifests,
-            dev_of=self._corpora.training(scored) if "dev" in splits else None,
+            dev_of=self._corpora.training(scored) if dev_is_unseen else None,
             held_out_of=own if holds_out else None,
             jobs=tuple(dict.fromkeys((*trained_by, *checked))),
             folds=tuple(fold.score for fold in folds),

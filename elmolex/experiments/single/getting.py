@@ -22,7 +22,7 @@ from elmolex.languages.ud_names import code_for, language_of
 from elmolex.store.finding import models_folder, shipped_models
 from elmolex.store.folder import Manifest, check_files, read_manifest
 from elmolex.store.ownership import check_own_model
-from elmolex.treebanks.credits import licence_in_words
+from elmolex.treebanks.credits import credits_of, licence_in_words
 from elmolex.treebanks.releases import release_named_by
 
 log = logging.getLogger(__name__)
@@ -83,7 +83,7 @@ def is_cached(request: Request) -> bool:
 
 
 def _differs(request: Request, manifest: Manifest) -> bool:
-    releases = {one["release"] for one in manifest.provenance.get("treebanks", ())}
+    releases = {one.release for one in credits_of(manifest)}
     if request.tag and releases != {request.tag}:
         return True
     # An upgrade may change a preset, and the cached model is still of that system.

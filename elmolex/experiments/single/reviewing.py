@@ -27,7 +27,7 @@ from elmolex.pipeline.neural.loading import Compute
 from elmolex.pipeline.pipeline import Pipeline
 from elmolex.review.choices import WordChoices
 from elmolex.review.ranking import Judged, Review, rank
-from elmolex.store.folder import LEXICON, VECTORS, Manifest
+from elmolex.store.folder import LEXICON, VECTORS
 from elmolex.store.trained_on import MOST_SHARE_SEEN, trained_on
 from elmolex.training.blocks import assign_blocks
 
@@ -57,7 +57,7 @@ def review_file(
     sentences, answers = with_text(read), None
     if model:
         pipeline = Pipeline(model, compute)
-        _require_joint(pipeline.manifest)
+        _require_joint(pipeline.manifest.system, pipeline.manifest.is_joint)
         if (unseen := _unseen_by(pipeline, file, sentences)) is not None:
             answers = _ask_model(pipeline, unseen)
         elif pipeline.manifest.transformer and not (options.system or options.start_from):
@@ -73,10 +73,10 @@ def review_file(
     )
 
 
-def _require_joint(manifest: Manifest) -> None:
-    if not (manifest.settings.get("parser") or {}).get("heads", {}).get("tags"):
+def _require_joint(system: str, is_joint: bool) -> None:
+    if not is_joint:
         raise ElmolexError(
-            f"a {manifest.system} model cannot review; only one like fast or best can, "
+            f"a {system} model cannot review; only one like fast or best can, "
             "whose one network tags and parses"
         )
 
@@ -132,7 +132,7 @@ def _ask_folds(
     models = [
         m for fold in folds if isinstance(m := plan.jobs.by_output[fold.model], AssembleModel)
     ]
-    _require_joint(models[0].manifest)
+    _require_joint(models[0].manifest.system, "joint_parser" in models[0].steps())
     log.info("each of %d folds is reviewed by a parser trained on the others", len(models))
     # Only the parsers are asked, so no segmenter is trained.
     parsers = [model.parser for model in models if model.parser]

@@ -1,6 +1,7 @@
 """The text of a model folder's README.md, which tells its data, licences and scores."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -63,7 +64,9 @@ def _overview(manifest: Manifest) -> Iterator[str]:
         f"`{MANIFEST}` has its settings and the checksums of its data."
     )
     yield "`MODEL` is this folder, or `hf://owner/name` for its repository on the Hugging Face hub:"
-    yield "```sh\nelmolex parse MODEL story.txt\n```"
+    named = (" ".join(name.split()) for name in manifest.settings.get("plugins", ()))
+    options = "".join(f" --plugin {shlex.quote(name)}" for name in named)
+    yield f"```sh\nelmolex parse MODEL story.txt{options}\n```"
 
 
 def _data(manifest: Manifest) -> Iterator[str]:

@@ -40,7 +40,7 @@ class Score(Stage):
     manifests: tuple[Path, ...] = ()
     """Of the models that were handed in to its training."""
     dev_of: Path | None = None
-    """The corpus whose dev set is scored."""
+    """The corpus whose dev set is scored, unless a teacher has trained on that."""
     held_out_of: Path | None = None
     """The corpus of whose training set a tenth was not trained on."""
     folds: tuple[Path, ...] = ()

@@ -107,6 +107,19 @@ def test_each_fold_of_a_student_has_a_teacher_of_that_fold(text):
         assert read == {plan.run / "stages/split_fold" / fold.model.name}
 
 
+@pytest.mark.parametrize("holds_out", [True, False])
+def test_a_held_out_tenth_that_the_teacher_trained_on_counts_as_seen(
+    tmp_path, text, monkeypatch, holds_out
+):
+    monkeypatch.chdir(tmp_path)
+    own = {"student": {"preset": "fast", "teacher": "fast", "hold_out": True}}
+    settings = own | {"fast": {"hold_out": holds_out}}
+    plan = Plan(student_config("fast", {"pt_sample": {"raw_text": text}}, settings=settings))
+    score = plan.jobs.by_output[plan.scores[0]]
+    execute(plan, score.gold)
+    assert score._overlap()["seen"]["dev"] == (0 if holds_out else 100)
+
+
 def test_a_student_with_no_treebank_can_have_vectors(tmp_path, text, monkeypatch):
     monkeypatch.chdir(tmp_path)
     vectors = write(tmp_path / "a.vec", "1 2\nnão 0.5 1\n")
