@@ -1,8 +1,11 @@
+import gc
 import os
 import sys
+from functools import partial
 from importlib.util import find_spec
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from typer.testing import CliRunner
 
@@ -21,6 +24,8 @@ SYSTEMS = ["udpipe", "paper", "fast", "best"]
 # On networks this small, threads only wait for each other. torch is not imported yet.
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
+# The collector would keep walking through the million objects of torch and the other libraries.
+gc.set_threshold(50_000, 20, 100)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -36,9 +41,27 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.nodeid.startswith(slow))
 
 
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory, worker_id):
+    """Gives the folder of a name, which the first of xdist's workers to ask for it fills."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base if worker_id == "master" else base.parent
+
+    def made(name, fill):
+        folder, done = shared / name, shared / f"{name}.done"
+        with FileLock(shared / f"{name}.lock"):
+            if not done.exists():
+                folder.mkdir(exist_ok=True)
+                fill(folder)
+                done.touch()
+        return folder
+
+    return made
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
-    os.environ["ELMOLEX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+def _own_cache(made_once):
+    os.environ["ELMOLEX_CACHE_DIR"] = str(made_once("cache", lambda folder: None))
 
 
 @pytest.fixture(autouse=True)
@@ -48,16 +71,16 @@ def _skip_without_gensim(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
-    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+def encoder(made_once):
+    return made_once("encoder", save_tiny_encoder)
 
 
 @pytest.fixture(scope="session")
-def run(tmp_path_factory, encoder):
+def run(made_once, encoder):
     """The folder of a finished run of every system on all three routes."""
-    folder = tmp_path_factory.mktemp("run")
     tiny = {"best": {"transformer": {"model": str(encoder)}}}
-    return folder / run_in_process(folder, systems=SYSTEMS, settings=tiny).run
+    folder = made_once("run", partial(run_in_process, systems=SYSTEMS, settings=tiny))
+    return folder / "results/runs/sample"
 
 
 @pytest.fixture(scope="session")

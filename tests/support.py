@@ -1,10 +1,15 @@
 """Data and settings that several test modules use."""
 
+import atexit
 import os
+import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import chdir
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -115,8 +120,28 @@ def assert_valid(text, folder):
     assert [error for error in errors if "unicode-normalization" not in error] == []
 
 
+@cache
+def warm_python():
+    """The path of a program that is like Python, but see `tests.warm_python`."""
+    if sys.platform != "linux":
+        # The system libraries of macOS do not survive a fork.
+        return sys.executable
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp())
+    script = [str(Path(__file__).with_name("warm_python.py")), folder]
+    asking = f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", *script])} "$@"\n'
+    (program := write(Path(folder, "python"), asking)).chmod(0o755)
+    server = subprocess.Popen(
+        [sys.executable, *script], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    )
+    atexit.register(lambda: (server.kill(), server.communicate()))
+    assert server.stdout.readline() == b"ready\n"
+    return str(program)
+
+
 def elmolex_process(*arguments, **options):
-    command = [sys.executable, "-m", "elmolex", *map(str, arguments)]
+    """`run` and `papers` start many processes, so theirs are warm."""
+    python = warm_python() if arguments[0] in ("run", "papers") else sys.executable
+    command = [python, "-m", "elmolex", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.locations import PROJECT
-from tests.support import PORTUGUESE, write
+from tests.support import PORTUGUESE, warm_python, write
 
 SHORT = "--set segmenter.training.max_epochs=1 --set parser.training.max_epochs=1"
 IN_PROCESS = {
@@ -31,7 +31,7 @@ case "$*" in
     systems=[fast,spacy] treebanks=[pt_sample] seeds=[1]" ;;
 esac
 set -f
-exec {sys.executable} -m elmolex "$@" $more
+exec "$WARM_PYTHON" -m elmolex "$@" $more
 """
 SPACY_PYTHON = f"""#!/bin/bash
 [ "$2" = train ] && set -- "$@" --epochs 1
@@ -73,6 +73,7 @@ def follow(cli, scripts):
 def _in_an_empty_folder(tmp_path, monkeypatch):
     program(tmp_path / "bin/elmolex", ELMOLEX)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.setenv("WARM_PYTHON", warm_python())
     monkeypatch.chdir(tmp_path)
 
 

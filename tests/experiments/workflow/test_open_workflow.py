@@ -16,7 +16,15 @@ from elmolex.evaluation.score_file import read_score
 from elmolex.formats.files import sha256
 from tests.experiments.stages.test_external import FROM_TEXT
 from tests.experiments.workflow.test_snakemake import rules_in, snakemake
-from tests.support import PORTUGUESE, QUICK, SPANISH, assert_ended, elmolex_process, write
+from tests.support import (
+    PORTUGUESE,
+    QUICK,
+    SPANISH,
+    assert_ended,
+    elmolex_process,
+    warm_python,
+    write,
+)
 
 RUN = "results/runs/mine"
 OWN_SNAKEFILE = """
@@ -54,7 +62,7 @@ def write_config(folder, code="xx", files=SPANISH, **external):
 
 
 def plain_snakemake(folder, *arguments):
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", *arguments]
+    command = [warm_python(), "-m", "snakemake", "--cores", "2", *arguments]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     return result.returncode, result.stdout + result.stderr
 
