@@ -14,13 +14,15 @@ import sys
 _PRELOADED = (
     "snakemake.cli",
     "snakemake.workflow",
+    "snakemake.report.html_reporter",
     "elmolex.cli.main",
-    "torch",
-    "elmolex.experiments.workflow.rules",
-    "elmolex.experiments.workflow.job",
-    "elmolex.training.loop",
     "elmolex.evaluation.scoring",
+    "elmolex.experiments.workflow.job",
+    "elmolex.experiments.workflow.rules",
+    "elmolex.reports.rebuild",
+    "elmolex.training.loop",
     "matplotlib.figure",
+    "torch",
 )
 _STREAMS = [0, 1, 2]
 
@@ -43,16 +45,13 @@ def serve(folder):
     """Returns only in a forked process, with what that has been asked to run."""
     import gc
     import signal
-    from importlib import import_module
 
     from elmolex.processes import end_with_parent
 
     end_with_parent()
     sys.executable = f"{folder}/python"
     gc.disable()
-    for module in _PRELOADED:
-        import_module(module)
-    import_module("elmolex.experiments.stages.code").package_fingerprint()
+    _warm_up()
     gc.freeze()
     gc.enable()
     os.chdir(folder)
@@ -77,6 +76,21 @@ def serve(folder):
             os._exit(0)
     end_with_parent()
     return request
+
+
+def _warm_up():
+    from importlib import import_module
+
+    from elmolex.experiments.stages.code import package_fingerprint
+    from elmolex.strict import Strict
+
+    for module in _PRELOADED:
+        import_module(module)
+    package_fingerprint()
+    models = [Strict]
+    for model in models:
+        model.model_rebuild(raise_errors=False)
+        models += model.__subclasses__()
 
 
 def _reap(*_):
