@@ -32,11 +32,11 @@ def link(name, environment):
         if not (site / top).exists():
             (site / top).symlink_to(package.locate_file(top))
     for entry in package.entry_points.select(group="console_scripts"):
-        script = Path(sys.executable).with_name(entry.name).read_text()
-        (copy := environment / "bin" / entry.name).write_text(
-            script.replace(sys.prefix, str(environment))
+        (script := environment / "bin" / entry.name).write_text(
+            f"#!{environment}/bin/python\nimport sys, {entry.module}\n"
+            f"sys.exit({entry.module}.{entry.attr}())\n"
         )
-        copy.chmod(0o755)
+        script.chmod(0o755)
 
 
 if __name__ == "__main__":
