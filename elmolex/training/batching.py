@@ -23,7 +23,8 @@ def annotated_for(heads: HeadSettings, examples: list[Example]) -> list[Example]
         columns.append("lemma")
     if heads.tree:
         columns += ["head", "deprel"]
-    if not columns:
+    # A user's head may learn from any column.
+    if not columns or heads.added:
         return examples
     kept = [e for e in examples if any(getattr(w, c) != "_" for w in e.words for c in columns)]
     if not kept:

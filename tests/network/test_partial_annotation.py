@@ -135,6 +135,7 @@ def test_unannotated_sentences_are_left_out():
     data = as_examples(sentences)
     assert annotated_for(builders.joint().settings.heads, data) == data[:2]
     assert annotated_for(builders.language_model().settings.heads, data) == data
+    assert annotated_for(builders.joint().settings.heads.with_added({"Entity": {}}), data) == data
 
 
 @pytest.mark.parametrize("root", ["root", "ROOT"])
