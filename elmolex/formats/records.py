@@ -205,7 +205,7 @@ def _could_be_rows(record: list[str], header: _Header, text_at: int) -> bool:
     def outline(row: list[str]) -> list[object]:
         others = row[:text_at] + row[len(row) - (width - 1 - text_at) :]
         kinds = ((bool(one), " " in one, any(map(str.isdigit, one))) for one in others)
-        return [row[text_at][:1] == " ", *kinds]
+        return [row[text_at][:1].isspace(), *kinds]
 
     # Prose has commas, so in CSV it takes more: the next row's number, or cells like the first's.
     numbered = first[0].isdecimal() and len(first[0]) < 20 and second[0] == str(int(first[0]) + 1)

@@ -70,7 +70,9 @@ def test_a_quoted_text_is_in_no_doubt(row):
     assert read(f"id,text,lang\n{row}\n") == [("1", "Bien, llovió.")]
 
 
-@pytest.mark.parametrize("text", ["Hola,\nGracias, Ana", "Son\n2,5 km", "Ven\nya mismo,por favor"])
+@pytest.mark.parametrize(
+    "text", ["Hola,\nGracias, Ana", "Sí\nEs,\xa0no", "Son\n2,5 km", "Ven\nya mismo,por favor"]
+)
 def test_prose_with_commas_and_line_breaks_is_one_cell(text):
     assert read(f'id,text\nana,"{text}"\nluz,"Un ""sí"""\n') == [("ana", text), ("luz", 'Un "sí"')]
 
