@@ -24,7 +24,9 @@ class LogHandler(LogHandlerBase):
         from elmolex.experiments.stages.events import WATCHED
 
         self._our_rules: set[str] = set()
-        self._is_running = self._has_failed = False
+        self._counts: dict[str, int] | None = None
+        """Of the jobs by rule, once the run has begun."""
+        self._has_failed = False
         if not self.common_settings.verbose:
             os.environ[WATCHED] = "1"
 
@@ -40,17 +42,18 @@ class LogHandler(LogHandlerBase):
             if _OUR_COMMANDS in command or not (command or fields["output"]):
                 self._our_rules.add(fields["rule_name"])
             for run in RUNS:
-                run.job_started(fields["log"], watched=not settings.verbose)
+                run.job_started(fields["log"], self._counts or {}, watched=not settings.verbose)
         if self._shows(record, event) and (text := self.format(record)) not in ("", "None"):
             gap = "\n" if event == LogEvent.JOB_INFO else ""
             print(gap + text, file=sys.stdout if settings.stdout else sys.stderr, flush=True)
-        self._is_running |= event == LogEvent.RUN_INFO
+        if event == LogEvent.RUN_INFO:
+            self._counts = fields.get("stats", {})
 
     def _shows(self, record: logging.LogRecord, event: LogEvent | None) -> bool:
         settings = self.common_settings
         if settings.verbose or settings.dryrun or settings.printshellcmds:
             return True
-        if not self._is_running:
+        if self._counts is None:
             # It may be the answer to the command, such as `Nothing to be done`.
             return event not in _PREAMBLE and not record.getMessage().startswith(_CHATTER)
         if event in (LogEvent.JOB_INFO, LogEvent.JOB_ERROR):
@@ -58,7 +61,7 @@ class LogHandler(LogHandlerBase):
         return record.levelno >= logging.WARNING and _OUR_COMMANDS not in record.getMessage()
 
     def close(self) -> None:
-        if self._is_running:
+        if self._counts is not None:
             from elmolex.experiments.workflow.hooks import RUNS
 
             for run in RUNS:

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +86,7 @@ class RunHooks:
         assert isinstance(stage, Score)
         return stage.record
 
-    def job_started(self, logs: Iterable[str], watched: bool) -> None:
+    def job_started(self, logs: Iterable[str], counts: Mapping[str, int], watched: bool) -> None:
         run = self._plan.run
         if not (self._agenda or self._has_ended):
             try:
@@ -98,7 +98,10 @@ class RunHooks:
             return
         for log in (Path(log) for log in logs if Path(log).is_relative_to(run)):
             if not self._monitor:
-                print(f"The jobs' logs are in {run}/logs", file=sys.stderr)
+                # In a module, a rule's name may have a prefix.
+                ours = tuple({job.rule for job in self._agenda.jobs})
+                count = sum(jobs for rule, jobs in counts.items() if rule.endswith(ours))
+                print(f"{count} job(s) to run; the logs are in {run}/logs", file=sys.stderr)
                 expected = map(self._plan.jobs.log, self._pending & self.wanted)
                 self._monitor = Monitor(run, self._agenda, expected)
             self._monitor.follow(log)

@@ -59,7 +59,7 @@ def test_a_run_its_repeat_its_record_and_a_changed_setting(tmp_path):
     assert "Nothing to be done" in snakemake(folder)[1]
 
     status, output = snakemake(folder, "tables", "record")
-    assert status == 0 and "record: 1 score(s)" in output and "done in" not in output
+    assert status == 0 and "record: 1 score(s)" in output and "1 job(s) to run" in output
     assert "| es_sample | paper |" in (folder / "results/tables/sample/scores.md").read_text()
     recorded = json.loads((folder / "results/scores/sample/paper/es_sample.json").read_text())
     assert recorded["metrics"]["LAS"] > 0
