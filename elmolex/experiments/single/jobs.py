@@ -102,6 +102,8 @@ def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
 
 def _start_worker() -> None:
     end_with_parent()
+    # Imports make a million objects that last, and the collector would keep walking them.
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 

@@ -144,12 +144,9 @@ class TrainNetwork(TrainingStage):
         examples, schedule = lessons.examples, lessons.schedule
         if not dev and len(examples) < FEWEST_SENTENCES_TO_DIVIDE:
             schedule = schedule.without_dev(len(examples))
-        transformer = open_transformer(self.transformer, device) if self.transformer else None
-        network = self._build(examples, transformer).to(device)
         selection = f"; {len(pairs[1])} more choose the epoch" if pairs[1] else ""
         log.info("training on %d sentences%s", len(examples), selection)
-        if network.transformer and not self.continue_from:
-            network.transformer.calibrate(examples)
+        network = self._network(examples, device)
         report = partial(History.save, folder=kept)
         history = train(
             network, examples, dev, schedule, self.seed, checkpoint, report, lessons.draw
@@ -215,6 +212,13 @@ class TrainNetwork(TrainingStage):
             Example(sentence.words, lexicon, style=style_of(sentence) if styled else OWN_STYLE)
             for sentence, lexicon in pairs
         ]
+
+    def _network(self, examples: list[Example], device: "torch.device") -> "Ensemble":
+        transformer = open_transformer(self.transformer, device) if self.transformer else None
+        network = self._build(examples, transformer).to(device)
+        if network.transformer and not self.continue_from:
+            network.transformer.calibrate(examples)
+        return network
 
     def _build(self, examples: list[Example], transformer: Transformer | None) -> "Ensemble":
         from elmolex.network.ensemble import Ensemble

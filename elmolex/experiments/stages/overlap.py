@@ -4,7 +4,7 @@ import hashlib
 import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, compress, islice, pairwise
+from itertools import accumulate, compress, count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +66,20 @@ def without(sentences: list[Sentence], unwanted: Iterable[Sentence]) -> list[Sen
     return list(compress(sentences, ~np.isin(digests(sentences), taken)))
 
 
-def found_in_corpus(sentences: Sequence[Sentence], corpus: Path, is_its_dev: bool) -> list[bool]:
+def found_in(
+    sentences: Sequence[Sentence],
+    corpora: Iterable[Path],
+    manifests: Iterable[Path],
+    dev_of: Path | None = None,
+) -> list[tuple[str, list[bool] | None]]:
+    """By the name of each corpus and model, the sentences that it has trained on, if known."""
+    return [
+        *((one.name, _in_corpus(sentences, one, one == dev_of)) for one in corpora),
+        *((one.parent.name, _in_model(sentences, one.parent)) for one in manifests),
+    ]
+
+
+def _in_corpus(sentences: Sequence[Sentence], corpus: Path, is_its_dev: bool) -> list[bool]:
     """A corpus's digests include its dev set's, which must not be found there on that account."""
     own, stored = digests(sentences), np.sort(np.load(corpus / _DIGESTS))
     counts = copies(own, stored) - (copies(own, np.sort(own)) if is_its_dev else 0)
@@ -77,7 +90,7 @@ def copies(sought: NDArray[np.uint64], ordered: NDArray[np.uint64]) -> NDArray[n
     return ordered.searchsorted(sought, "right") - ordered.searchsorted(sought, "left")
 
 
-def found_in_model(sentences: Sequence[Sentence], model: Path) -> list[bool] | None:
+def _in_model(sentences: Sequence[Sentence], model: Path) -> list[bool] | None:
     """`None` if the model keeps no record of its training sentences."""
     found = trained_on(model, sentences) if read_manifest(model).holds(PARSER) else None
     if found is None:
@@ -139,12 +152,8 @@ class CheckOverlap(Stage):
 
     def run(self, output: Path, threads: int) -> None:
         sentences = list(read_conllu(self.test / TEST))
-        found = [(one.name, found_in_corpus(sentences, one, False)) for one in self.corpora]
-        for model in (manifest.parent for manifest in self.manifests):
-            found.append((model.name, found_in_model(sentences, model) or []))
-        rows = sorted(
-            (n, place) for place, marks in found for n, is_in in enumerate(marks) if is_in
-        )
+        found = found_in(sentences, self.corpora, self.manifests)
+        rows = sorted((n, place) for place, marks in found for n in compress(count(), marks or ()))
         text = "".join(f"{number + 1}\t{place}\n" for number, place in rows)
         output.write_text(f"sentence\tfound in\n{text}", encoding="utf-8")
         if not rows:

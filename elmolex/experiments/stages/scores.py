@@ -17,7 +17,7 @@ from elmolex.experiments.stages.base import DEV, Stage
 from elmolex.experiments.stages.code import joined_code, package_fingerprint
 from elmolex.experiments.stages.cross_validation import FOLD_SCORES
 from elmolex.experiments.stages.model_card import add_scores
-from elmolex.experiments.stages.overlap import found_in_corpus, found_in_model, share_of_words
+from elmolex.experiments.stages.overlap import found_in, share_of_words
 from elmolex.experiments.stages.timing import Timing
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import read_json
@@ -93,13 +93,10 @@ class Score(Stage):
             sentences = list(read_conllu(gold))
             # A fold's models train on no copy of its sentences.
             corpora = () if split == CV else self.corpora
-            is_dev = gold.name == DEV
-            marks = [found_in_corpus(sentences, c, is_dev and c == self.dev_of) for c in corpora]
-            for model in (manifest.parent for manifest in self.manifests):
-                if (found := found_in_model(sentences, model)) is None:
-                    unchecked.add(model.name)
-                else:
-                    marks.append(found)
+            dev_of = self.dev_of if gold.name == DEV else None
+            found = found_in(sentences, corpora, self.manifests, dev_of)
+            unchecked.update(name for name, one in found if one is None)
+            marks = [one for _, one in found if one is not None]
             if self.corpora or marks:
                 chosen = map(any, zip(*marks, strict=True))
                 seen[split] = round(share_of_words(sentences, chosen), 2)

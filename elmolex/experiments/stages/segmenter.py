@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.gpus import own_device
-from elmolex.experiments.stages.networks import TrainNetwork, open_transformer
+from elmolex.experiments.stages.networks import TrainNetwork
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.neural.batch import Example
 from elmolex.training.history import History
@@ -46,11 +46,8 @@ class Segmenter(TrainNetwork):
         # The transformer reads one version of the text, whose vectors are computed only once.
         windows = text.windows(Random(self.seed), shuffle=False)
         fixed = [Example(list(map(replace, units)), no_lexicon) for units in windows]
-        transformer = open_transformer(self.transformer, device) if self.transformer else None
-        network = self._build(fixed, transformer).to(device)
         log.info("training on %d sentences", len(sentences))
-        if network.transformer and not self.continue_from:
-            network.transformer.calibrate(fixed)
+        network = self._network(fixed, device)
 
         def vary(generator: Random) -> list[Example]:
             if network.transformer and not network.transformer.settings.on_demand:
