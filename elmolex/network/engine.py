@@ -17,6 +17,7 @@ class TorchEngine:
     def __init__(self, pinned: TransformerSettings | None, compute: Compute) -> None:
         prepare = choose_device if compute.hosted else prepare_for_parsing
         self._device, self._precision = prepare(compute.device, compute.threads), compute.precision
+        self.is_on_cpu = self._device.type == "cpu"
         self._transformer = (
             Transformer(pinned, self._device, precision=self._precision) if pinned else None
         )

@@ -1,5 +1,6 @@
 """An ensemble's networks in torch, with the codec that they share: what is trained and stored."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -73,6 +74,8 @@ class Ensemble(nn.Module):
 
 
 class TorchBackend:
+    forms_at_once = sys.maxsize
+
     def __init__(self, network: Network) -> None:
         self._network, self._device = network, next(network.parameters()).device
 

@@ -38,6 +38,24 @@ class Layout(NamedTuple):
         return padded.flatten(0, 1).index_select(0, self.mirror).view_as(padded)
 
 
+class OneSentence(Layout):
+    """It needs no padding, which saves a graph half of its operators."""
+
+    @classmethod
+    def of(cls, flat: Tensor) -> Layout:
+        steps = torch.arange(flat.shape[0], device=flat.device)
+        return cls((steps >= 0)[None], steps, steps * 0, steps, steps.flip(0))
+
+    def pad(self, flat: Tensor) -> Tensor:
+        return flat[None]
+
+    def flatten(self, padded: Tensor) -> Tensor:
+        return padded.flatten(0, 1)
+
+    def reverse(self, padded: Tensor) -> Tensor:
+        return padded.flip(1)
+
+
 class FeatureModule(nn.Module):
     """`forward` takes its feature's arrays by name, and gives `[words, size]`."""
 
@@ -97,6 +115,27 @@ def bag_of(vocabulary: Vocabulary, size: int) -> nn.EmbeddingBag:
     bag = with_row_names(nn.EmbeddingBag(len(vocabulary), size, mode="sum"), vocabulary.rows)
     nn.init.normal_(bag.weight, std=INITIAL_SPREAD)
     return bag
+
+
+def bag_sums(
+    table: Tensor, items: Tensor, offsets: Tensor, weights: Tensor | None = None
+) -> Tensor:
+    """The sum of each bag's rows. `weights` are for dropout."""
+    if not is_exporting():
+        return nn.functional.embedding_bag(
+            items, table, offsets, mode="sum", per_sample_weights=weights
+        )
+    # Exported, that would be a loop over the bags.
+    starts = offsets.new_zeros(items.shape[0] + 1).scatter_add(0, offsets, torch.ones_like(offsets))
+    return group_sums(table[items], starts.cumsum(0)[:-1] - 1, offsets.shape[0])
+
+
+def group_sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    blank = rows.new_zeros(count, rows.shape[1])
+    if is_exporting():
+        # The exporter's `index_add` does not add where an index is repeated.
+        return blank.scatter_add(0, groups[:, None].expand_as(rows), rows)
+    return blank.index_add(0, groups, rows)
 
 
 def with_row_names(layer: _Layer, names: Iterable[Hashable]) -> _Layer:

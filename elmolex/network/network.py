@@ -15,6 +15,7 @@ from elmolex.network.modules import (
     FeatureModule,
     HeadModule,
     Layout,
+    OneSentence,
     Tensors,
     module_for,
     module_of,
@@ -108,6 +109,9 @@ class Network(nn.Module):
 
 
 def layout_of(inputs: Tensors) -> Layout:
+    """Inputs without one are the vectors of a single sentence's features."""
+    if "layout.mask" not in inputs:
+        return OneSentence.of(next(iter(inputs.values())))
     return Layout._make(inputs[f"layout.{name}"] for name in Layout._fields)
 
 

@@ -32,6 +32,7 @@ class Pipeline:
         self.manifest = read_manifest(path)
         check_files(path, self.manifest)
         self._parts = Parts(path, self.manifest, self.compute)
+        self.networks = self._parts.networks
         self._loaded: dict[StepName, Step] = {}
         self._loading = Lock()
 
@@ -59,9 +60,6 @@ class Pipeline:
     def _find(self, kind: type[_Kind]) -> _Kind | None:
         steps = (self._step(name) for name in self.manifest.steps if KINDS[name] is kind)
         return cast(_Kind | None, next(steps, None))
-
-    def keep_to_one_thread(self) -> None:
-        self._parts.networks.keep_to_one_thread()
 
     @property
     def hyphenated(self) -> Collection[str]:

@@ -62,7 +62,8 @@ def _checksum(pipeline: Pipeline) -> str:
 
 @cache
 def _make_forks_safe() -> None:
-    os.register_at_fork(after_in_child=_use_one_thread)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_use_one_thread)
 
 
 def _use_one_thread() -> None:

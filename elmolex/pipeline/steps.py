@@ -26,7 +26,7 @@ class Parts:
 
     def __init__(self, path: Path, manifest: folder.Manifest, compute: Compute) -> None:
         self.path, self.manifest = path, manifest
-        self.networks = Networks(path, manifest.transformer, compute)
+        self.networks = Networks(path, manifest, compute)
 
     @cached_property
     def udpipe(self) -> UDPipe:

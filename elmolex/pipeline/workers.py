@@ -45,7 +45,7 @@ def annotate_batches(
                 continue
             if not pool:
                 model = sharing.reference_to(pipeline, options.stop_after)
-                pipeline.keep_to_one_thread()
+                pipeline.networks.keep_to_one_thread()
                 pool = ProcessPoolExecutor(workers, _CONTEXT, _start_worker)
             pending.append((batch, pool.submit(_annotate, model, _columns(word_lists), options)))
             most = _BATCHES_AHEAD + workers if has_more else 0
@@ -91,7 +91,7 @@ def _end_with_parent() -> None:
 
 def _annotate(model: sharing.Reference, columns: _Columns, options: Options) -> _Columns:
     pipeline = sharing.resolve(model)
-    pipeline.keep_to_one_thread()
+    pipeline.networks.keep_to_one_thread()
     word_lists = [[Row(*word) for word in words] for words in columns]
     pipeline.annotate(word_lists, options)
     return _columns(word_lists)

@@ -24,6 +24,7 @@ PARSER = "parser"
 SEGMENTER = "segmenter"
 DESCRIPTION = "network.json"
 WEIGHTS = "weights.safetensors"
+GRAPHS = "graphs"
 
 Layer = Literal["words", "tags", "trees"]
 """Words come with their sentences, and tags with lemmas."""
@@ -104,6 +105,10 @@ class Manifest(Strict):
         """The encoders that it reads, or that it has learnt from through a teacher."""
         own = [self.transformer.name] if self.transformer else []
         return list(dict.fromkeys([*own, *self.provenance.get("pretrained", ())]))
+
+    def graphs_of(self, network: str) -> list[str]:
+        """Its files, if that network can run without torch."""
+        return [name for name in self.files if name.startswith(f"{network}/{GRAPHS}/")]
 
     def holds(self, part: str) -> bool:
         return any(name.partition("/")[0] == part for name in self.files)

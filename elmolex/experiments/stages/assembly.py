@@ -13,10 +13,12 @@ from elmolex.experiments.stages.model_card import write_card
 from elmolex.experiments.stages.networks import open_transformer
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.private import without_paths
+from elmolex.lexicon.vectors import Vectors
 from elmolex.segmentation.settings import EVIDENCE, Refinement
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
 from elmolex.store import folder
 from elmolex.store.encoders import without_place
+from elmolex.store.network import read_description
 from elmolex.store.network_settings import TransformerSettings
 from elmolex.store.ownership import check_own_model
 from elmolex.store.weights import round_weights
@@ -114,7 +116,9 @@ class AssembleModel(Stage):
         for weights in output.glob(f"*/{folder.WEIGHTS}") if self.round_weights else ():
             round_weights(weights.parent)
         found["steps"] = self.steps(refines=bool(found.get("refinement")))
-        folder.write_manifest(output, self.manifest.model_copy(update=found))
+        manifest = self.manifest.model_copy(update=found)
+        add_graphs(output, manifest)
+        folder.write_manifest(output, manifest)
         write_card(output)
 
     def _tidy_segmenter(self, segmenter: Path) -> None:
@@ -129,3 +133,26 @@ class AssembleModel(Stage):
             spelling, evidence, conventions = Knowledge.load(segmenter)
             public = evidence.without_private(), conventions.without_private()
             Knowledge(spelling, *public).save(segmenter)
+
+
+def add_graphs(model: Path, manifest: folder.Manifest) -> None:
+    """If its networks can then run without torch.
+
+    A trace would not notice where a plugin's code depends on its input, so those stay in torch.
+    """
+    # A part that is kept from another model comes with that one's graphs.
+    for graphs in list(model.glob(f"*/{folder.GRAPHS}")):
+        shutil.rmtree(graphs)
+    if not manifest.is_joint or manifest.transformer:
+        return
+    settings = {
+        path.parent.name: read_description(path.parent).settings
+        for path in model.glob(f"*/{folder.DESCRIPTION}")
+    }
+    if any(one.has_added_parts or one.features.elmo for one in settings.values()):
+        return
+    from elmolex.network.export import export_graphs
+
+    vectors = Vectors.load(path) if (path := model / folder.VECTORS).exists() else None
+    for name in settings:
+        export_graphs(model / name, None if name == folder.SEGMENTER else vectors)

@@ -16,6 +16,7 @@ from elmolex.file_facts import FileFacts
 _PACKAGE = Path(__file__).resolve().parents[2]
 _LIBRARIES = {
     "torch": "torch",
+    "onnxruntime": "onnxruntime",
     "transformers": "transformers",
     "ufal": "ufal.udpipe",
     "udtools": "udtools",

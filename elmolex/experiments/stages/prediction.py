@@ -47,7 +47,7 @@ class Predict(Stage):
             words=sum(len(sentence.words) for sentence in filter(None, annotated)),
             # A GPU's time is not the CPU's.
             comparable=source.kind == "text" and device == "cpu",
-            precision=_precision(pipeline.manifest, device),
+            precision=_precision(pipeline),
         )
         timing.save(output, self)
 
@@ -60,8 +60,11 @@ class Predict(Stage):
         return Source(bare, "conllu", str(self.source))
 
 
-def _precision(manifest: folder.Manifest, device: str) -> str:
+def _precision(pipeline: Pipeline) -> str:
     """What `--precision auto` comes to on this machine, such as `bf16, transformer int8`."""
+    manifest, device = pipeline.manifest, pipeline.compute.device
+    if pipeline.networks.runs_as_graphs(folder.PARSER):
+        return "int8"
     if not any(map(manifest.holds, (folder.TAGGER, folder.PARSER))):
         return "fp32"
     from elmolex.network.runtime import choose_device, encoder_type, transformer_type

@@ -3,7 +3,14 @@
 import torch
 from torch import Tensor, nn
 
-from elmolex.network.modules import INITIAL_SPREAD, FeatureModule, bag_of, module_of, with_row_names
+from elmolex.network.modules import (
+    INITIAL_SPREAD,
+    FeatureModule,
+    bag_of,
+    bag_sums,
+    module_of,
+    with_row_names,
+)
 from elmolex.pipeline.neural.features.lexicon import LexiconAnalyses
 from elmolex.pipeline.neural.features.spelling import Cues, Ngrams
 from elmolex.pipeline.neural.features.words import Tags, Word
@@ -62,7 +69,7 @@ class BagModule(FeatureModule):
         self.embedding = bag_of(feature.vocabulary, self.size)
 
     def forward(self, items: Tensor, offsets: Tensor) -> Tensor:
-        return self.embedding(items, offsets)
+        return bag_sums(self.embedding.weight, items, offsets)
 
 
 @module_of(Cues)
@@ -78,6 +85,6 @@ class NgramsModule(BagModule):
 
     def forward(self, items: Tensor, offsets: Tensor) -> Tensor:
         if not self.training:
-            return self.embedding(items, offsets)
+            return super().forward(items, offsets)
         ones = self.embedding.weight.new_ones(len(items))
         return self.embedding(items, offsets, nn.functional.dropout(ones, self.dropout))

@@ -9,7 +9,9 @@ from elmolex.network.modules import (
     Layout,
     Tensors,
     bag_of,
+    bag_sums,
     dense,
+    group_sums,
     module_of,
     with_row_names,
 )
@@ -82,15 +84,14 @@ class _EditScorer(nn.Module):
         windows: Tensor,
     ) -> Tensor:
         kept = dropout(self.embedding.weight.new_ones(items.shape), _CUE_DROPOUT, self.training)
-        letters = self.embedding(items, offsets, kept)
+        letters = bag_sums(self.embedding.weight, items, offsets, kept)
         letters = letters + self.context(states).index_select(0, unit_of)
         for depth, layer in enumerate(self.layers):
             read = pad(letters, (0, 0, 0, 1)).index_select(0, windows[depth])
             read = read.view(letters.shape[0], -1)
             if layer is self.layers[-1]:
                 # A change at one end of a word can follow from a clitic at the other.
-                blank = letters.new_zeros(lengths.shape[0], letters.shape[1])
-                means = blank.index_add(0, unit_of, letters) / lengths[:, None]
+                means = group_sums(letters, unit_of, lengths.shape[0]) / lengths[:, None]
                 whole = self.summary(means).index_select(0, unit_of)
                 letters = letters + (layer(read) + whole).relu()
             else:

@@ -6,7 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
-from elmolex.network.modules import HeadModule, Layout, Tensors, dense, module_of, with_row_names
+from elmolex.network.modules import (
+    HeadModule,
+    Layout,
+    Tensors,
+    bag_sums,
+    dense,
+    module_of,
+    with_row_names,
+)
 from elmolex.pipeline.neural.heads.lemmas import LemmaHead
 from elmolex.pipeline.neural.heads.tags import Classifier
 
@@ -72,4 +80,4 @@ class _Parts(nn.Module):
         with_row_names(self, [*known, None])
 
     def forward(self) -> Tensor:
-        return nn.functional.embedding_bag(self.numbers, self.weights, self.offsets, mode="sum")
+        return bag_sums(self.weights, self.numbers, self.offsets)

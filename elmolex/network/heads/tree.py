@@ -1,5 +1,6 @@
 """Biaffine scores for arcs and labels (section 2.1)."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import product
 
@@ -10,6 +11,7 @@ from torch.nn.functional import cross_entropy
 from elmolex.network.modules import (
     HeadModule,
     Layout,
+    OneSentence,
     Tensors,
     dense,
     is_exporting,
@@ -20,6 +22,8 @@ from elmolex.pipeline.neural.heads.tree import NOT_GIVEN, TreeHead
 
 _STEPS = (0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 35)
 _DISTANCES = 2 * len(_STEPS) + 3
+_FAR = _STEPS[-1] + 1
+_CLASSES = [1 + 2 * bisect_left(_STEPS, abs(step)) + (step > 0) for step in range(-_FAR, _FAR + 1)]
 # At 1 the loss is that of a CRF over trees, whose scores for one word are no probabilities.
 _TREE_SHARE = 0.7
 _LEAST_PROBABILITY = 1e-12
@@ -43,15 +47,17 @@ class TreeModule(HeadModule):
 
     def forward(self, states: Tensor, layout: Layout) -> Tensors:
         arc_dependents, label_dependents = self.dependent(states).split(self.sizes, dim=1)
-        roots = self.root.expand(layout.mask.shape[0], 1, -1)
+        is_alone = isinstance(layout, OneSentence)
+        roots = self.root if is_alone else self.root.expand(len(layout.mask), 1, -1)
         governors = torch.cat([roots, layout.pad(self.governor(states))], dim=1)
         arc_governors, label_governors = governors.split(self.sizes, dim=2)
         forms = layout.pad(self.arc_form(arc_dependents))
         arcs = layout.flatten(forms @ arc_governors.transpose(1, 2)).float()
         if self.distances:
             arcs = _with_distances(arcs, self.distances(arc_dependents), layout.position)
-        padding = nn.functional.pad(~layout.mask, (1, 0))[layout.sentence_of_word]
-        arcs.masked_fill_(padding, -torch.inf)
+        if not is_alone:
+            padding = nn.functional.pad(~layout.mask, (1, 0))[layout.sentence_of_word]
+            arcs.masked_fill_(padding, -torch.inf)
         return {"scores": arcs, "dependents": label_dependents, "governors": label_governors}
 
     def follow_up(
@@ -90,7 +96,9 @@ class TreeModule(HeadModule):
 def _with_distances(arcs: Tensor, scores: Tensor, positions: Tensor) -> Tensor:
     """Add each word's score for the distance of each head."""
     heads = torch.arange(arcs.shape[1], device=arcs.device)
-    if is_exporting() or len(heads) <= _ROWS_AT_ONCE:
+    if is_exporting():
+        return arcs + scores.gather(1, _distance_classes(heads[1:, None], heads))
+    if len(heads) <= _ROWS_AT_ONCE:
         return arcs + scores.gather(1, _distance_classes(heads[1:, None], heads)[positions])
     # For all pairs of a very long sentence, the classes would take ten times the scores' memory.
     for start in range(0, len(arcs), _ROWS_AT_ONCE):
@@ -143,6 +151,5 @@ def _zeroed(inputs: int, outputs: int) -> nn.Linear:
 
 def _distance_classes(words: Tensor, heads: Tensor) -> Tensor:
     """0 for the root; else by side, and by a distance that is exact only when short."""
-    offsets = heads - words
-    steps = torch.bucketize(offsets.abs(), torch.tensor(_STEPS).to(heads.device, non_blocking=True))
-    return torch.where(heads == 0, 0, 1 + 2 * steps + (offsets > 0))
+    classes = torch.tensor(_CLASSES).to(heads.device, non_blocking=True)
+    return classes[(heads + _FAR - words).clamp(0, 2 * _FAR)] * heads.sign()

@@ -14,6 +14,9 @@ SCORES = "scores"
 class Backend(Protocol):
     """One network, as functions from arrays to arrays: a torch module, or a graph for each."""
 
+    forms_at_once: int
+    """The most that `embed_forms` should be given. They are padded to the longest."""
+
     def embed_forms(self, feature: str, inputs: Arrays) -> Array:
         """`[forms, size]` from a `FormFeature`'s arrays. `score` takes rows of the result."""
 
@@ -56,9 +59,9 @@ class Scores:
 
 
 def log_softmax(scores: Array) -> Array:
-    """Over the last axis."""
+    """Over the last axis. The sum is taken in order, so that padding cannot change its rounding."""
     shifted = scores - scores.max(-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
+    return shifted - np.log(np.exp(shifted).cumsum(-1)[..., -1:])
 
 
 def best_of(scores: Array, count: int) -> Array:

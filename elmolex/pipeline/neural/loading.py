@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -11,8 +12,7 @@ from elmolex.lexicon.vectors import Vectors
 from elmolex.pipeline.neural.plugins import load_plugins
 from elmolex.pipeline.neural.predictor import Predictor
 from elmolex.store.encoders import located, require_extra
-from elmolex.store.folder import SEGMENTER, VECTORS
-from elmolex.store.network_settings import TransformerSettings
+from elmolex.store.folder import SEGMENTER, VECTORS, Manifest
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class Compute:
 
 
 class Engine(Protocol):
-    """What gives stored networks their back ends."""
+    """What gives stored networks their back ends, where their graphs do not."""
+
+    is_on_cpu: bool
 
     def open(self, folder: Path, vectors: Vectors | None) -> Predictor: ...
 
@@ -44,18 +46,29 @@ class Engine(Protocol):
 class Networks:
     """Those of one model folder, which share a device, word vectors and a transformer."""
 
-    def __init__(
-        self, model: Path, transformer: TransformerSettings | None, compute: Compute
-    ) -> None:
-        if transformer:
+    def __init__(self, model: Path, manifest: Manifest, compute: Compute) -> None:
+        if manifest.transformer:
             require_extra()
         load_plugins(compute.plugins)
-        self._model, self._pinned, self._compute = model, transformer, compute
+        self._model, self._manifest, self._compute = model, manifest, compute
 
     def open(self, name: str) -> Predictor:
         """Read the network in that subfolder. The result may be used from several threads."""
         vectors = None if name == SEGMENTER else self._vectors
-        return self._engine.open(self._model / name, vectors)
+        if not self.runs_as_graphs(name):
+            return self._engine.open(self._model / name, vectors)
+        from elmolex.pipeline.neural.graphs.backend import open_graphs
+
+        graphs = [self._model / file for file in self._manifest.graphs_of(name)]
+        return open_graphs(self._model / name, graphs, vectors)
+
+    def runs_as_graphs(self, name: str) -> bool:
+        """On a CPU, unless a precision is asked for."""
+        if self._compute.precision != "auto" or not self._manifest.graphs_of(name):
+            return False
+        if self._compute.device == "auto":
+            return not find_spec("torch") or self._engine.is_on_cpu
+        return self._compute.device == "cpu"
 
     def keep_to_one_thread(self) -> None:
         """Beside busy workers, the threads of a segmenter would only wait for each other."""
@@ -69,5 +82,6 @@ class Networks:
 
     @cached_property
     def _engine(self) -> Engine:
-        pinned = self._pinned and located(self._pinned, self._model)
+        pinned = self._manifest.transformer
+        pinned = pinned and located(pinned, self._model)
         return import_module("elmolex.network.engine").TorchEngine(pinned, self._compute)

@@ -112,6 +112,8 @@ class Head(Part):
 
     turn: ClassVar[int] = 2
     """When it writes: tags and tree at 0, lemmas at 1, and then any that may read those."""
+    sample_query: ClassVar[Arrays] = {}
+    """What it might ask of its module's `follow_up`, for that to be traced into a graph."""
 
     @property
     def metric(self) -> str:

@@ -42,9 +42,10 @@ class _Member:
         # A full memory is replaced and not emptied, as another thread may be reading it.
         if len(known := self._memory.setdefault(feature.name, {})) > CACHED_FORMS:
             known = self._memory[feature.name] = {}
-        if new := [form for form in forms if form not in known]:
-            vectors = self.backend.embed_forms(feature.name, feature.encode_forms(new))
-            known.update(zip(new, vectors, strict=True))
+        new, most = [form for form in forms if form not in known], self.backend.forms_at_once
+        for group in (new[start : start + most] for start in range(0, len(new), most)):
+            vectors = self.backend.embed_forms(feature.name, feature.encode_forms(group))
+            known.update(zip(group, vectors, strict=True))
         return np.array([known[form] for form in forms])
 
 

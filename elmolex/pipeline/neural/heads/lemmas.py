@@ -27,6 +27,7 @@ class LemmaHead(TagHead):
     """Rules are scored only on request, as the dictionary has most words."""
 
     metric, turn, most_classes = "lemma rules", 1, 2000
+    sample_query = {"words": integers([0, 1])}
 
     def __init__(self, name: str, settings: TagHeadSettings, setup: Setup) -> None:
         super().__init__(name, settings, setup)

@@ -40,6 +40,12 @@ _UNITS_AT_ONCE = 256
 class SegmentHead(Head):
     Settings = BoundarySettings
     metric = "boundaries"
+    sample_query = bags([[0], [0], [0]]) | {
+        "units": integers([0, 1]),
+        "lengths": integers([1, 2]),
+        "unit_of": integers([0, 1, 1]),
+        "windows": np.zeros((len(DILATIONS), 9), np.int64),
+    }
 
     def __init__(self, name: str, settings: BoundarySettings, setup: Setup) -> None:
         super().__init__(name, settings, setup)

@@ -31,6 +31,7 @@ class TreeHead(Head):
 
     Settings = TreeHeadSettings
     metric, turn = "LAS", 0
+    sample_query = {name: integers([0, 0]) for name in ("words", "sentences", "positions", "heads")}
 
     def __init__(self, name: str, settings: TreeHeadSettings, setup: Setup) -> None:
         super().__init__(name, settings, setup)
