@@ -38,8 +38,9 @@ def get(
     verbose: Verbose = False,
 ) -> None:
     """Fetch a language's treebanks, train a model, and cache it under that name."""
-    from elmolex.experiments.single import cached_models, getting
+    from elmolex.experiments.single import getting
     from elmolex.experiments.single.training import train_model
+    from elmolex.store import cached_models
 
     cores = threads or all_cores()
     with reported():
@@ -64,7 +65,7 @@ def models(
     ] = None,
 ) -> None:
     """List the cached models, or remove some."""
-    from elmolex.experiments.single import cached_models
+    from elmolex.store import cached_models
     from elmolex.store.finding import models_folder, shipped_models
 
     with reported():

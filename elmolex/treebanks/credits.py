@@ -4,21 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from elmolex.store.folder import Manifest
-from elmolex.strict import Strict
+from elmolex.store.credits import Credit
 from elmolex.treebanks.releases import licence_in, metadata_in, release_named_by
-
-
-class Credit(Strict):
-    name: str
-    """A treebank's folder, or the name of a user's own file."""
-    release: str | None = None
-    licence: str = ""
-    contributors: str = ""
-
-    @property
-    def title(self) -> str:
-        return f"{self.name} {self.release.removeprefix('r')}" if self.release else self.name
 
 
 def credits_for(files: Iterable[Path]) -> list[Credit]:
@@ -37,10 +24,6 @@ def credits_for(files: Iterable[Path]) -> list[Credit]:
         )
         credits.append(credit)
     return list(dict.fromkeys(credits))
-
-
-def credits_of(manifest: Manifest) -> list[Credit]:
-    return list(map(Credit.model_validate, manifest.provenance["treebanks"]))
 
 
 def forbids_commerce(licence: str) -> bool:

@@ -13,16 +13,17 @@ from elmolex.experiments.config.experiment import Config, Urls, assigned
 from elmolex.experiments.config.systems import System, resolve_system
 from elmolex.experiments.planning.language_data import Choice, choose_in, fetch_and_choose
 from elmolex.experiments.planning.plan import Plan
-from elmolex.experiments.single import work_folder
-from elmolex.experiments.single.cached_models import describe
 from elmolex.experiments.single.options import single_treebank_config
 from elmolex.experiments.stages.transformer import CheckTransformer
 from elmolex.languages import ud_history
 from elmolex.languages.ud_names import code_for, language_of
+from elmolex.store import work_folder
+from elmolex.store.cached_models import describe
+from elmolex.store.credits import credits_of
 from elmolex.store.finding import models_folder, shipped_models
 from elmolex.store.folder import Manifest, check_files, read_manifest
 from elmolex.store.ownership import check_own_model
-from elmolex.treebanks.credits import credits_of, licence_in_words
+from elmolex.treebanks.credits import licence_in_words
 from elmolex.treebanks.releases import release_named_by
 
 log = logging.getLogger(__name__)

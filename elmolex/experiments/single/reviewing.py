@@ -13,7 +13,6 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.running.execution import check_writable
 from elmolex.experiments.single.options import single_treebank_config
 from elmolex.experiments.single.training import check_use, made
-from elmolex.experiments.single.work_folder import RUN
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.networks import open_transformer
@@ -29,6 +28,7 @@ from elmolex.review.choices import WordChoices
 from elmolex.review.ranking import Judged, Review, rank
 from elmolex.store.folder import LEXICON, VECTORS
 from elmolex.store.trained_on import MOST_SHARE_SEEN, trained_on
+from elmolex.store.work_folder import RUN
 from elmolex.training.blocks import assign_blocks
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from elmolex.evaluation.summary import Summary
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.planning.plan import CHECKS, Plan
 from elmolex.experiments.running.execution import check_writable
-from elmolex.experiments.single import work_folder
 from elmolex.experiments.single.jobs import make
 from elmolex.experiments.stages.cross_validation import OUT_OF_FOLD
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256, written_whole
 from elmolex.formats.partial import scorable
+from elmolex.store import work_folder
 from elmolex.store.folder import MANIFEST, read_manifest
 from elmolex.store.ownership import check_own_model
 

@@ -32,6 +32,7 @@ from elmolex.lexicon.files import read_lexicon
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import read_vec
 from elmolex.segmentation.supplied import read_tokenization
+from elmolex.store.credits import Credit, credits_of
 from elmolex.store.encoders import located
 from elmolex.store.folder import (
     LEXICON,
@@ -43,7 +44,7 @@ from elmolex.store.folder import (
     read_manifest,
 )
 from elmolex.strict import Strict
-from elmolex.treebanks.credits import Credit, credits_for, credits_of
+from elmolex.treebanks.credits import credits_for
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
 log = logging.getLogger(__name__)

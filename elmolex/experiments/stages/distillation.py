@@ -27,10 +27,10 @@ from elmolex.formats.styles import OWN_STYLE
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.neural.batch import Example
 from elmolex.progress import MILESTONE
+from elmolex.store.credits import Credit, credits_of
 from elmolex.store.folder import read_manifest
 from elmolex.training.distillation import MOST_WORDS_IN_MEMORY, Curriculum, DistillationSettings
 from elmolex.training.labelled import LabelledText
-from elmolex.treebanks.credits import Credit, credits_of
 
 log = logging.getLogger(__name__)
 SEGMENTER_WORDS = 60_000

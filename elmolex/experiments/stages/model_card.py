@@ -11,9 +11,10 @@ from tabulate import tabulate
 from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import ScoreFile
 from elmolex.languages.ud_names import language_name
+from elmolex.store.credits import credits_of
 from elmolex.store.folder import MANIFEST, Manifest, read_manifest
 from elmolex.store.ownership import has_unedited_card, store_card
-from elmolex.treebanks.credits import credits_of, licence_in_words
+from elmolex.treebanks.credits import licence_in_words
 
 _METRICS = ("Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 _HUB_LICENCE = re.compile(r"cc-by(-sa|-nc-sa)?-[34]\.0|cc-by-nc(-nd)?-4\.0")

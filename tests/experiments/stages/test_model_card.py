@@ -9,8 +9,9 @@ from elmolex.evaluation.score_file import read_score
 from elmolex.experiments.single.training import _check_target
 from elmolex.experiments.stages.data import CheckStartModel
 from elmolex.experiments.stages.model_card import add_scores, write_card
+from elmolex.store.credits import Credit
 from elmolex.store.folder import CARD
-from elmolex.treebanks.credits import Credit, credits_for
+from elmolex.treebanks.credits import credits_for
 from tests.release.test_stored import TINY
 from tests.support import write
 

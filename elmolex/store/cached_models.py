@@ -7,8 +7,9 @@ from pathlib import Path
 from tabulate import tabulate
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.single import work_folder
 from elmolex.languages.ud_names import code_for, language_name
+from elmolex.store import work_folder
+from elmolex.store.credits import credits_of
 from elmolex.store.finding import cached_models, models_folder, shipped_models
 from elmolex.store.folder import (
     LEXICON,
@@ -21,7 +22,6 @@ from elmolex.store.folder import (
     read_manifest,
 )
 from elmolex.store.ownership import check_own_model
-from elmolex.treebanks.credits import credits_of
 
 _NETWORK_FILES = ("*.json", "*.safetensors")
 
