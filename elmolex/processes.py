@@ -1,4 +1,7 @@
-"""Cores, clocks, and the locks and children that end with their process, even if it is killed."""
+"""Cores, clocks, and the locks and children that end with their process, even if it is killed.
+
+Parsing asks only for the cores, so the libraries are imported where they are used.
+"""
 
 import ctypes
 import os
@@ -8,9 +11,6 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
-
-import psutil
-from filelock import FileLock, Timeout
 
 from elmolex.errors import ElmolexError
 
@@ -22,7 +22,9 @@ _clock_start = 0.0
 
 def all_cores() -> int:
     """Those that a scheduler or `taskset` allows."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def cpu_seconds() -> float:
@@ -43,6 +45,8 @@ def lock_files(path: Path) -> tuple[Path, Path]:
 
 def hold_lock(path: Path, refusal: str) -> ExitStack:
     """The lock lasts until the result is closed."""
+    from filelock import FileLock, Timeout
+
     held, (_, note) = ExitStack(), lock_files(path)
     try:
         held.enter_context(FileLock(path, _SECONDS_TO_TAKE, thread_local=False))
@@ -59,6 +63,8 @@ def hold_lock(path: Path, refusal: str) -> ExitStack:
 
 def lock_holder(path: Path) -> str | None:
     """Such as `process 4711 on node3`, or `None` if the lock is free."""
+    from filelock import FileLock, Timeout
+
     if not path.exists():
         return None
     try:
@@ -78,6 +84,8 @@ def _noted_holder(path: Path) -> str | None:
 
 
 def kill_with_children(pid: int) -> None:
+    import psutil
+
     with suppress(psutil.Error):
         root = psutil.Process(pid)
         for process in [root, *root.children(recursive=True)]:

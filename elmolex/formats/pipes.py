@@ -1,15 +1,18 @@
 """Input from an open pipe, which is answered whenever the writer pauses."""
 
+import io
 import os
 import re
-import select
 import stat
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
+from queue import Empty, Queue
+from typing import Any, TypeVar
 
 from elmolex.formats.sources import Source
 
@@ -21,17 +24,61 @@ LINE = re.compile(r"\s*+[^\n]++\n")
 PARAGRAPH = re.compile(r"\s*+.*?\n[^\S\n]*+\n\s*+", re.DOTALL)
 _SECONDS_OF_PATIENCE = 0.05
 _LONGEST_UNIT = 1 << 17
+_PIECE_BYTES, _PIECES_AHEAD = 1 << 16, 16
+
+
+class _Arrivals(io.RawIOBase):
+    """A stream that a thread reads ahead, as Windows cannot `select` a pipe."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._queue: Queue[bytes | OSError] = Queue(_PIECES_AHEAD)
+        self._next: bytes | OSError | None = None
+        threading.Thread(target=self._read_ahead, daemon=True).start()
+
+    def _read_ahead(self) -> None:
+        # Not through `sys.stdin`, whose lock would be held at a fork and at exit.
+        try:
+            while piece := os.read(self._descriptor, _PIECE_BYTES):
+                self._queue.put(piece)
+            self._queue.put(b"")
+        except OSError as error:
+            self._queue.put(error)
+
+    def ready(self, seconds: float | None) -> bool:
+        if self._next is None:
+            with suppress(Empty):
+                self._next = self._queue.get(timeout=seconds)
+        return self._next is not None
+
+    def readinto(self, buffer: Any) -> int:
+        self.ready(None)
+        if isinstance(self._next, OSError):
+            raise self._next
+        if not self._next:
+            return 0
+        size = min(len(buffer), len(self._next))
+        buffer[:size], self._next = self._next[:size], self._next[size:] or None
+        return size
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._descriptor
 
 
 def standard_input_readiness() -> Readiness | None:
-    """`None` if standard input is a file, which never keeps its reader waiting."""
+    """`None` if it is a file, which keeps no reader waiting. Else `sys.stdin` is replaced."""
     try:
         descriptor = sys.stdin.fileno()
     except OSError:
         return None
     if stat.S_ISREG(os.fstat(descriptor).st_mode):
         return None
-    return lambda seconds: bool(select.select([descriptor], [], [], seconds)[0])
+    arrivals = _Arrivals(descriptor)
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(arrivals), "utf-8")
+    return arrivals.ready
 
 
 class Pipe:

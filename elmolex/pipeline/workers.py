@@ -25,7 +25,9 @@ Batch = list[Sentence | None]
 _Columns = list[list[tuple[str, ...]]]
 _BATCHES_AHEAD = 4
 # Forked workers share the loaded model. The system libraries of macOS do not survive a fork.
-_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+_FORKS = hasattr(os, "fork") and sys.platform == "linux"
+_CONTEXT = multiprocessing.get_context("fork" if _FORKS else "spawn")
+_MOST_ON_WINDOWS = 61
 
 
 def annotate_batches(
@@ -36,6 +38,8 @@ def annotate_batches(
     alone = workers == 1 or pipeline.manifest.transformer or options.stop_after == "tokenize"
     pending: deque[tuple[Batch, Future[_Columns]]] = deque()
     pool = None
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     try:
         for batch, has_more in batches:
             word_lists = [sentence.words for sentence in batch if sentence]
