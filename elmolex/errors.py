@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+from elmolex.locations import IS_SLIM
+
 
 class ElmolexError(Exception):
     """Bad input, settings or model. The message names the place and the cause."""
@@ -27,9 +29,24 @@ def naming(path: object) -> Iterator[None]:
 
 def require_module(module: str, extra: str, user: str) -> None:
     if not find_spec(module):
+        source = "./slim" if IS_SLIM else "."
         raise ElmolexError(
             f"{user} needs the extra `{extra}`, and {module} is not installed; "
-            f"in ELMoLex's source folder, run: pip install '.[{extra}]'"
+            f"in ELMoLex's source folder, run: pip install '{source}[{extra}]'"
+        )
+
+
+def require_library(name: str, user: str) -> None:
+    """One that the full package has, and the slim one leaves out."""
+    if not find_spec(name):
+        raise ElmolexError(f"{user} needs {name}, which is not installed; run: pip install {name}")
+
+
+def require_full_package(user: str) -> None:
+    if IS_SLIM:
+        raise ElmolexError(
+            f"{user} needs the full package, and this one is for parsing alone; "
+            "in ELMoLex's source folder, run: pip install ."
         )
 
 

@@ -7,4 +7,6 @@ PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.
 """The folder with the Snakefile, config/, sample/ and examples/."""
 SNAKEFILE = str(PROJECT / "Snakefile")
 """For `module` or `include` in a user's own Snakefile."""
+IS_SLIM = not (_PACKAGE / "experiments" / "__init__.py").exists()
+"""Whether this is the package that slim/ builds, for parsing alone."""
 SHIPPED_MODELS = _PACKAGE / "models"

@@ -1,5 +1,7 @@
 """The `elmolex` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import atexit
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -8,9 +10,15 @@ import typer
 from typer import Option
 
 from elmolex.cli import models, parsing, reviewing, scoring, serving, showing, training, workflow
+from elmolex.errors import require_full_package
+from elmolex.locations import IS_SLIM
+from elmolex.reporting import reported
+
+_IN_SLIM = ("parse", "show", "serve", "models")
 
 app = typer.Typer(
     help="Train Universal Dependencies parsers, parse text with them, and score the result.",
+    epilog=f"This package is for parsing alone: {', '.join(_IN_SLIM)}." if IS_SLIM else None,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -28,14 +36,21 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _start(
+    context: typer.Context,
     _: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    # An ordinary exit removes a half-written output.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    if context.invoked_subcommand not in _IN_SLIM:
+        with reported():
+            require_full_package(f"`elmolex {context.invoked_subcommand}`")
+    # Imports make many objects and no garbage, and at exit nothing needs collecting.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # An ordinary exit removes a half-written output. Windows has no SIGHUP.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", None)):
         # `nohup` asks that the command go on.
-        if signal.getsignal(ending) != signal.SIG_IGN:
+        if ending and signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, lambda number, frame: sys.exit(128 + number))
 
 

@@ -1,12 +1,11 @@
 """The command that serves models over HTTP."""
 
-from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Argument, Option
 
 from elmolex.cli.options import Device, Plugins, PrecisionOption, Threads
-from elmolex.errors import ElmolexError
+from elmolex.errors import ElmolexError, require_module
 from elmolex.reporting import reported
 
 
@@ -26,9 +25,8 @@ def serve(
 ) -> None:
     """Serve models with UDPipe's REST API, and a page that draws the trees of pasted text."""
     with reported():
-        if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
-            how = "in ELMoLex's source folder, run: pip install '.[server]'"
-            raise ElmolexError(f"serve needs the extra `server`; {how}")
+        for module in ("starlette", "uvicorn", "python_multipart"):
+            require_module(module, "server", "serve")
         from elmolex.bridges.model import load
         from elmolex.server import listening
         from elmolex.server.protocol import Served

@@ -15,7 +15,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from elmolex.cli import serving as command
 from elmolex.server.app import SHORT_BYTES, THREADS
 from elmolex.server.listening import trusted_hosts
 from tests.server.conftest import MAX_BYTES, STORED, Client, serving
@@ -154,7 +153,7 @@ def test_a_port_in_use_is_named(cli, client):
 
 
 def test_without_the_extra_one_line_says_what_to_install(cli, monkeypatch):
-    monkeypatch.setattr(command, "find_spec", lambda name: None)
+    monkeypatch.setattr("elmolex.errors.find_spec", lambda name: None)
     result = cli("serve", "en")
     assert result.exit_code == 1 and result.stderr.endswith("pip install '.[server]'\n")
     assert result.stderr.count("\n") == 1

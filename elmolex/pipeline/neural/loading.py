@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from elmolex.choices import Precision
+from elmolex.errors import require_library
 from elmolex.lexicon.vectors import Vectors
 from elmolex.pipeline.neural.plugins import load_plugins
 from elmolex.pipeline.neural.predictor import Predictor
@@ -82,6 +83,8 @@ class Networks:
 
     @cached_property
     def _engine(self) -> Engine:
+        cause = "CUDA, a chosen precision, or a network that has no ONNX graph"
+        require_library("torch", f"{self._model}: {cause}")
         pinned = self._manifest.transformer
         pinned = pinned and located(pinned, self._model)
         return import_module("elmolex.network.engine").TorchEngine(pinned, self._compute)
