@@ -32,13 +32,13 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The files that start many processes go first, so that no core waits for them at the end."""
-    slow = (
-        "tests/experiments/workflow/",
-        "tests/test_guides",
-        "tests/test_real_data",
-        "tests/training/",
-    )
-    items.sort(key=lambda item: not item.nodeid.startswith(slow))
+    slow = ("experiments/workflow/", "test_real_data", "test_guides", "experiments/", "training/")
+
+    def place(item):
+        name = item.nodeid.removeprefix("tests/")
+        return next((n for n, start in enumerate(slow) if name.startswith(start)), len(slow))
+
+    items.sort(key=place)
 
 
 @pytest.fixture(scope="session")
