@@ -1,7 +1,6 @@
 """Opt-in: ELMOLEX_TEST_DATA names a folder laid out as docs/development.md describes."""
 
 import csv
-import json
 import re
 
 import pytest
@@ -66,14 +65,13 @@ def test_scores_follow_from_the_official_counts():
 
 def test_the_official_baseline_model_gets_its_published_scores(tmp_path):
     config = [f"ud_root={DATA}/ud-treebanks-v2.2", f"udpipe_dir={DATA}/udpipe-baseline"]
-    result = elmolex_process(
-        "run", "--config", *config, "treebanks=[fr_spoken]", "systems=[udpipe]", cwd=tmp_path
-    )
+    config += ["treebanks=[fr_spoken]", "systems=[udpipe]"]
+    predicted = "results/runs/conll18/predictions/udpipe/fr_spoken/test.conllu"
+    result = elmolex_process("run", predicted, "--config", *config, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
-    record = json.loads(
-        (tmp_path / "results/runs/conll18/scores/udpipe/fr_spoken.json").read_text()
-    )
-    scores = [record["metrics"][name] for name in ("LAS", "MLAS", "BLEX", "Sentences")]
+    (gold,) = DATA.glob("ud-treebanks-v2.2/*/fr_spoken-ud-test.conllu")
+    metrics = Evaluation(gold, tmp_path / predicted).f1()
+    scores = [metrics[name] for name in ("LAS", "MLAS", "BLEX", "Sentences")]
     assert scores == [65.56, 53.46, 54.67, 21.63]
 
 

@@ -103,7 +103,9 @@ def _reap(*_):
 
 
 def run(arguments, folder, environment):
+    import atexit
     import runpy
+    import threading
 
     os.chdir(folder)
     os.environ.clear()
@@ -113,7 +115,18 @@ def run(arguments, folder, environment):
         arguments[-1] = str(os.getppid())
         del sys.modules[arguments[0]]
     sys.argv[:], sys.path[0] = arguments, folder
-    runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
+        status = 0
+    except SystemExit as ending:
+        if isinstance(status := ending.code or 0, str):
+            raise
+    # Python's own ending would copy every page of the libraries, only to free it.
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

@@ -141,7 +141,8 @@ def test_a_killed_run_shows_its_progress_and_goes_on(tmp_path, cli, monkeypatch)
     assert "no run in" in cli("status").output
     settings = {"fast": {"parser": {"training": {"max_epochs": 12}}}}
     write_config(tmp_path, systems=["fast"], settings=settings)
-    command = [sys.executable, "-m", "elmolex", "run", "--verbose"]
+    # With a second core the segmenter may still be at work, and be the stage that is shown.
+    command = [sys.executable, "-m", "elmolex", "run", "--verbose", "--cores", "1"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
@@ -168,6 +169,8 @@ def test_downloads_are_rules_whose_cache_experiments_share(tmp_path, mirror):
     }
     online = {"ud_root": None, "data": None, "ud_release": "r2.2", "urls": mirror.urls}
     online |= {"download": ["lexicons", "vectors"], "treebanks": ["ar_padt"], "systems": ["fast"]}
+    # The real treebank is large enough for several, which here would only wait for each other.
+    online["threads"] = 1
     write_config(tmp_path, **online)
     status, output = snakemake(tmp_path)
     assert status == 0 and re.search(r"ar_padt +fast +dev +test", output), output
@@ -191,7 +194,7 @@ def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
     start = RELEASES[1] / "models/fast-es_sample"
     data = {
         "es_sample": {"raw_text": text, "vectors": text, "tokenization": text, "cross_validate": 2},
-        "pt_sample": {"raw_text": text, "start_from": start},
+        "pt_sample": {"raw_text": text},
         "gl_sample": {"raw_text": text},
         "xx": {"test": SPANISH["test"], "raw_text": text},
         "yy": dict(SPANISH) | {"raw_text": text, "udpipe_model": text},
@@ -216,6 +219,11 @@ def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
     )
     status, output = snakemake(tmp_path, "all", "tira", "record", "--dry-run")
     assert status == 0, output[-2000:]
+    # Only a model's own system goes on training it.
+    further = {"pt_sample": {"raw_text": text, "start_from": start}}
+    write_config(tmp_path, treebanks=["pt_sample"], systems=["fast"], data=further)
+    status, more = snakemake(tmp_path, "--dry-run")
+    assert status == 0, more[-2000:]
     rules = "".join(path.read_text() for path in PROJECT.glob("workflow/rules/*.smk"))
     downloads = {"download_treebank", "download_lexicon", "download_vectors"}
     others = {
@@ -226,4 +234,4 @@ def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
         "prediction_folder",
         "tables",
     }
-    assert rules_in(rules) - rules_in(output) == downloads | others
+    assert rules_in(rules) - rules_in(output + more) == downloads | others
