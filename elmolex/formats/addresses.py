@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from elmolex.formats.private import is_private
 from elmolex.formats.sentence import Row
@@ -25,16 +24,3 @@ def choose_stand_in(words: Sequence[Row]) -> str | None:
         if forms := Counter(word.form for word in public if word.upos == tag):
             return forms.most_common(1)[0][0]
     return None
-
-
-@contextmanager
-def addresses_replaced(words: Iterable[Row], stand_in: str) -> Iterator[list[Row]]:
-    """Meanwhile, the words that are addresses have the form `stand_in`. Yields those words."""
-    forms = [(word, word.form) for word in words if is_address(word.form)]
-    for word, _ in forms:
-        word.form = stand_in
-    try:
-        yield [word for word, _ in forms]
-    finally:
-        for word, form in forms:
-            word.form = form

@@ -11,11 +11,13 @@ import elmolex
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.merging import merged
 from elmolex.experiments.planning.plan import Plan
-from elmolex.formats.sentence import split_items
+from elmolex.formats.sentence import Row, split_items
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.network.stored import load_network, save_network
 from elmolex.pipeline.neural import plugins
 from elmolex.pipeline.neural.parts import FEATURES, HEADS
-from elmolex.store.network import read_description
+from elmolex.plugins import Classifier, Example, Setup
+from elmolex.store.network import State, read_description
 from elmolex.store.network_settings import NetworkSettings
 from tests.network import builders
 from tests.support import PROJECT, SPANISH, quick_config, run_in_process, sentences_of, write
@@ -68,6 +70,16 @@ def test_a_head_learns_and_writes_into_misc(model, file, cli):
     ]
     assert sum(right) / len(right) > 0.75
     assert read_description(model / "parser").settings.features.added == {"length": {"size": 16}}
+
+
+def test_a_head_learns_classes_that_look_private_but_no_private_word():
+    class Sense(Classifier):
+        def class_of(self, word):
+            return word.lemma
+
+    words = [Row("1", "dog", "noun.animal"), Row("2", "ran", "51.3.2"), Row("3", "a@b.c", "a@b.c")]
+    setup = Setup(WITH_LENGTH, State(), [Example(words, Lexicon())])
+    assert Sense("Sense", Sense.Settings(), setup).classes == ["51.3.2", "noun.animal"]
 
 
 def test_a_model_imports_nothing_and_says_what_is_missing(model, cli, monkeypatch):

@@ -6,11 +6,8 @@ from elmolex.formats.private import is_private
 from elmolex.store.network import Entry, State
 
 UNKNOWN = 0
-_OF_LABELS = {
-    "characters", "cues", "styles", "lexicon", "lexicon.analyses", "tags.upos", "tags.xpos",
-    "tags.feats", "head.upos", "head.xpos", "head.feats", "head.deprel", "head.edits",
-}  # fmt: skip
-"""Any other vocabulary may hold pieces of the training text, with tabs between an item's parts."""
+_OF_LABELS = ("characters", "cues", "styles", "lexicon", "lexicon.analyses")
+_HEADS_OF_TEXT = ("head.word", "head.lemma", "head.letter_cues")
 
 
 class Vocabulary:
@@ -48,7 +45,9 @@ def tidied(state: State) -> State:
 
 
 def tidy_items(vocabulary: str, items: Iterable[str]) -> list[str]:
-    if vocabulary in _OF_LABELS:
+    """Labels stay, though `noun.act` looks like an address. Tabs part the pieces of other items."""
+    of_classes = vocabulary.startswith(("head.", "tags.")) and vocabulary not in _HEADS_OF_TEXT
+    if of_classes or vocabulary in _OF_LABELS:
         return sorted(items)
     return sorted(item for item in items if not any(map(is_private, item.split("\t"))))
 

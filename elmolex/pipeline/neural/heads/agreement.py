@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from elmolex.formats.addresses import addresses_replaced
+from elmolex.formats.addresses import is_address
 from elmolex.formats.sentence import canonical_feats, split_items
 from elmolex.pipeline.neural.batch import Batch, Example
 from elmolex.pipeline.neural.heads.tree import TreeHead
@@ -39,12 +39,12 @@ def settle_split_words(batch: Batch, request: Request) -> None:
 def addresses_as_names(heads: Mapping[str, Head], examples: Sequence[Example]) -> Iterator[None]:
     """A network that has seen no addresses reads a name in their place."""
     tree = heads.get("tree")
-    if not (isinstance(tree, TreeHead) and tree.stand_in and "lemma" in heads):
+    name = tree.stand_in if isinstance(tree, TreeHead) and "lemma" in heads else None
+    forms = [(w, w.form) for one in examples if name for w in one.words if is_address(w.form)]
+    for word, form in forms:
+        word.form = name or form
+    try:
         yield
-        return
-    words = (word for example in examples for word in example.words)
-    with addresses_replaced(words, tree.stand_in) as addresses:
-        yield
-    for word in addresses:
-        if word.lemma != "_":
-            word.lemma = word.form
+    finally:
+        for word, form in forms:
+            word.form, word.lemma = form, "_" if word.lemma == "_" else form

@@ -5,6 +5,7 @@ from itertools import chain, compress
 from typing import ClassVar
 
 from elmolex.formats.cells import annotated
+from elmolex.formats.private import is_private
 from elmolex.formats.sentence import Row, split_items
 from elmolex.pipeline.neural.batch import Array, Arrays, Batch, Example, integers
 from elmolex.pipeline.neural.ensemble import Scores
@@ -28,7 +29,9 @@ class Classifier(Head):
         raise NotImplementedError
 
     def has_gold(self, words: Sequence[Row]) -> list[bool]:
-        return [bool(self.class_of(word)) for word in words]
+        """A private word's class may be a piece of it, which a model must not hold."""
+        classes = ((word.form, self.class_of(word)) for word in words)
+        return [bool(one) and not (is_private(form) and is_private(one)) for form, one in classes]
 
     def write(self, word: Row, value: str) -> None:
         """By default, into MISC under the head's name."""

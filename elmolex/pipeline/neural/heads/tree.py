@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from elmolex.formats.addresses import choose_stand_in
-from elmolex.formats.cells import copy_annotated
+from elmolex.formats.cells import ARC_CONFIDENCE, copy_annotated
 from elmolex.formats.sentence import Row
 from elmolex.formats.ud_rules import Rules, find_exceptions, is_root
 from elmolex.pipeline.neural.batch import Array, Arrays, Batch, Example, integers
@@ -79,7 +79,7 @@ class TreeHead(Head):
             self._repair(batch, request, self.rules)
         if request.confidence:
             for word, row in zip(batch.words, log_softmax(scores.values), strict=True):
-                word.set_misc("ArcConfidence", f"{np.exp(row[int(word.head)]):.3f}")
+                word.set_misc(ARC_CONFIDENCE, f"{np.exp(row[int(word.head)]):.3f}")
 
     def _held_to_given(self, batch: Batch, scores: Scores) -> Array:
         """The arc scores, with the arcs ruled out that contradict a given head or relation."""
