@@ -151,7 +151,9 @@ def _rows(
     words = 0
     for (form, parts), (_, end) in zip(segments, spans, strict=True):
         token = Row(f"{words + 1}-{words + len(parts)}" if parts else str(words + 1), form)
-        gap = _gap(text, end, space)
+        # Most gaps are one plain space.
+        is_plain = text[end : end + 1] == " " and text[end + 1 : end + 2].isalnum()
+        gap = " " if is_plain else _gap(text, end, space)
         if not gap:
             token.misc = "SpaceAfter=No"
         elif gap != " ":

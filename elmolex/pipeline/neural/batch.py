@@ -44,13 +44,13 @@ class Batch:
         """What a network needs to go between the two shapes, and to reverse each sentence."""
         lengths, steps = integers(self.lengths)[:, None], np.arange(max(self.lengths))
         mask = steps < lengths
-        places = np.flatnonzero(mask)
+        places, (sentences, positions) = np.flatnonzero(mask), mask.nonzero()
         starts = np.arange(len(lengths))[:, None] * len(steps)
         return {
             "mask": mask,
             "places": places,
-            "sentence_of_word": places // len(steps),
-            "position": places % len(steps),
+            "sentence_of_word": sentences,
+            "position": positions,
             "mirror": (starts + np.where(mask, lengths - 1 - steps, steps)).flatten(),
         }
 

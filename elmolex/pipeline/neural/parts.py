@@ -86,6 +86,9 @@ class Feature(Part):
 class FormFeature(Feature):
     """One that sees nothing but the form, so that each distinct form is read only once."""
 
+    column: ClassVar[str] = "form"
+    """What stands for the form."""
+
     def encode_forms(self, forms: Sequence[str]) -> Arrays:
         """They come shortest first."""
         raise NotImplementedError

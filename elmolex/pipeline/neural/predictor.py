@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from functools import reduce
+from operator import or_
 from typing import Any
-
-import numpy as np
 
 from elmolex.pipeline.keep import KEEP_NOTHING, Keep
 from elmolex.pipeline.neural.batch import (
-    CACHED_FORMS,
     PADDED_WORDS,
-    Array,
-    Arrays,
     Batch,
     Example,
-    distinct_forms,
     group_by_padded_size,
-    integers,
     within,
 )
 from elmolex.pipeline.neural.codec import Codec
 from elmolex.pipeline.neural.ensemble import Backend, Scores, Vote
 from elmolex.pipeline.neural.heads.agreement import addresses_as_names, settle_split_words
+from elmolex.pipeline.neural.memory import FormMemory
 from elmolex.pipeline.neural.parts import Feature, FormFeature, Request
 
 _SENTENCES_AT_ONCE = 64
@@ -32,21 +28,11 @@ class _Member:
 
     def __init__(self, backend: Backend, features: dict[str, Feature]) -> None:
         self.backend = backend
-        self._by_form = [one for one in features.values() if isinstance(one, FormFeature)]
-        self._memory: dict[str, dict[str, Array]] = {}
-
-    def form_vectors(self, forms: list[str]) -> Arrays:
-        return {f"features.{one.name}": self._recall(one, forms) for one in self._by_form}
-
-    def _recall(self, feature: FormFeature, forms: list[str]) -> Array:
-        # A full memory is replaced and not emptied, as another thread may be reading it.
-        if len(known := self._memory.setdefault(feature.name, {})) > CACHED_FORMS:
-            known = self._memory[feature.name] = {}
-        new, most = [form for form in forms if form not in known], self.backend.forms_at_once
-        for group in (new[start : start + most] for start in range(0, len(new), most)):
-            vectors = self.backend.embed_forms(feature.name, feature.encode_forms(group))
-            known.update(zip(group, vectors, strict=True))
-        return np.array([known[form] for form in forms])
+        by_form = [one for one in features.values() if isinstance(one, FormFeature)]
+        self.memories = [
+            FormMemory(backend, [one for one in by_form if one.column == column])
+            for column in dict.fromkeys(one.column for one in by_form)
+        ]
 
 
 class Predictor:
@@ -57,6 +43,7 @@ class Predictor:
         self._usual_weights = self.settings.member_weights
         features = map(codec.features_of, self.settings.members)
         self._members = [_Member(*pair) for pair in zip(backends, features, strict=True)]
+        self._remembered = {n for n, one in codec.features.items() if isinstance(one, FormFeature)}
 
     @property
     def style_names(self) -> Sequence[str]:
@@ -91,17 +78,16 @@ class Predictor:
         self, examples: Sequence[Example], padded_words: int = PADDED_WORDS
     ) -> Iterator[tuple[Batch, dict[str, Scores]]]:
         """Batches of sentences of like length, each with its scores by head."""
-        if not (places := distinct_forms(examples)):
+        words = [word for example in examples for word in example.words]
+        if not words:
             return
-        tables = [member.form_vectors(list(places)) for member in self._members]
-        ready = [name for name, one in self.codec.features.items() if isinstance(one, FormFeature)]
+        tables = [[memory.recall(words) for memory in one.memories] for one in self._members]
         by_length = sorted(examples, key=lambda example: len(example.words))
         for batch in map(Batch, group_by_padded_size(by_length, _SENTENCES_AT_ONCE, padded_words)):
-            inputs = self.codec.inputs(batch, skip=ready)
-            rows = integers([places[word.form] for word in batch.words])
+            inputs = self.codec.inputs(batch, skip=self._remembered)
             outputs = [
-                member.backend.score(inputs | {name: one[rows] for name, one in vectors.items()})
-                for member, vectors in zip(self._members, tables, strict=True)
+                member.backend.score(reduce(or_, (one.of(batch.words) for one in own), inputs))
+                for member, own in zip(self._members, tables, strict=True)
             ]
             yield batch, {head: self._blended(head, outputs) for head in self.heads}
 

@@ -1,7 +1,7 @@
 """A word's spelling: as characters, as affixes and n-grams, or as a segmenter's cues."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import cast
 
@@ -15,7 +15,7 @@ from elmolex.pipeline.neural.batch import (
     integers,
     padded,
 )
-from elmolex.pipeline.neural.parts import ROW_OF_WORD, Feature, FormFeature, Setup, register_feature
+from elmolex.pipeline.neural.parts import ROW_OF_WORD, FormFeature, Setup, register_feature
 from elmolex.segmentation.units import Unit
 from elmolex.store.network_settings import CharacterSettings, CueSettings, NgramSettings
 
@@ -62,18 +62,9 @@ class Ngrams(FormFeature):
 
     def _items_of(self, form: str) -> list[str]:
         """A tab, which no form holds, marks the ends of the word."""
-        letters = shortened(form).lower()
-        sizes = range(1, min(len(letters), self.settings.longest) + 1)
-        return [
-            f"\t\t{_shape(shortened(form))}",
-            *(f"\t{letters[:size]}" for size in sizes),
-            *(f"{letters[-size:]}\t" for size in sizes),
-            *(
-                letters[start : start + size]
-                for size in self.settings.inner
-                for start in range(1, len(letters) - size)
-            ),
-        ]
+        marked = f"\t{(form := shortened(form)).lower()}\t"
+        parts = _parts_of(len(marked) - 2, self.settings.longest, self.settings.inner)
+        return [f"\t\t{_shape(form)}", *map(marked.__getitem__, parts)]
 
     def _all_items(self, example: Example) -> Iterator[str]:
         """Of an address, only the shape."""
@@ -84,11 +75,22 @@ class Ngrams(FormFeature):
         return self.vocabulary.known(self._items_of(form))
 
     def encode_forms(self, forms: Sequence[str]) -> Arrays:
-        return bags(list(map(self._numbers, forms)))
+        return bags(list(map(self._numbers_of, forms)))
 
     def encode_for_training(self, batch: Batch) -> Arrays:
         """Each occurrence of a form drops other n-grams."""
-        return self.encode_forms([word.form for word in batch.words])
+        return bags([self._numbers(word.form) for word in batch.words])
+
+
+@cache
+def _parts_of(letters: int, longest: int, inner: tuple[int, ...]) -> list[slice]:
+    """Prefixes, suffixes and inner n-grams, of a word with a mark at each end."""
+    sizes = range(1, min(letters, longest) + 1)
+    return [
+        *(slice(size + 1) for size in sizes),
+        *(slice(-size - 1, None) for size in sizes),
+        *(slice(at, at + size) for size in inner for at in range(2, letters + 1 - size)),
+    ]
 
 
 def _shape(form: str) -> str:
@@ -102,10 +104,11 @@ def _shape(form: str) -> str:
 
 
 @register_feature("cues")
-class Cues(Feature):
+class Cues(FormFeature):
     """For a segmenter: a unit's shape and spacing, and what the training data says of it."""
 
     Settings = CueSettings
+    column = "cues"
 
     def __init__(self, name: str, settings: CueSettings, setup: Setup) -> None:
         super().__init__(name, settings, setup)
@@ -114,6 +117,9 @@ class Cues(Feature):
 
     def _numbers_of(self, cues: str) -> list[int]:
         return self.vocabulary.known(cues.split())
+
+    def encode_forms(self, forms: Sequence[str]) -> Arrays:
+        return bags(list(map(self._numbers_of, forms)))
 
     def encode(self, batch: Batch) -> Arrays:
         distinct: dict[str, int] = {}

@@ -1,17 +1,17 @@
 """A word's number among the frequent words (section 2.5), and those of its tags (equation 2)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from elmolex.pipeline.neural.batch import Arrays, Batch, Example, integers
-from elmolex.pipeline.neural.parts import Feature, Setup, register_feature
+from elmolex.pipeline.neural.parts import Feature, FormFeature, Setup, register_feature
 from elmolex.pipeline.neural.vocabulary import UNKNOWN
 from elmolex.store.network_settings import TagSettings, WordSettings
 
 
 @register_feature("word")
-class Word(Feature):
+class Word(FormFeature):
     """Frequent words have learned vectors. The rest take pretrained ones, unchanged."""
 
     Settings = WordSettings
@@ -21,15 +21,17 @@ class Word(Feature):
         self.vocabulary = setup.vocabulary("word", lower_forms, settings.min_count)
         self.vectors = setup.vectors
 
-    def encode(self, batch: Batch, all_pretrained: bool = False) -> Arrays:
-        numbers = self.vocabulary.numbers([word.form.lower() for word in batch.words])
+    def encode_forms(self, forms: Sequence[str], all_pretrained: bool = False) -> Arrays:
+        numbers = self.vocabulary.numbers(map(str.lower, forms))
         places = (place for place, one in enumerate(numbers) if all_pretrained or one == UNKNOWN)
-        forms = ((place, batch.words[place].form) for place in places)
-        return {"words": integers(numbers)} | self.pretrained(forms)
+        return {"words": integers(numbers)} | self.pretrained((at, forms[at]) for at in places)
+
+    def encode(self, batch: Batch) -> Arrays:
+        return self.encode_forms([word.form for word in batch.words])
 
     def encode_for_training(self, batch: Batch) -> Arrays:
         """Dropout may make any word an unknown one."""
-        return self.encode(batch, all_pretrained=bool(self.settings.dropout))
+        return self.encode_forms([word.form for word in batch.words], bool(self.settings.dropout))
 
     def pretrained(self, forms: Iterable[tuple[int, str]]) -> Arrays:
         """The places of those forms that have a vector, and their vectors."""

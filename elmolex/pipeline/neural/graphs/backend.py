@@ -13,7 +13,6 @@ from elmolex.pipeline.neural.batch import Array, Arrays, within
 from elmolex.pipeline.neural.codec import Codec
 from elmolex.pipeline.neural.ensemble import SCORES
 from elmolex.pipeline.neural.graphs.session import Session
-from elmolex.pipeline.neural.parts import ROW_OF_WORD
 from elmolex.pipeline.neural.predictor import Predictor
 from elmolex.store.graphs import MAIN
 from elmolex.store.network import read_description
@@ -68,12 +67,13 @@ class GraphBackend:
     def _vectors(self, feature: str, inputs: Arrays) -> Array:
         if (name := f"features.{feature}") in inputs:
             return inputs[name]
-        vectors = self.embed_forms(feature, arrays := within(name, inputs))
-        return vectors[arrays[ROW_OF_WORD]] if ROW_OF_WORD in arrays else vectors
+        return self.embed_forms(feature, within(name, inputs))
 
 
 def _stacked(parts: Sequence[Array], padding: float) -> Array:
     """Along the first axis. The second is padded, where it has a place for each word."""
+    if len(parts) == 1:
+        return parts[0]
     if len(widths := {part.shape[1] for part in parts}) == 1:
         return np.concatenate(parts)
     whole = np.full((sum(map(len, parts)), max(widths), *parts[0].shape[2:]), padding, np.float32)

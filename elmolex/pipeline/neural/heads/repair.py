@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,17 +34,24 @@ class Options:
 
     def ranked(self, rules: Rules, heads_fixed: bool) -> Iterator[Choice]:
         """Best first, each relation with the likeliest tag that suits it."""
-        external, by_score = external_tag(self.word), sorted(self.tags, key=self.tags.__getitem__)
-        tags = [
-            next((t for t in reversed(by_score) if rules.allows(external or t, r, heads_fixed)), "")
-            for r in self.relations
-        ]
-        scores = self.arcs + [self.tags.get(tag, -np.inf) for tag in tags]
+        # Of equally likely tags, the last is taken.
+        tags, external = tuple(reversed(self.tags)), external_tag(self.word)
+        suits = _suits(rules, external, tags, tuple(self.relations), heads_fixed)
+        tag_scores = np.where(suits, list(reversed(self.tags.values())), -np.inf)
+        scores, best = self.arcs + tag_scores.max(1), tag_scores.argmax(1)
         for place in np.argsort(-scores, axis=None, kind="stable").tolist():
             head, label = divmod(place, len(self.relations))
-            if tags[label]:
+            if suits[label, tag := best[label]]:
                 score = float(scores[head, label])
-                yield Choice(score, self.heads[head], self.relations[label], tags[label])
+                yield Choice(score, self.heads[head], self.relations[label], tags[tag])
+
+
+@lru_cache(256)
+def _suits(
+    rules: Rules, external: str | None, tags: Sequence[str], relations: Sequence[str], fixed: bool
+) -> NDArray[np.bool]:
+    """`[relations, tags]`"""
+    return np.array([[rules.allows(external or t, r, fixed) for t in tags] for r in relations])
 
 
 def repair(words: Sequence[Row], doubtful: Sequence[Options], rules: Rules) -> None:
