@@ -89,9 +89,9 @@ class Evidence(Strict):
         return Evidence(**{name: getattr(self, name) - getattr(part, name) for name in names})
 
     @cached_property
-    def known(self) -> dict[str, Counter[Edits]]:
+    def known(self) -> dict[str, dict[Edits, int]]:
         """Each unit's edits."""
-        known: dict[str, Counter[Edits]] = defaultdict(Counter)
+        known: dict[str, dict[Edits, int]] = defaultdict(dict)
         for entry, count in self.analyses.items():
             form, *edits = entry.split(_SEPARATOR)
             known[form][tuple(edits)] = count
@@ -128,7 +128,7 @@ class Evidence(Strict):
     def _clippings(self) -> set[str]:
         """The starts of long words, such as `prof` and `approx`."""
         sizes = range(2, LONGEST_ABBREVIATION + 1)
-        return {form[:size] for form in self.known for size in sizes if len(form) > size + 2}
+        return {form[:size] for size in sizes for form in self.known if len(form) > size + 2}
 
     def add_cues(self, units: Sequence[Unit]) -> None:
         """`units` is a paragraph."""
@@ -178,7 +178,7 @@ class Evidence(Strict):
         if case != "False" and not _VOWEL.search(bare(key[:8])):
             cues.append(f"vowelless:{kind}")
         if seen:
-            total, plain = seen.total(), seen.get((), 0)
+            total, plain = sum(seen.values()), seen.get((), 0)
             cues.append(f"seen={min(plain, 2)}:{min(total - plain, 2)}")
             cues.append(f"opens={int(4 * self.openers.get(key, 0) / (total + 1))}")
         else:

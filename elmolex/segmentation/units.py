@@ -20,7 +20,7 @@ Kind = Literal["address", "number", "letters", "unspaced", "mark"]
 Edits = tuple[str, ...]
 """What each character of a unit becomes; see `edits.py`."""
 
-CACHED_FORMS = 1 << 16
+CACHED_FORMS = 1 << 14
 GLUED = "SpaceAfter=No"
 BYTE_ORDER_MARK = "\ufeff"
 INVISIBLE = "\u00ad\u061c\u180e\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067"

@@ -159,7 +159,7 @@ def test_a_units_cues_in_training_do_not_come_from_itself():
     once = [
         u for u in units if u.text and KNOWLEDGE.evidence.forms[u.text] == 1 and u.text.islower()
     ]
-    once = [unit for unit in once if KNOWLEDGE.evidence.known[unit.text].total() == 1]
+    once = [unit for unit in once if sum(KNOWLEDGE.evidence.known[unit.text].values()) == 1]
     assert once and not any("seen=" in unit.cues for unit in once)
 
 

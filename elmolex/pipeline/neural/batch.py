@@ -1,7 +1,7 @@
 """Sentences grouped for one pass through a network, and ways to lay them out as arrays."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
@@ -42,17 +42,24 @@ class Batch:
     @cached_property
     def layout(self) -> Arrays:
         """What a network needs to go between the two shapes, and to reverse each sentence."""
-        lengths, steps = integers(self.lengths)[:, None], np.arange(max(self.lengths))
-        mask = steps < lengths
-        places, (sentences, positions) = np.flatnonzero(mask), mask.nonzero()
-        starts = np.arange(len(lengths))[:, None] * len(steps)
-        return {
-            "mask": mask,
-            "places": places,
-            "sentence_of_word": sentences,
-            "position": positions,
-            "mirror": (starts + np.where(mask, lengths - 1 - steps, steps)).flatten(),
-        }
+        return _lone_layout(*self.lengths) if len(self.lengths) == 1 else _layout(*self.lengths)
+
+
+def _layout(*sizes: int) -> Arrays:
+    lengths, steps = integers(sizes)[:, None], np.arange(max(sizes))
+    mask = steps < lengths
+    places = np.flatnonzero(mask)
+    starts = np.arange(len(lengths))[:, None] * len(steps)
+    return {
+        "mask": mask,
+        "places": places,
+        "sentence_of_word": places // len(steps),
+        "position": places % len(steps),
+        "mirror": (starts + np.where(mask, lengths - 1 - steps, steps)).flatten(),
+    }
+
+
+_lone_layout = lru_cache(64)(_layout)
 
 
 def distinct_forms(examples: Iterable[Example]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Strings numbered for an embedding table or a softmax, and stored so as to give nothing away."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 from elmolex.formats.private import is_private
 from elmolex.store.network import Entry, State
@@ -26,7 +27,7 @@ class Vocabulary:
         return [None, *self.items]
 
     def numbers(self, items: Iterable[str]) -> list[int]:
-        return [self._numbers.get(item, UNKNOWN) for item in items]
+        return list(map(self._numbers.get, items, repeat(UNKNOWN)))
 
     def known(self, items: Iterable[str]) -> list[int]:
         return list(filter(None, map(self._numbers.get, items)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import cast
 
 from elmolex.formats.private import is_locator
@@ -16,6 +16,7 @@ from elmolex.pipeline.neural.batch import (
     padded,
 )
 from elmolex.pipeline.neural.parts import ROW_OF_WORD, FormFeature, Setup, register_feature
+from elmolex.pipeline.neural.vocabulary import UNKNOWN
 from elmolex.segmentation.units import Unit
 from elmolex.store.network_settings import CharacterSettings, CueSettings, NgramSettings
 
@@ -37,13 +38,13 @@ class Characters(FormFeature):
         self.vocabulary = setup.vocabulary(
             "characters", lambda example: "".join(word.form for word in example.words), min_count=2
         )
-        self._spelling = lru_cache(CACHED_FORMS)(self._spell)
+        self._numbers = {letter: n for n, letter in enumerate(self.vocabulary.items, 2)}
 
     def _spell(self, form: str) -> list[int]:
-        return [BOUNDARY, *(n + 1 for n in self.vocabulary.numbers(shortened(form))), BOUNDARY]
+        return [BOUNDARY, *map(self._numbers.get, shortened(form), repeat(UNKNOWN + 1)), BOUNDARY]
 
     def encode_forms(self, forms: Sequence[str]) -> Arrays:
-        spellings = list(map(self._spelling, forms))
+        spellings = list(map(self._spell, forms))
         return {"characters": padded(spellings), "lengths": integers(map(len, spellings))}
 
 

@@ -1,6 +1,7 @@
 """The best tree with exactly one root word: Chu-Liu-Edmonds, in quadratic time, not recursive."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +12,23 @@ RULED_OUT = -1e9
 
 def best_trees(scores: NDArray[np.floating], lengths: Sequence[int]) -> list[int]:
     """The heads of a batch's words. Only sentences whose best heads make no tree are searched."""
-    starts = np.cumsum([0, *lengths[:-1]])
-    heads = scores.argmax(1)
-    # Follow the heads, twice as far each time, until only words in a cycle miss the root.
-    root = len(heads)
-    above = np.append(np.where(heads > 0, np.repeat(starts, lengths) + heads - 1, root), root)
-    for _ in range(max(lengths).bit_length()):
-        above = above[above]
-    cyclic = np.logical_or.reduceat(above[:-1] != root, starts)
-    for index in np.flatnonzero(cyclic | (np.add.reduceat(heads == 0, starts) != 1)).tolist():
-        words = slice(starts[index], starts[index] + lengths[index])
-        heads[words] = best_tree(scores[words, : lengths[index] + 1])
-    return heads.tolist()
+    heads: list[int] = scores.argmax(1).tolist()
+    for start, end in pairwise(accumulate(lengths, initial=0)):
+        if not _is_tree(heads[start:end]):
+            heads[start:end] = best_tree(scores[start:end, : end - start + 1])
+    return heads
+
+
+def _is_tree(heads: list[int]) -> bool:
+    # Each word is marked with the first word whose way to the root has led through it.
+    marks = [-1] + [0] * len(heads)
+    for first in range(1, len(marks)):
+        word = first
+        while not marks[word]:
+            marks[word], word = first, heads[word - 1]
+        if marks[word] == first:
+            return False
+    return heads.count(0) == 1
 
 
 def best_tree(scores: NDArray[np.floating]) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import cast
 
 import numpy as np
@@ -97,16 +97,17 @@ class SegmentHead(Head):
     def by_window(self, batch: Batch, scores: Scores) -> list[learned.Scores]:
         units, odds, edits = cast(list[Unit], batch.words), scores.values, self.edits.items
         starts = list(accumulate(batch.lengths, initial=0))
-        found = [learned.Scores(part, {}) for part in np.split(odds, starts[1:-1])]
+        found = [learned.Scores(odds[start:end], {}) for start, end in pairwise(starts)]
         places = np.flatnonzero(odds[:, EDITED] > _LEAST_EDITED_ODDS).tolist()
         places = [place for place in places if _may_have_edits(units[place], odds[place, EDITED])]
-        window_of = batch.layout["sentence_of_word"].tolist()
+        window_of = batch.layout["sentence_of_word"]
         for first in range(0, len(places) if len(edits) > 1 else 0, _UNITS_AT_ONCE):
             query = self._letters(units, group := places[first : first + _UNITS_AT_ONCE])
             rows = np.split(log_softmax(scores.follow_up(**query)), query["lengths"].cumsum()[:-1])
             for place, own in zip(group, rows, strict=True):
                 letters = LetterScores(float(odds[place, EDITED]), own, edits)
-                found[window_of[place]].letters[place - starts[window_of[place]]] = letters
+                window = window_of[place]
+                found[window].letters[place - starts[window]] = letters
         return found
 
 
