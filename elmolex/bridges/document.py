@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, SupportsIndex, overload
 from conllu.models import SentenceList, TokenList
 
 from elmolex.bridges.token_lists import Origin, from_token_list, origin_of, to_token_list
-from elmolex.errors import require_module
+from elmolex.errors import require_library, require_module
 from elmolex.formats.epe import to_epe
 from elmolex.formats.output import render
 from elmolex.formats.sentence import Sentence
@@ -74,6 +74,7 @@ class Document(SentenceList):
 
     def to_pandas(self) -> "DataFrame":
         """A row for each word, with the columns of `elmolex parse --format tsv`."""
+        require_library("pandas", "to_pandas")
         from elmolex.bridges.data_frame import to_frame
 
         def name(origin: Origin, sentence: Sentence) -> Hashable:

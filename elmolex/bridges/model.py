@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -164,6 +164,23 @@ def load(
         raise TypeError('plugins takes a list, such as ["mine.py"]')
     compute = Compute(device, threads, precision, hosted=True, plugins=tuple(map(str, plugins)))
     return Model(Pipeline(find_model(path), compute), stop_after)
+
+
+def parse_in_turn(
+    model: Model,
+    text: str,
+    kind: InputKind,
+    options: Options,
+    read: Callable[[str], Iterable[Sentence]] | None = None,
+) -> Iterator[Sentence]:
+    """For the server, which keeps no `Document`. `read` stands in for the reader of CoNLL-U."""
+    source = _source(_Text(text, "text"), kind)
+
+    def unread() -> Source:
+        return replace(source, sentences=read(text)) if read else source
+
+    Reader(model._pipeline, options).check(unread())
+    return filter(None, annotate_documents(model._pipeline, [unread()], options))
 
 
 def _numbered(given: str | tuple[str, Hashable], number: int) -> _Text:

@@ -7,6 +7,7 @@ from itertools import accumulate, chain, pairwise
 
 import regex
 
+from elmolex.errors import require_library
 from elmolex.formats.rawtext import find_spans
 from elmolex.formats.sentence import Row
 from elmolex.segmentation.settings import Refinement
@@ -108,6 +109,7 @@ def boundaries_at(sentences: Sequence[Sequence[Span]]) -> dict[int, Boundary]:
 
 def _allowed_by_icu(text: str) -> dict[int, tuple[Boundary, ...]]:
     """The boundaries that may stand at each place in or beside a run of an unspaced script."""
+    require_library("icu4py", "this model's segmenter")
     from icu4py.breakers import WordBreaker
 
     allowed: dict[int, tuple[Boundary, ...]] = {}

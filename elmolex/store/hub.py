@@ -4,7 +4,7 @@ import logging
 import re
 from pathlib import Path, PurePosixPath
 
-from elmolex.errors import ElmolexError
+from elmolex.errors import ElmolexError, require_library
 from elmolex.store.encoders import fetch_config
 from elmolex.store.folder import MANIFEST, read_manifest
 from elmolex.store.network_settings import LOCAL
@@ -23,6 +23,7 @@ def download(name: str) -> Path:
     """Fetch the manifest and the files that it lists into the hub's cache, all of one commit."""
     if not (parts := _REPOSITORY.fullmatch(name.removeprefix(PREFIX))):
         raise ElmolexError(f"{name}: write {PREFIX}owner/name or {PREFIX}owner/name@revision")
+    require_library("huggingface_hub", name)
     import huggingface_hub as hub
 
     repository, revision, file = parts["id"], parts["revision"], MANIFEST
