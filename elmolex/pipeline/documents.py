@@ -12,6 +12,7 @@ from elmolex.pipeline.pipeline import Pipeline
 from elmolex.pipeline.reader import Reader
 from elmolex.pipeline.workers import annotate_batches
 from elmolex.segmentation.passages import Passage, segmented
+from elmolex.store.folder import PARSER
 
 _CHARACTERS_AT_ONCE, _PER_WORD = 100_000, 5
 
@@ -38,27 +39,31 @@ def annotate_documents(
     `joined` says that the documents go into one file; see `Identifier`.
     """
     read, identify = Reader(pipeline, options), Identifier(joined)
+    # Graphs take one sentence at a time, and gain nothing by the memory of a large batch.
+    most = _CHARACTERS_AT_ONCE / (4 if pipeline.networks.runs_as_graphs(PARSER) else 1)
     batches = (
         (list(_sentences(batch, identify, options.offsets)), has_more)
-        for batch, has_more in _batches(sources, read)
+        for batch, has_more in _batches(sources, read, most)
     )
     yield from annotate_batches(pipeline, batches, options, workers)
     read.report()
 
 
-def _batches(sources: Iterable[Source | None], read: Reader) -> Iterator[tuple[list[_Share], bool]]:
+def _batches(
+    sources: Iterable[Source | None], read: Reader, most: float
+) -> Iterator[tuple[list[_Share], bool]]:
     """Each with whether more input is at hand."""
     batch: list[_Share] = []
     size = 0
     for source in sources:
-        if not source or size >= _CHARACTERS_AT_ONCE:
+        if not source or size >= most:
             yield batch, bool(source)
             batch, size = [], 0
         if not source:
             continue
         batch.append(_Share(source))
         for item in read(source):
-            if size >= _CHARACTERS_AT_ONCE:
+            if size >= most:
                 yield batch, True
                 batch, size = [_Share(replace(source, continued=True))], 0
             batch[-1].items.append(item)

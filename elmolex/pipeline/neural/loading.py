@@ -65,7 +65,11 @@ class Networks:
 
     def runs_as_graphs(self, name: str) -> bool:
         """On a CPU, unless a precision is asked for."""
-        if self._compute.precision != "auto" or not self._manifest.graphs_of(name):
+        return bool(self._manifest.graphs_of(name)) and self._allows_graphs
+
+    @cached_property
+    def _allows_graphs(self) -> bool:
+        if self._compute.precision != "auto":
             return False
         if self._compute.device == "auto":
             return not find_spec("torch") or self._engine.is_on_cpu

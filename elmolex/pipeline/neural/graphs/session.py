@@ -29,47 +29,41 @@ class Session:
         except Exception as error:
             cause = "it does not fit the rest of the model; copy the whole folder again"
             raise ElmolexError(f"{path}: {cause}") from error
-        self.inputs = [one.name for one in self._session.get_inputs()]
+        names = [one.name for one in self._session.get_inputs()]
+        self._tables = {name: weights[name] for name in names if name in weights}
+        self._inputs = [name for name in names if name not in weights]
         self.outputs = [one.name for one in self._session.get_outputs()]
 
     def __call__(self, arrays: Mapping[str, Array]) -> list[Array]:
-        return self._session.run(self.outputs, {name: arrays[name] for name in self.inputs})
+        given = {name: arrays[name] for name in self._inputs}
+        return self._session.run(self.outputs, given | self._tables)
 
 
 def _joined(model: Graph, weights: Mapping[str, Array], int8: bool) -> Graph:
     """All that follows from the weights alone is computed now, and becomes the graph's own."""
-    graph = model.graph
-    given = {one.name: weights[one.name] for one in graph.input if one.name in weights}
-    early, late, known = [], [], {*given, ""}
+    graph, outputs = model.graph, [one.name for one in model.graph.output]
+    early, late, known = [], [], {*weights, ""}
     for node in graph.node:
         if is_early := known.issuperset(node.input):
             known.update(node.output)
         (early if is_early else late).append(node)
-    outputs = [one.name for one in graph.output]
-    wanted = sorted(known.intersection([*_inputs_of(late), *outputs]) - {*given, ""})
-    constants = dict(given)
-    if wanted:
-        once = _start(_model(model, early, graph.input, wanted, {}), _LEVELS.ORT_DISABLE_ALL)
-        values = once.run(wanted, {one.name: given[one.name] for one in once.get_inputs()})
+    # An embedding table stays an input, which is read in place and never copied.
+    tables = _inputs_of(node for node in late if node.op_type == "Gather")
+    constants = {name: one for name, one in weights.items() if name not in tables}
+    if wanted := sorted(known.intersection([*_inputs_of(late), *outputs]) - {*weights, ""}):
+        once = _start(_model(model, early, wanted, {}), _LEVELS.ORT_DISABLE_ALL)
+        values = once.run(wanted, {one.name: weights[one.name] for one in once.get_inputs()})
         constants.update(zip(wanted, values, strict=True))
     if int8:
         use_int8(model, late, constants)
-    return _model(
-        model, late, [one for one in graph.input if one.name not in given], outputs, constants
-    )
+    return _model(model, late, outputs, constants)
 
 
 def _inputs_of(nodes: Iterable[Any]) -> set[str]:
     return {name for node in nodes for name in node.input}
 
 
-def _model(
-    like: Graph,
-    nodes: list[Any],
-    inputs: Iterable[Any],
-    outputs: Collection[str],
-    constants: Arrays,
-) -> Graph:
+def _model(like: Graph, nodes: list[Any], outputs: Collection[str], constants: Arrays) -> Graph:
     """With only what the outputs need."""
     needed, kept = set(outputs), []
     for node in reversed(nodes):
@@ -78,7 +72,8 @@ def _model(
             kept.append(node)
     model = Model(ir_version=like.ir_version, opset_import=like.opset_import)
     model.graph.node.extend(reversed(kept))
-    model.graph.input.extend(one for one in inputs if one.name in needed)
+    inputs = needed - constants.keys()
+    model.graph.input.extend(one for one in like.graph.input if one.name in inputs)
     for name in outputs:
         model.graph.output.add(name=name)
     for name in sorted(needed & constants.keys()):
