@@ -26,7 +26,8 @@ class Jobs:
         self._inputs: dict[Path, list[Path]] = {}
 
     def add(self, stage: Stage, output: str) -> Path:
-        self.by_output[path := self.run / output] = stage
+        earlier = self.by_output.setdefault(path := self.run / output, stage)
+        assert earlier == stage, f"two different jobs would write {path}"
         self._companions |= {path.with_suffix(suffix): path for suffix in stage.suffixes[1:]}
         return path
 

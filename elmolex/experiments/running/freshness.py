@@ -21,8 +21,10 @@ class Freshness:
     def _describe(self, job: Path) -> Description:
         jobs, stage = self._jobs, self._jobs.by_output[job]
         fields = stage.model_dump(mode="json", exclude_defaults=True)
+        # An earlier job's output may be deleted, or misdated, before this one has read it.
+        earlier = [self.describe(one).digest for one in jobs.inputs(job) if one in jobs.by_output]
         contents = json.dumps(
-            [fields, *map(self._checksum, jobs.outside_files(job))], sort_keys=True
+            [fields, *map(self._checksum, jobs.outside_files(job)), *earlier], sort_keys=True
         )
         return Description(
             module=type(stage).__module__,

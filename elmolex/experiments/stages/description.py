@@ -45,7 +45,7 @@ class Receipt(Strict):
     """What a job's output stands for."""
 
     digest: str
-    """Of the job's settings, and of the contents of the outside files that it read."""
+    """Of the settings, and of the outside files' contents, of the job and of all before it."""
     module: str
     code: str
     """The module's fingerprint at that time."""

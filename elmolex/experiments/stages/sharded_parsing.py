@@ -16,6 +16,7 @@ from elmolex.formats.output import write_documents
 from elmolex.formats.records import Columns
 from elmolex.formats.word_table import as_spreadsheet_text
 from elmolex.pipeline.documents import annotate_documents
+from elmolex.pipeline.neural.plugins import source_files
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.reader import Reader, check_without_model
 from elmolex.pipeline.workers import collect_garbage_seldom
@@ -93,6 +94,9 @@ class ParseShard(TrainingStage):
     """That of the model."""
     device: str = "cpu"
     plugins: tuple[str, ...] = ()
+
+    def named_files(self) -> list[Path]:
+        return source_files(self.plugins)
 
     def run(self, output: Path, threads: int) -> None:
         collect_garbage_seldom()

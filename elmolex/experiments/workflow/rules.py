@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import shutil
 import sys
 import uuid
 from collections.abc import Callable, Mapping
@@ -30,6 +31,8 @@ log = logging.getLogger(__name__)
 SCRATCH = Path(".snakemake/elmolex")
 """It comes and goes with Snakemake's own records."""
 _REDO = SCRATCH / "redo"
+_BACKUPS = Path(".snakemake/backups")
+"""Of `update` outputs. Snakemake fails for ever on one that a killed run has left."""
 
 # Snakemake would take a path in the command for changed code, whenever the environment moves.
 os.environ["ELMOLEX_PYTHON"] = sys.executable
@@ -58,8 +61,10 @@ class PlannedWorkflow:
         self.records = _id_of_records()
         self.redone = self._unnoticed() | self.freshness.redone_for_code
         # A cluster's nodes plan the run again while it goes on.
-        if self.redone and not lock_holder(plan.run / LOCK):
-            os.utime(_REDO)
+        if not lock_holder(plan.run / LOCK):
+            shutil.rmtree(_BACKUPS / plan.run, ignore_errors=True)
+            if self.redone:
+                os.utime(_REDO)
         for warning in filter(None, (*plan.warnings, self.freshness.warning())):
             log.warning("%s", warning)
 

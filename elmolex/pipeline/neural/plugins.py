@@ -125,10 +125,11 @@ def origins_of(settings: NetworkSettings) -> dict[str, str]:
     return found
 
 
-def source_files(plugins: Iterable[str], settings: NetworkSettings) -> list[Path]:
-    """Those of the plugins, and of the installed packages whose parts the settings switch on."""
+def source_files(plugins: Iterable[str], *networks: NetworkSettings) -> list[Path]:
+    """Those of the plugins, and of the installed packages whose parts the networks switch on."""
     load_plugins(named := list(map(_file_in_full, plugins)))
-    load_plugins(used := [part.__module__ for _, _, part in _added(check_parts(settings)) if part])
+    parts = (part for settings in networks for _, _, part in _added(check_parts(settings)))
+    load_plugins(used := [part.__module__ for part in parts if part])
     return sorted({path for module in (*named, *used) for path in _files(module)})
 
 

@@ -247,3 +247,10 @@ def test_errors_are_analysed_on_the_split_of_the_headline_score():
     plan = Plan(quick_config(treebanks=[*data], systems=["fast"], data=data, evaluate_on="dev"))
     (analysis,) = plan.jobs.by_output[plan.page].analyses
     assert plan.jobs.by_output[analysis].predicted.name == "cv.conllu"
+
+
+def test_two_different_jobs_cannot_have_one_name():
+    plan = Plan(quick_config())
+    assert plan.jobs.add(plan.recorder.model_copy(), "record") == plan.record
+    with pytest.raises(AssertionError, match="two different jobs"):
+        plan.jobs.add(plan.recorder, "summary.tsv")

@@ -9,6 +9,7 @@ import yaml
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import load_config
 from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.running.freshness import Freshness
 from elmolex.formats import shards
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.sources import Source
@@ -111,3 +112,12 @@ def test_the_target_reports_a_bad_file_and_redoes_only_a_lost_shard(tmp_path, co
     min(folder.glob("stages/parse_shard/*")).rename(tmp_path / "lost")
     assert "2 job(s) to run" in elmolex_process("run", "parse", cwd=tmp_path).stderr
     assert parsed.read_text() == first
+
+
+def test_an_edited_plugin_parses_the_corpus_again(tmp_path):
+    def digest(source):
+        plugin = write(tmp_path / "parts.py", source)
+        plan = plan_for(SPANISH["test"], MODEL, plugins=[str(plugin)], shard_mb=1)
+        return Freshness(plan).describe(plan.parsed[0]).digest
+
+    assert digest("A = 1") != digest("A = 22")

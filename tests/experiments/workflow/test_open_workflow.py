@@ -103,6 +103,13 @@ def test_plain_snakemake_and_its_own_options_work_in_a_new_folder(cli, tmp_path)
     assert "Nothing to be done" in plain_snakemake(tmp_path, f"{RUN}/summary.tsv")[1]
     assert checked.read_bytes() == trained
 
+    # Nothing is left that is newer than the old results.
+    shutil.copyfile(SPANISH["train"], train)
+    assert plain_snakemake(tmp_path, f"{RUN}/stages/check_treebank/xx")[0] == 0
+    shutil.rmtree(tmp_path / RUN / "stages")
+    output = plain_snakemake(tmp_path, f"{RUN}/summary.tsv", "--dry-run")[1]
+    assert {"elmolex_external_train", "elmolex_score"} <= rules_in(output)
+
 
 def test_a_run_replaces_only_what_is_its_own(tmp_path):
     config = {"experiment": "mine", "treebanks": ["xx"], "systems": ["udpipe"]}
@@ -112,6 +119,8 @@ def test_a_run_replaces_only_what_is_its_own(tmp_path):
     )
     model = f"{RUN}/models/udpipe/xx"
     assert snakemake(tmp_path, model)[0] == 0
+    # A run that is killed while it assembles the model leaves this.
+    shutil.copytree(tmp_path / model, tmp_path / ".snakemake/backups" / model)
     card = write(tmp_path / model / "README.md", "My card.")
     for options in (["--forcerun", "assemble_model"], ["--config", "udpipe={beam: 2}"]):
         status, output = snakemake(tmp_path, model, *options)
