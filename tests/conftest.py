@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import sys
 from functools import partial
 from importlib.util import find_spec
@@ -108,7 +109,11 @@ def cli(monkeypatch):
     def invoke(*arguments, input=None):
         return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
 
+    # A command installs its own, by which SIGTERM would only fail one test.
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
     yield invoke
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
     # `parse` gives torch every core, for the whole process.
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)

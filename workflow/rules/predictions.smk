@@ -93,7 +93,7 @@ rule epe_text:
     output:
         f"{RUN}/predictions/{{system}}/{{treebank}}/{{split}}.txt",
     wildcard_constraints:
-        split="dev|test",
+        split="dev|test|cv",
     params: digest=job.digest, job=job.description
     log: job.log
     benchmark: job.benchmark
