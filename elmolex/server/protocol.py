@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
-from conllu.models import Token
-
-from elmolex.bridges.document import Document
-from elmolex.bridges.model import Model
-from elmolex.bridges.token_lists import from_token_list
+from elmolex.bridges.model import Model, parse_in_turn
 from elmolex.choices import InputKind, StopAfter
 from elmolex.errors import ElmolexError
 from elmolex.formats.cells import TAGS
+from elmolex.formats.epe import to_epe
+from elmolex.formats.output import render
+from elmolex.formats.sentence import Sentence, split_items
+from elmolex.pipeline.options import Options
 from elmolex.server import udpipe_formats
 from elmolex.store.folder import Manifest
 
@@ -69,44 +70,53 @@ def process(served: Served, parameters: Parameters) -> str:
     input, _ = _format("input", parameters, _INPUTS)
     output, options = _format("output", parameters, _OUTPUTS)
 
-    document = _annotate(served.model, data, input, steps)
+    sentences = _annotate(served.model, data, input, steps)
     if output == "epe":
-        return document.to_epe()
+        return "".join(to_epe(sentence, at) for at, sentence in enumerate(sentences, 1))
     if output == "conllu":
-        return document.to_conllu()
+        return "".join(render(sentences, "conllu"))
     keeps_spaces = "tokenizer" in steps and "normalized_spaces" not in steps["tokenizer"]
     if output == "plaintext" and keeps_spaces and not options:
         # Our CoNLL-U records neither carriage returns nor that the text ends with no space.
         return data
-    return udpipe_formats.write(map(from_token_list, document), output, options)
+    return udpipe_formats.write(sentences, output, options)
 
 
-def _annotate(model: Model, data: str, input: str, steps: Mapping[str, set[str]]) -> Document:
+def _annotate(
+    model: Model, data: str, input: str, steps: Mapping[str, set[str]]
+) -> Iterator[Sentence]:
     kind: InputKind = "conllu"
-    tokenizer = steps.get("tokenizer", set())
+    tokenizer, read = steps.get("tokenizer", set()), None
     # As in UDPipe, the tokenizer overrides `input`, which clients send with it.
     if "tokenizer" in steps:
         kind = "lines" if "presegmented" in tokenizer else "text"
     elif input in udpipe_formats.READERS:
-        data = udpipe_formats.as_conllu(data, input)
+        read = partial(udpipe_formats.read, input)
     last: StopAfter = "parse" if "parser" in steps else "tag" if "tagger" in steps else "tokenize"
     keep_tags = "parser" in steps and "tagger" not in steps
-    document = model.parse(
-        data, input=kind, stop_after=last, keep_tags=keep_tags, offsets="ranges" in tokenizer
-    )
+    options = Options(stop_after=last, keep_tags=keep_tags, offsets="ranges" in tokenizer)
+    sentences = parse_in_turn(model, data, kind, options, read)
     if keep_tags:
-        # The parser has filled the blank tags on its way.
-        given = _words(model.parse(data, input=kind, stop_after="tokenize"))
-        for word, original in zip(_words(document), given, strict=True):
-            word.update({column: original[column] for column in TAGS})
+        given = parse_in_turn(model, data, kind, Options(stop_after="tokenize"), read)
+        sentences = map(_with_tags_of, sentences, given)
     if "normalized_spaces" in tokenizer:
-        for token in (token for sentence in document for token in sentence if token["misc"]):
-            token["misc"] = {k: v for k, v in token["misc"].items() if not k.startswith("Spaces")}
-    return document
+        sentences = map(_without_spaces, sentences)
+    return sentences
 
 
-def _words(document: Document) -> Iterator[Token]:
-    return (token for sentence in document for token in sentence if isinstance(token["id"], int))
+def _with_tags_of(parsed: Sentence, given: Sentence) -> Sentence:
+    """The parser has filled the blank tags on its way."""
+    for word, original in zip(parsed.words, given.words, strict=True):
+        for column in TAGS:
+            setattr(word, column, getattr(original, column))
+    return parsed
+
+
+def _without_spaces(sentence: Sentence) -> Sentence:
+    for row in sentence.rows:
+        kept = (item for item in split_items(row.misc) if not item.startswith("Spaces"))
+        row.misc = "|".join(kept) or "_"
+    return sentence
 
 
 def _format(

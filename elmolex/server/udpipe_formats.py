@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import groupby
 
+from elmolex.formats.rawtext import locate_tokens
 from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Row, Sentence, check_length, split_items
 
 _NO_BREAK_SPACE = "\u00a0"
@@ -32,16 +33,19 @@ def _vertical_words(lines: Iterable[tuple[int, str]]) -> Iterator[_Words]:
 READERS = {"horizontal": _horizontal_words, "vertical": _vertical_words}
 
 
-def as_conllu(data: str, input: str) -> str:
-    """From one of `READERS`."""
-    sentences, comments = [], ["# newdoc", "# newpar"]
+def read(input: str, data: str) -> Iterator[Sentence]:
+    """With one of `READERS`."""
+    return locate_tokens(_sentences(input, data))
+
+
+def _sentences(input: str, data: str) -> Iterator[Sentence]:
+    comments = ["# newdoc", "# newpar"]
     for line, forms in READERS[input](enumerate(_LINE_END.split(data.removeprefix("\ufeff")), 1)):
         check_length(len(forms), "text", line)
         if forms:
-            rows = [Row(str(number), form) for number, form in enumerate(forms, 1)]
-            sentences.append(Sentence(rows, comments).to_conllu())
+            rows = [Row(str(number), form.strip()) for number, form in enumerate(forms, 1)]
+            yield Sentence(rows, comments, line=line)
         comments = [] if forms else comments or ["# newpar"]
-    return "".join(sentences)
 
 
 def _horizontal(sentence: Sentence) -> str:

@@ -155,6 +155,13 @@ def test_an_input_is_read_as_by_udpipe(client, input, data):
     assert [line for line in ours if not line.startswith("# text")] == theirs
 
 
+@pytest.mark.parametrize(("input", "separator"), [("horizontal", " "), ("vertical", "\n")])
+def test_a_token_may_look_like_a_spreadsheets_cell(client, input, separator):
+    forms = ["Dijo", '","', '""""']
+    rows = client.process(separator.join(forms), input=input, parser="").splitlines()
+    assert [row.split("\t")[1] for row in rows if "\t" in row] == forms
+
+
 @pytest.mark.parametrize("parameters", [{"tokenizer": ""}, {}, {"input": "vertical"}])
 def test_no_text_gives_no_sentence(client, parameters):
     assert client.process("", **parameters, parser="") == ""

@@ -9,12 +9,12 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from http.client import HTTPConnection
-from types import SimpleNamespace
 
 import pytest
 
+from elmolex.bridges.model import parse_in_turn
+from elmolex.server import protocol
 from elmolex.server.app import SHORT_BYTES, THREADS
 from elmolex.server.listening import trusted_hosts
 from tests.server.conftest import MAX_BYTES, STORED, Client, serving
@@ -26,10 +26,6 @@ def unfinished(client, request):
     connection = socket.create_connection(("127.0.0.1", client.port), timeout=60)
     connection.sendall(request.encode())
     return connection
-
-
-def with_parse(models, parse):
-    return {"fast": replace(models["fast"], model=SimpleNamespace(parse=parse))}
 
 
 @pytest.mark.parametrize(
@@ -96,20 +92,21 @@ def test_a_broken_body_is_refused(client, kind, end, cause):
     assert response.status_code == 400 and cause in response.text
 
 
-def test_stalled_uploads_and_long_parses_hold_up_no_sentence(models):
+def test_stalled_uploads_and_long_parses_hold_up_no_sentence(models, monkeypatch):
     started, go_on = threading.Semaphore(0), threading.Event()
 
-    def parse(text, **options):
+    def parse(model, text, *rest):
         if len(text) > SHORT_BYTES:
             started.release()
             assert go_on.wait(60)
-        return models["fast"].model.parse(text.strip(), **options)
+        return parse_in_turn(model, text.strip(), *rest)
 
     def send_long():
         with Client(client.port) as own:
             return own.process("Hola" + " " * SHORT_BYTES, tokenizer="")
 
-    with serving(with_parse(models, parse)) as client, ThreadPoolExecutor(2 * THREADS) as pool:
+    monkeypatch.setattr(protocol, "parse_in_turn", parse)
+    with serving(models) as client, ThreadPoolExecutor(2 * THREADS) as pool:
         stalled = [unfinished(client, f"{START}Content-Length: 9\r\n\r\n") for _ in range(20)]
         long = [pool.submit(send_long) for _ in range(2 * THREADS)]
         assert all(started.acquire(timeout=60) for _ in range(THREADS))
@@ -121,9 +118,10 @@ def test_stalled_uploads_and_long_parses_hold_up_no_sentence(models):
             connection.close()
 
 
-def test_a_crash_is_logged_without_its_text(models, caplog):
+def test_a_crash_is_logged_without_its_text(models, caplog, monkeypatch):
     caplog.set_level(logging.INFO)
-    with serving(with_parse(models, lambda text, **_: int(text))) as client:
+    monkeypatch.setattr(protocol, "parse_in_turn", lambda model, text, *_: int(text))
+    with serving(models) as client:
         response = client.get("/process", params={"data": "private"})
         assert client.get("/models").ok
     assert response.status_code == 500 and "private" not in response.text
