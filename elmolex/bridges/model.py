@@ -154,8 +154,9 @@ def load(
 ) -> Model:
     """Load a model folder, or by a `str` "en", a cached model or a Hugging Face repository.
 
-    `threads` sets torch's thread count for the whole process. With `stop_after`, only the steps up
-    to that one are loaded, and every parse stops there or sooner.
+    `threads` sets torch's thread count for the whole process; graphs run in the caller's thread.
+    With `stop_after`, only the steps up to that one are loaded, and every parse stops there or
+    sooner.
     """
     check_choice("precision", precision, Precision)
     if stop_after is not None:

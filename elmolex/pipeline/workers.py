@@ -1,6 +1,6 @@
 """Annotating in several processes, while the main one reads, segments and writes.
 
-Half of the work is Python's, which threads cannot share out.
+Much of the work is Python's, which threads cannot share out.
 """
 
 import atexit
@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import fields
 
 from elmolex.errors import ElmolexError
 from elmolex.formats.sentence import Row, Sentence
@@ -22,8 +23,8 @@ from elmolex.pipeline.options import Options
 from elmolex.pipeline.pipeline import Pipeline
 
 Batch = list[Sentence | None]
-_Columns = list[list[tuple[str, ...]]]
-_BATCHES_AHEAD = 4
+_Columns = list[str]
+_WIDTH, _BATCHES_AHEAD = len(fields(Row)), 4
 # Forked workers share the loaded model. The system libraries of macOS do not survive a fork.
 _FORKS = hasattr(os, "fork") and sys.platform == "linux"
 _CONTEXT = multiprocessing.get_context("fork" if _FORKS else "spawn")
@@ -64,14 +65,18 @@ def annotate_batches(
 
 
 def _columns(word_lists: Iterable[list[Row]]) -> _Columns:
-    """Tuples travel between processes several times as fast as objects."""
-    return [[word.columns for word in words] for words in word_lists]
+    """One string travels between processes many times as fast as objects. No input holds NUL."""
+    return ["\0".join(["\0".join(word.columns) for word in words]) for words in word_lists]
+
+
+def _words(columns: str) -> Iterator[Row]:
+    return map(Row, *[iter(columns.split("\0"))] * _WIDTH)
 
 
 def _filled(batch: Batch, annotated: Future[_Columns]) -> Batch:
     for sentence, columns in zip(filter(None, batch), annotated.result(), strict=True):
-        words = iter(columns)
-        sentence.rows = [Row(*next(words)) if row.id.isdigit() else row for row in sentence.rows]
+        words = _words(columns)
+        sentence.rows = [next(words) if row.id.isdigit() else row for row in sentence.rows]
     return batch
 
 
@@ -96,6 +101,6 @@ def _end_with_parent() -> None:
 def _annotate(model: sharing.Reference, columns: _Columns, options: Options) -> _Columns:
     pipeline = sharing.resolve(model)
     pipeline.networks.keep_to_one_thread()
-    word_lists = [[Row(*word) for word in words] for words in columns]
+    word_lists = [list(_words(one)) for one in columns]
     pipeline.annotate(word_lists, options)
     return _columns(word_lists)

@@ -36,7 +36,7 @@ SENTENCES = st.lists(st.lists(FORMS, min_size=1, max_size=45), min_size=1, max_s
 TEXT = "We can't stay, and Ottoline's dog won't. Why didn't you ring?\n\nNo\n\nIt isn't far."
 
 
-def graphs(folder, vectors=None, int8=True):
+def graphs(folder, vectors=None, int8=False):
     return open_graphs(folder, list(folder.glob("graphs/*")), vectors, int8)
 
 
@@ -93,7 +93,7 @@ def test_graphs_score_as_torch_does_whatever_the_batch(back_ends, sentences):
 def test_the_english_graphs_are_those_of_its_networks():
     sentences = [["They", "baked", "it", "."], ["No"], KNOWN[:50]]
     in_torch = all_scores(load_network(ENGLISH / "parser", None).predictor(), sentences)
-    in_fp32 = all_scores(graphs(ENGLISH / "parser", int8=False), sentences)
+    in_fp32 = all_scores(graphs(ENGLISH / "parser"), sentences)
     np.testing.assert_allclose(in_fp32, in_torch, rtol=1e-4, atol=1e-3)
 
 
@@ -163,6 +163,10 @@ def outside_constant(model):
         (lambda model: setattr(model.graph.node[0], "domain", "mine"), "a custom operator"),
         (lambda model: setattr(model.graph.node[-1], "op_type", "Mine"), "does not fit"),
         (lambda model: setattr(model.graph.output[0], "name", "mine"), "does not fit"),
+        (
+            lambda model: model.graph.node[-1].attribute.add(name="g").g.node.add(),
+            "plain operators",
+        ),
         (lambda model: model.Clear(), "does not fit"),
     ],
 )
@@ -180,4 +184,4 @@ def test_a_graph_is_only_data(edit, cause, tmp_path):
 def test_a_lost_graph_is_named():
     some = [path for path in ENGLISH.glob("parser/graphs/*") if path.stem != "heads.tree"]
     with pytest.raises(ElmolexError, match="the graph heads.tree is missing"):
-        open_graphs(ENGLISH / "parser", some, None)
+        open_graphs(ENGLISH / "parser", some, None, True)

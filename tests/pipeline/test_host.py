@@ -25,16 +25,20 @@ def state():
     )
 
 
-@pytest.mark.parametrize("system", ["en", "paper", "best"])
-def test_the_host_keeps_its_state_and_may_default_to_float64(system, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("system", "precision"), [("en", "auto"), ("en", "fp32"), ("paper", "auto"), ("best", "auto")]
+)
+def test_the_host_keeps_its_state_and_may_default_to_float64(
+    system, precision, tmp_path, monkeypatch
+):
     model = "en" if system == "en" else stored_model(TINY, f"{system}-es_sample", tmp_path)
-    expected = elmolex.load(model).parse(TEXT).to_conllu()
+    expected = elmolex.load(model, precision=precision).parse(TEXT).to_conllu()
     monkeypatch.delenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", raising=False)
     transformers_logging.set_verbosity_warning()
     torch.set_default_dtype(torch.float64)
     try:
         before = state()
-        assert elmolex.load(model).parse(TEXT).to_conllu() == expected
+        assert elmolex.load(model, precision=precision).parse(TEXT).to_conllu() == expected
         assert state() == before
     finally:
         torch.set_default_dtype(torch.float32)

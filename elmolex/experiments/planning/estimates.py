@@ -103,6 +103,8 @@ class Estimates:
                 return Cost(stage.passes * words * 2e-3, 200 + words * 4e-3)
             case transformer.CheckTransformer():
                 return Cost(5, 400 + _reading(stage.settings).megabytes)
+            case assembly.AssembleModel() if stage.parser and not stage.udpipe_tagger:
+                return Cost(3, 700 + 300 * bool(stage.vectors))
             case prediction.Predict():
                 return self._parsing(stage.model, held_out)
             case ScoreNegation():

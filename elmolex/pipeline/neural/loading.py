@@ -1,4 +1,4 @@
-"""Opening a model's networks. This is the one place where parsing reaches torch."""
+"""Opening a model's networks: as graphs, or else with torch, which parsing reaches only here."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,7 +61,8 @@ class Networks:
         from elmolex.pipeline.neural.graphs.backend import open_graphs
 
         graphs = [self._model / file for file in self._manifest.graphs_of(name)]
-        return open_graphs(self._model / name, graphs, vectors)
+        # The segmenter is too small to gain by less precision.
+        return open_graphs(self._model / name, graphs, vectors, int8=name != SEGMENTER)
 
     def runs_as_graphs(self, name: str) -> bool:
         """On a CPU, unless a precision is asked for."""

@@ -173,7 +173,8 @@ def test_a_score_says_its_precision_and_its_pretraining(run):
     for system in SYSTEMS:
         score = read_score(run / f"scores/{system}/es_sample.json")
         assert bool(score.pretrained) == ("transformer" in score.precision) == (system == "best")
-        assert score.precision[:4] in ("fp32", "bf16") and score.release is None
+        assert score.precision[:4] in (["int8"] if system == "fast" else ["fp32", "bf16"])
+        assert score.release is None
 
 
 def test_a_treebank_that_also_lends_still_loses_the_sentences_of_its_test_sets(

@@ -50,6 +50,11 @@ def test_every_route_gives_valid_scored_output(run):
     assert len((run / "summary.tsv").read_text().splitlines()) == 1 + 12 * 3 - 4
 
 
+def test_only_fast_has_graphs(run):
+    graphs = {path.relative_to(run).parts[1:4:2] for path in run.glob("models/*/*/*/graphs")}
+    assert graphs == {("fast", "segmenter"), ("fast", "parser")}
+
+
 def test_the_validator_can_fail(tmp_path):
     assert validation_errors(write(tmp_path / "a.conllu", conllu("1 a a NOUN _ _ 1 root")))
 

@@ -20,15 +20,13 @@ from elmolex.store.weights import read_weights
 
 
 def open_graphs(
-    folder: Path, graphs: Collection[Path], vectors: Vectors | None, int8: bool = True
+    folder: Path, graphs: Collection[Path], vectors: Vectors | None, int8: bool
 ) -> Predictor:
     codec, weights = Codec.of(read_description(folder), vectors, None), read_weights(folder)
     needed = {MAIN, *(f"features.{name}" for name in codec.features)}
     needed.update(f"heads.{name}" for name, head in codec.heads.items() if head.sample_query)
     if lacking := sorted(needed - {path.stem for path in graphs}):
         raise ElmolexError(f"{folder}: the graph {lacking[0]} is missing; copy the model again")
-    # The segmenter is too small to gain by less precision.
-    int8 = int8 and "segments" not in codec.heads
     sessions = {path.stem: Session(path, weights, int8 and path.stem == MAIN) for path in graphs}
     return Predictor(codec, [GraphBackend(sessions)])
 

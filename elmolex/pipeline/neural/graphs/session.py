@@ -22,7 +22,7 @@ class Session:
     """It runs in its caller's thread, so that threads may share it, and a fork may keep it."""
 
     def __init__(self, path: Path, weights: Mapping[str, Array], int8: bool = False) -> None:
-        model = read_graph(path)
+        model, self._path = read_graph(path), path
         try:
             self._session = _start(_joined(model, weights, int8), _LEVELS.ORT_ENABLE_EXTENDED)
         # ONNX Runtime's errors have no base class of their own.
@@ -35,8 +35,11 @@ class Session:
         self.outputs = [one.name for one in self._session.get_outputs()]
 
     def __call__(self, arrays: Mapping[str, Array]) -> list[Array]:
-        given = {name: arrays[name] for name in self._inputs}
-        return self._session.run(self.outputs, given | self._tables)
+        try:
+            given = {name: arrays[name] for name in self._inputs}
+            return self._session.run(self.outputs, given | self._tables)
+        except Exception as error:
+            raise ElmolexError(f"{self._path}: cannot be run: {error!r}") from error
 
 
 def _joined(model: Graph, weights: Mapping[str, Array], int8: bool) -> Graph:
