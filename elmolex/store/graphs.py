@@ -80,7 +80,11 @@ def read_graph(path: Path) -> Graph:
 
 
 def write_graph(path: Path, exported: bytes) -> None:
-    """Without the exporter's notes, which may tell where it ran."""
+    """Without the exporter's notes, which may tell where it ran, and its long inner names."""
     model = Model.FromString(exported)
     model.DiscardUnknownFields()
+    names = {one.name: one.name for one in (*model.graph.input, *model.graph.output)} | {"": ""}
+    for node in model.graph.node:
+        for values in (node.input, node.output):
+            values[:] = [names.setdefault(name, str(len(names))) for name in values]
     path.write_bytes(model.SerializeToString())

@@ -20,6 +20,7 @@ from elmolex.pipeline.neural.plugins import source_files
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.reader import Reader, check_without_model
 from elmolex.pipeline.workers import collect_garbage_seldom
+from elmolex.store.folder import PARSER
 
 log = logging.getLogger(__name__)
 PARSED, _SKIPPED = "parsed.conllu", "skipped.tsv"
@@ -102,7 +103,9 @@ class ParseShard(TrainingStage):
         collect_garbage_seldom()
         pipeline = open_pipeline(self.manifest.parent, self.device, threads, self.plugins)
         sources = shards.read_shard(_shard(self.text, self.number))
-        annotated = annotate_documents(pipeline, sources, Options(), joined=True)
+        # Graphs use no threads.
+        workers = threads if pipeline.networks.runs_as_graphs(PARSER) else 1
+        annotated = annotate_documents(pipeline, sources, Options(), True, workers)
         write_documents(annotated, output / PARSED, "conllu")
 
 

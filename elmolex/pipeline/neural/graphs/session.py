@@ -45,7 +45,7 @@ class Session:
 def _joined(model: Graph, weights: Mapping[str, Array], int8: bool) -> Graph:
     """All that follows from the weights alone is computed now, and becomes the graph's own."""
     graph, outputs = model.graph, [one.name for one in model.graph.output]
-    early, late, known = [], [], {*weights, ""}
+    early, late, known = list[Any](), list[Any](), {*weights, ""}
     for node in graph.node:
         if is_early := known.issuperset(node.input):
             known.update(node.output)
