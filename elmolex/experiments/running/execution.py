@@ -27,7 +27,8 @@ def accounted_for(job: Description) -> Iterator[None]:
     # Snakemake would not miss a failed job's output while the old results after it are there.
     receipt.model_copy(update={"digest": UNFINISHED}).save(job.receipt)
     yield
-    receipt.save(job.receipt)
+    for path in filter(None, (job.receipt, job.receipt_copy)):
+        receipt.save(path)
     events.add(Event("done"))
 
 

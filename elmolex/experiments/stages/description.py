@@ -26,12 +26,11 @@ class Description(Strict):
     output: Path
     log: Path
     receipt: Path
-    records: str = ""
-    """The id of Snakemake's records of the run, if it keeps any."""
+    receipt_copy: Path | None = None
+    """Among Snakemake's records, to show which output those are about."""
 
     def make_receipt(self) -> "Receipt":
-        code = fingerprint(self.module)
-        return Receipt(digest=self.digest, module=self.module, code=code, records=self.records)
+        return Receipt(digest=self.digest, module=self.module, code=fingerprint(self.module))
 
     def load_receipt(self) -> "Receipt | None":
         return Receipt.load(self.receipt)
@@ -49,7 +48,6 @@ class Receipt(Strict):
     module: str
     code: str
     """The module's fingerprint at that time."""
-    records: str
 
     @classmethod
     def load(cls, path: Path) -> Self | None:

@@ -27,6 +27,8 @@ from elmolex.processes import hold_lock
 from elmolex.reporting import reported
 
 _PARTIAL, _PARTIAL_PAGE, _REPORT = "summary-partial.tsv", "report-partial.html", "summary.txt"
+SCRATCH = Path(".snakemake/elmolex")
+"""It comes and goes with Snakemake's own records."""
 RUNS: list["RunHooks"] = []
 """Those of this process, for the logger plugin."""
 
@@ -130,6 +132,7 @@ class RunHooks:
                 if receipt := description.load_receipt():
                     accepted = receipt.model_copy(update={"digest": description.digest})
                     accepted.save(description.receipt)
+                    accepted.save(SCRATCH / description.receipt)
         Agenda.of(self._plan, self._pending - touched).save(self._plan.run)
 
     def _succeeded(self, status: Status) -> None:

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import sys
-import uuid
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -21,15 +20,13 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.running.agenda import LOCK
 from elmolex.experiments.running.freshness import Freshness
 from elmolex.experiments.stages.base import paths_in
-from elmolex.experiments.stages.description import UNFINISHED
-from elmolex.experiments.workflow.hooks import RunHooks
+from elmolex.experiments.stages.description import Receipt
+from elmolex.experiments.workflow.hooks import SCRATCH, RunHooks
 from elmolex.formats.files import written_whole
 from elmolex.locations import PROJECT
 from elmolex.processes import lock_holder
 
 log = logging.getLogger(__name__)
-SCRATCH = Path(".snakemake/elmolex")
-"""It comes and goes with Snakemake's own records."""
 _REDO = SCRATCH / "redo"
 _BACKUPS = Path(".snakemake/backups")
 """Of `update` outputs. Snakemake fails for ever on one that a killed run has left."""
@@ -58,7 +55,7 @@ class PlannedWorkflow:
                 f"replaced; give this run another `experiment`, or move {plan.run} away"
             )
         self.hooks = RunHooks(plan, self.freshness)
-        self.records = _id_of_records()
+        _REDO.mkdir(parents=True, exist_ok=True)
         self.redone = self._unnoticed() | self.freshness.redone_for_code
         # A cluster's nodes plan the run again while it goes on.
         if not lock_holder(plan.run / LOCK):
@@ -69,9 +66,9 @@ class PlannedWorkflow:
             log.warning("%s", warning)
 
     def _unnoticed(self) -> set[Path]:
-        """The changed jobs for which Snakemake has no earlier `params` to compare with."""
-        receipts = ((job, self.freshness.receipts[job]) for job in self.freshness.changed)
-        return {j for j, one in receipts if one.digest == UNFINISHED or one.records != self.records}
+        """The changed jobs whose earlier `params` Snakemake lacks, or has from another output."""
+        receipts, path = self.freshness.receipts, self.plan.jobs.receipt
+        return {j for j in self.freshness.changed if receipts[j] != Receipt.load(SCRATCH / path(j))}
 
     def refuse_prefix(self, summarise: Any) -> None:
         """Jobs write where the plan says. The rule is `None` if a module has left it out."""
@@ -105,14 +102,6 @@ class PlannedWorkflow:
 
     def tables_left_to_record(self, wildcards: Any) -> str:
         return "--after-record" if self.plan.record in self.hooks.wanted else ""
-
-
-def _id_of_records() -> str:
-    _REDO.mkdir(parents=True, exist_ok=True)
-    if not (path := SCRATCH / "id").exists():
-        with written_whole(path) as partial:
-            partial.write_text(uuid.uuid4().hex, encoding="utf-8")
-    return path.read_text(encoding="utf-8")
 
 
 class PlannedRule:
@@ -179,7 +168,7 @@ class PlannedRule:
             fields[field] = paths if isinstance(value, tuple) else paths[0]
         if job == self._workflow.plan.record:
             fields["makes_tables"] = self._workflow.hooks.makes_tables
-        changes = {"fields": fields, "records": self._workflow.records}
+        changes = {"fields": fields, "receipt_copy": SCRATCH / description.receipt}
         content = description.model_copy(update=changes).model_dump_json().encode()
         # By its contents, so that a second run cannot change what the first one's jobs read.
         path = SCRATCH / "jobs" / f"{hashlib.sha256(content).hexdigest()[:20]}.json"

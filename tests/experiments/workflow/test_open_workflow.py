@@ -95,7 +95,14 @@ def test_plain_snakemake_and_its_own_options_work_in_a_new_folder(cli, tmp_path)
     assert re.search("check_treebank/xx\t.*params changed\tupdate pending", summary)
     assert "Nothing to be done" in plain_snakemake(tmp_path, "--rerun-triggers", "mtime")[1]
     trained = (checked := tmp_path / RUN / "data/xx/train.conllu").read_bytes()
+    backup = shutil.copytree(tmp_path / RUN, tmp_path / "backup")
     assert plain_snakemake(tmp_path, "--touch")[0] == 0
+    # Snakemake's records are not those of a run that is put back from a backup.
+    touched = (tmp_path / RUN).rename(tmp_path / "touched")
+    backup.rename(tmp_path / RUN)
+    assert "external_train" in rules_in(plain_snakemake(tmp_path, "--dry-run")[1])
+    shutil.rmtree(tmp_path / RUN)
+    touched.rename(tmp_path / RUN)
     assert "not running: 1 done" in cli("status", tmp_path / RUN).stdout
     # With no records of Snakemake's, and from a Snakefile of the user's.
     shutil.rmtree(tmp_path / ".snakemake")
