@@ -51,6 +51,7 @@ def test_the_tables_need_no_data(tmp_path):
     record(tmp_path / "results", "x", "fast", "hu_szeged", 70)
     write(tmp_path / "config.yaml", "treebanks: [gone]\nud_root: nowhere\n")
     result = elmolex_process("run", "tables", cwd=tmp_path)
+    assert result.stderr.count("writing ") == 1
     assert result.returncode == 0, result.stderr
     assert "| hu_szeged | fast |" in (tmp_path / "results/tables/x/scores.md").read_text()
 

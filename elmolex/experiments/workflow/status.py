@@ -62,6 +62,8 @@ class Status:
 
     def _decisive(self, goal: Goal) -> _Found:
         *earlier, last = (self._jobs[place] for place in goal.jobs)
+        if last.state == "done" and not (self._run / last.job.output).exists():
+            last = _Found(last.job, "waiting", Attempt())
         # A stage that this run does not need may have been cleared away.
         found = [
             *(one for one in earlier if one.job.pending or one.attempt.state != "waiting"),

@@ -6,7 +6,6 @@ from pathlib import Path
 from elmolex.reporting import reported
 
 
-@reported()
 def make_tables() -> None:
     from elmolex.reports.rebuild import rebuild
 
@@ -14,4 +13,5 @@ def make_tables() -> None:
 
 
 if __name__ == "__main__" and "--after-record" not in sys.argv:
-    make_tables()
+    with reported():
+        make_tables()

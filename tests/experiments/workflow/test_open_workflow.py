@@ -86,6 +86,9 @@ def test_plain_snakemake_and_its_own_options_work_in_a_new_folder(cli, tmp_path)
     write_config(tmp_path, files=SPANISH | {"train": train})
     status, output = plain_snakemake(tmp_path)
     assert status == 0 and "theirs on xx: test LAS" in output and not rules_in(output), output
+    score = (tmp_path / RUN / "scores/theirs/xx.json").rename(tmp_path / "score")
+    assert "not running: 1 waiting" in cli("status", tmp_path / RUN).stdout
+    score.rename(tmp_path / RUN / "scores/theirs/xx.json")
     assert "good condition" in plain_snakemake(tmp_path, "--lint")[1]
     forced = rules_in(plain_snakemake(tmp_path, "--dry-run", "--forcerun", "external_parse")[1])
     assert {"external_parse", "score"} <= forced and "external_train" not in forced
