@@ -60,7 +60,9 @@ def measure(
         while not select.select([ended], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                shares = sum(member.memory_full_info().pss for member in family)
+                # A share is too low where other programs have the same libraries open.
+                peak = max(peak, shares, process.memory_info().rss)
         seconds = time.monotonic() - started
         os.close(ended)
         if process.wait():
