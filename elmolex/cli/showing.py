@@ -26,7 +26,7 @@ def show(
     """Draw a file's trees, or two files' trees with their differences marked."""
     from elmolex.drawing.html import trees_page
     from elmolex.drawing.sentences import drawings_of, drawings_of_both
-    from elmolex.drawing.terminal import tree_text
+    from elmolex.drawing.terminal import printable, tree_text
     from elmolex.formats.conllu import read_conllu
     from elmolex.formats.files import display_name, refuse_overwriting, written_whole
     from elmolex.formats.sentence import Sentence
@@ -55,5 +55,6 @@ def show(
             sys.stdout.buffer.write(f"{tree_text(drawing)}\n".encode())
         if second:
             count = f"{sum(differing):,} of {len(differing):,} differ"
-            sys.stdout.buffer.write(f"{count}, at ✗. The first file is on the left.\n".encode())
+            sides = f"Left: {display_name(file)}. Right: {display_name(second)}."
+            sys.stdout.buffer.write(f"{count}, at ✗. {printable(sides)}\n".encode(errors="replace"))
         sys.stdout.buffer.flush()

@@ -1,8 +1,10 @@
 """Drawings of CoNLL-U sentences, which may be partly annotated, and of two files side by side."""
 
+from bisect import bisect, bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
+from operator import attrgetter
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from elmolex.errors import ElmolexError
 from elmolex.formats.cells import annotated
 from elmolex.formats.sentence import Row, Sentence, split_items
 
-_ROOT = -1
+_ROOT, _ELSEWHERE = -1, -2
 _TAGS = ("upos", "lemma", "xpos", "feats")
 
 
@@ -29,44 +31,44 @@ def drawings_of(sentences: Iterable[Sentence]) -> Iterator[Drawing]:
     for number, sentence in enumerate(sentences, 1):
         words = _words([sentence])
         nodes = _nodes(words, {place: place for place in range(len(words))})
-        yield _drawing([sentence], number, len(words), nodes, [])
+        yield _drawing(sentence, number, len(words), nodes, [])
 
 
 def drawings_of_both(first: Sequence[Sentence], second: Sequence[Sentence]) -> Iterator[Drawing]:
-    """Where the files break sentences differently, a drawing runs to the next break they share."""
-    number = 1
-    for upper, lower in _passages(first, second):
-        yield _compared(upper, lower, number)
-        number += len(upper)
+    """One for each sentence of the first file, with the second's words that start in it."""
+    if (spelled := _spelling(first)) == (other := _spelling(second)):
+        lower: Iterable[tuple[list[_Word], bool]] = zip(_cut(_words(second), first), repeat(True))
+    elif len(first) == len(second):
+        pairs = zip(first, second, strict=True)
+        lower = ((_words([b]), _spelling([a]) == _spelling([b])) for a, b in pairs)
+    else:
+        at = len(commonprefix([spelled, other]))
+        parting = (side[min(bisect(_ends(side), at), len(side) - 1)] for side in (first, second))
+        places = " and ".join(f"{one.source}, line {one.line}" for one in parting)
+        raise ElmolexError(
+            f"the two files hold neither the same text nor as many sentences; they part at {places}"
+        )
+    for number, (sentence, (words, same_text)) in enumerate(zip(first, lower, strict=True), 1):
+        yield _compared(sentence, words, same_text, number)
 
 
 def _spelling(sentences: Iterable[Sentence]) -> str:
     return "".join("".join(token.row.form.split()) for one in sentences for token in one.tokens())
 
 
-def _passages(
-    first: Sequence[Sentence], second: Sequence[Sentence]
-) -> list[tuple[Sequence[Sentence], Sequence[Sentence]]]:
-    texts = [[_spelling([sentence]) for sentence in side] for side in (first, second)]
-    ends = [{end: n for n, end in enumerate(accumulate(map(len, side)), 1)} for side in texts]
-    spelled = ["".join(side) for side in texts]
-    if spelled[0] == spelled[1]:
-        breaks = [
-            (0, 0),
-            *((count, ends[1][end]) for end, count in ends[0].items() if end in ends[1]),
+def _ends(sentences: Iterable[Sentence]) -> list[int]:
+    return list(accumulate(len(_spelling([sentence])) for sentence in sentences))
+
+
+def _cut(words: Sequence[_Word], sentences: Sequence[Sentence]) -> Iterator[list[_Word]]:
+    """For each sentence the words that start in it, counted from its start."""
+    for start, end in pairwise([0, *_ends(sentences)]):
+        span = range(*(bisect_left(words, at, key=attrgetter("start")) for at in (start, end)))
+        heads = {None: None, _ROOT: _ROOT} | {place: place - span.start for place in span}
+        yield [
+            word._replace(start=word.start - start, head=heads.get(word.head, _ELSEWHERE))
+            for word in words[span.start : span.stop]
         ]
-        return [(first[a:c], second[b:d]) for (a, b), (c, d) in pairwise(breaks)]
-    if len(first) == len(second):
-        return [([a], [b]) for a, b in zip(first, second, strict=True)]
-    at = len(commonprefix(spelled))
-    parting = (
-        side[min(sum(end <= at for end in side_ends), len(side) - 1)]
-        for side, side_ends in zip((first, second), ends, strict=True)
-    )
-    places = " and ".join(f"{one.source}, line {one.line}" for one in parting)
-    raise ElmolexError(
-        f"the two files hold neither the same text nor as many sentences; they part at {places}"
-    )
 
 
 def _words(sentences: Sequence[Sentence]) -> list[_Word]:
@@ -94,6 +96,7 @@ def _nodes(words: Sequence[_Word], columns: Mapping[int, int]) -> list[Node]:
             relation=word.row.deprel,
             column=columns[place],
             head_column=None if word.head is None else columns.get(word.head),
+            head_is_elsewhere=word.head == _ELSEWHERE,
             head_is_unknown=word.head is None,
         )
         for place, word in enumerate(words)
@@ -102,12 +105,11 @@ def _nodes(words: Sequence[_Word], columns: Mapping[int, int]) -> list[Node]:
 
 
 def _drawing(
-    sentences: Sequence[Sentence], number: int, columns: int, upper: list[Node], lower: list[Node]
+    sentence: Sentence, number: int, columns: int, upper: list[Node], lower: list[Node]
 ) -> Drawing:
-    names = (one.comment("sent_id") or f"sentence {n}" for n, one in enumerate(sentences, number))
-    text = " ".join(sentence.spelled_text() for sentence in sentences)
+    text = sentence.spelled_text()
     return Drawing(
-        name=", ".join(names),
+        name=sentence.comment("sent_id") or f"sentence {number}",
         text=text,
         right_to_left=is_right_to_left(text),
         columns=columns,
@@ -116,9 +118,8 @@ def _drawing(
     )
 
 
-def _compared(first: Sequence[Sentence], second: Sequence[Sentence], number: int) -> Drawing:
-    sides = _words(first), _words(second)
-    same_text = _spelling(first) == _spelling(second)
+def _compared(first: Sentence, second: list[_Word], same_text: bool, number: int) -> Drawing:
+    sides = _words([first]), second
     keys: list[list[Hashable]] = [
         [(word.start, word.row.form) if same_text else word.row.form for word in words]
         for words in sides

@@ -17,10 +17,11 @@ def tree_text(drawing: Drawing) -> str:
     sides = [nodes for nodes in (drawing.gold, drawing.predicted) if nodes]
     trees = [_tree(nodes, drawing.columns) for nodes in sides]
     by_column = [{node.column: node for node in nodes} for nodes in sides]
+    is_pair = bool(drawing.predicted) or drawing.differs
     lines = [f"# {drawing.name}: {drawing.text}"]
     for column, cells in enumerate(zip(*trees, strict=True)):
         nodes = [side.get(column) for side in by_column]
-        word = _word(nodes[0]) if len(nodes) == 1 else _both_words(*nodes)
+        word = _both_words(*nodes) if is_pair else _word(nodes[0])
         lines.append("  ".join([*cells, word]))
     return printable("\n".join(lines)) + "\n"
 
@@ -34,7 +35,7 @@ def _word(node: Node | None) -> str:
     return node.form if node else "(no word)"
 
 
-def _both_words(first: Node | None, second: Node | None) -> str:
+def _both_words(first: Node | None, second: Node | None = None) -> str:
     if not (first and second) or first.unmatched:
         return f"✗ {_word(first)} → {_word(second)}"
     changes = ["arc"] if first.wrong else []

@@ -90,6 +90,7 @@ def test_other_segmentations_lose_no_word():
         text = "".join(generator.choices("ab", k=80))
         first, second = (sentences_of(random_parse(text, generator)) for _ in range(2))
         drawings = list(drawings_of_both(first, second))
+        assert [len(one.gold) for one in drawings] == [len(one.words) for one in first]
         for side, sentences in (("gold", first), ("predicted", second)):
             drawn = [node.form for one in drawings for node in getattr(one, side)]
             assert drawn == [word.form for one in sentences for word in one.words]
@@ -97,11 +98,22 @@ def test_other_segmentations_lose_no_word():
         assert not any(one.differs for one in drawings_of_both(first, first))
 
 
+def test_files_that_share_no_break_are_cut_at_the_first_ones_sentences():
+    first = sentences_of(conllu("1 a _ _ _ _ 0 root\n2 b _ _ _ _ 1 obj") * 50)
+    middle = conllu("1 b _ _ _ _ 2 obj\n2 a _ _ _ _ 0 root") * 49
+    second = sentences_of(conllu("1 a _ _ _ _ 0 root") + middle + conllu("1 b _ _ _ _ 0 root"))
+    drawings = list(drawings_of_both(first, second))
+    assert [one.columns for one in drawings] == [2] * 50
+    lower = [(node.label, node.wrong) for node in drawings[7].predicted]
+    assert lower == [("root", False), ("obj …", True)]
+
+
 def test_the_page_stands_alone_and_keeps_text_as_text(cli, files, tmp_path):
     assert cli("show", *files, "-o", tmp_path / "trees.html").stdout == ""
     page = (tmp_path / "trees.html").read_text()
     assert "&lt;i&gt;" in page and not re.search(r"""<i>|<script|(src|href)="(?!data:)""", page)
     assert (page.count('class="arc '), page.count("✗ amod")) == (7, 1)
+    assert re.findall('class="side".*<bdi>(.*)</bdi>', page) == list(map(str, files))
 
 
 def test_bad_input_is_named_and_nothing_is_written(cli, files, tmp_path):
