@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from re import Pattern
 from typing import NamedTuple
 
 from elmolex.bridges.document import Document
@@ -62,6 +63,8 @@ class Model:
         keep_heads: bool = False,
         mark_predicted: bool = False,
         abbreviations: Iterable[str] = (),
+        protect: Iterable[str] = (),
+        protect_pattern: str | Pattern[str] | Iterable[str | Pattern[str]] = (),
         join_hyphens: bool = False,
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,
@@ -83,6 +86,8 @@ class Model:
         keep_heads: bool = False,
         mark_predicted: bool = False,
         abbreviations: Iterable[str] = (),
+        protect: Iterable[str] = (),
+        protect_pattern: str | Pattern[str] | Iterable[str | Pattern[str]] = (),
         join_hyphens: bool = False,
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,

@@ -75,6 +75,13 @@ def parse(
     abbreviations: Annotated[
         Path | None, Option(help="A file of abbreviations, one a line, that end no sentence.")
     ] = None,
+    protect: Annotated[
+        Path | None, Option(help="A file of tokens, one a line, that stay whole.")
+    ] = None,
+    protect_pattern: Annotated[
+        list[str] | None,
+        Option(metavar="REGEX", help="Each match is one token. Repeatable."),
+    ] = None,
     join_hyphens: Annotated[
         bool, Option("--join-hyphens", help="Join words that are hyphenated at a line end.")
     ] = False,
@@ -109,7 +116,7 @@ def parse(
     from elmolex.pipeline.pipeline import Pipeline
     from elmolex.pipeline.reader import Reader
     from elmolex.pipeline.workers import collect_garbage_seldom
-    from elmolex.segmentation.abbreviations import read_abbreviations
+    from elmolex.segmentation.protected import abbreviation_fault, read_entries, token_fault
     from elmolex.store.finding import find_model
     from elmolex.store.folder import model_files
 
@@ -117,8 +124,9 @@ def parse(
     output_format = output_format or format_of(output)
     columns = Columns(text_column or "text", id_column) if text_column or id_column else None
     with reported(), ExitStack() as progress:
-        entries = read_abbreviations(abbreviations, encoding) if abbreviations else ()
-        options = Options.among(locals() | {"abbreviations": entries})
+        short = read_entries(abbreviations, encoding, abbreviation_fault) if abbreviations else ()
+        whole = read_entries(protect, encoding, token_fault) if protect else ()
+        options = Options.among(locals() | {"abbreviations": short, "protect": whole})
         found = find_files(files or [STANDARD_INPUT], output_format in get_args(TableFormat))
         paths = [file.path for file in found]
         inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
@@ -127,7 +135,7 @@ def parse(
         collect_garbage_seldom()
         compute = Compute(device, threads or all_cores(), precision, plugins=tuple(plugins or ()))
         pipeline = Pipeline(find_model(model), compute)
-        listed = map(Path, filter(None, [abbreviations, *compute.plugins]))
+        listed = map(Path, filter(None, [abbreviations, protect, *compute.plugins]))
         refuse_overwriting(output, [*paths, *listed, *model_files(pipeline.path)])
         sources = inputs.sources(Reader(pipeline, options).check)
         annotated = annotate_documents(pipeline, sources, options, len(found) > 1, compute.workers)

@@ -1,6 +1,7 @@
 """What a user can ask of one parse."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self, get_args
@@ -12,6 +13,12 @@ _OF_LATER_STEPS = {
     "tokenize": ("keep_tags", "style", "keep_heads", "confidence"),
     "tag": ("keep_heads", "confidence"),
 }
+_LISTS = {
+    "abbreviations": '["Dr.", "Fig."]',
+    "protect": '["C++", "New York"]',
+    "protect_pattern": '["IL-[0-9]+"]',
+}
+_FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class Options:
     keep_heads: bool = False
     mark_predicted: bool = False
     abbreviations: tuple[str, ...] = ()
+    protect: tuple[str, ...] = ()
+    protect_pattern: tuple[str, ...] = ()
     join_hyphens: bool = False
     token_separator: TokenSeparator = "whitespace"
     expand_tokens: bool = False
@@ -44,9 +53,14 @@ class Options:
     def among(cls, arguments: Mapping[str, Any]) -> Self:
         """From all the arguments of a function that has one for each field."""
         given = {field.name: arguments[field.name] for field in fields(cls)}
-        if isinstance(given["abbreviations"], str | os.PathLike):
-            raise TypeError('abbreviations takes a list, such as ["Dr.", "Fig."]')
-        given["abbreviations"] = tuple(given["abbreviations"])
+        if isinstance(patterns := given["protect_pattern"] or (), str | re.Pattern):
+            patterns = [patterns]
+        given["protect_pattern"] = map(_pattern_source, patterns)
+        for name, example in _LISTS.items():
+            entries = given[name]
+            given[name] = None if isinstance(entries, str | os.PathLike) else tuple(entries)
+            if given[name] is None or not all(isinstance(one, str) for one in given[name]):
+                raise TypeError(f"{name} takes a list of strings, such as {example}")
         return cls(**given)
 
     def has(self, name: str) -> bool:
@@ -56,6 +70,13 @@ class Options:
     @property
     def stops_early(self) -> bool:
         return self.stop_after in ("tokenize", "tag")
+
+
+def _pattern_source(pattern: str | re.Pattern[str]) -> str:
+    if not isinstance(pattern, re.Pattern):
+        return pattern
+    flags = (f"(?{letter})" for letter, flag in _FLAGS.items() if pattern.flags & flag)
+    return "".join([*flags, pattern.pattern])
 
 
 def check_choice(name: str, value: object, choices: object) -> None:

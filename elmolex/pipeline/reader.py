@@ -15,15 +15,17 @@ from elmolex.formats.sniffing import LOSS, LOST_CHARACTER, watched
 from elmolex.formats.sources import Source
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.pipeline import Pipeline
-from elmolex.segmentation.abbreviations import with_abbreviations
 from elmolex.segmentation.given_tokens import given_tokens
 from elmolex.segmentation.passages import Passage, Reading, sentences_of
+from elmolex.segmentation.protected import protecting
 from elmolex.segmentation.text import read_lines, read_text, without_endless_tokens
 from elmolex.segmentation.units import BYTE_ORDER_MARK
 
 log = logging.getLogger(__name__)
 _INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
     "abbreviations": ("text", "lines"),
+    "protect": ("text", "lines"),
+    "protect_pattern": ("text", "lines"),
     "join_hyphens": ("text",),
     "token_separator": ("tokens",),
     "expand_tokens": ("tokens",),
@@ -44,8 +46,8 @@ class Reader:
         self._dropped_deps = self._dropped_nodes = 0
         self._warned = False
         in_lines = partial(pipeline.segment, lines=True)
-        self._of_text = with_abbreviations(pipeline.segment, options.abbreviations)
-        self._of_lines = with_abbreviations(in_lines, options.abbreviations)
+        protected = protecting(options.abbreviations, options.protect, options.protect_pattern)
+        self._of_text, self._of_lines = protected(pipeline.segment), protected(in_lines)
         self._of_tokens = given_tokens(
             options.token_separator,
             expander=in_lines if options.expand_tokens else None,
