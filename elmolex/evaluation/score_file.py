@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from elmolex.errors import ElmolexError
 from elmolex.evaluation import stored_settings
+from elmolex.evaluation.breakdown import StoredErrors
 from elmolex.evaluation.counts import SentenceCounts, f1
 from elmolex.evaluation.negation import Negation
 from elmolex.experiments.config.experiment import Name
@@ -132,6 +133,7 @@ class ScoreFile(BaseModel):
     seeded: bool = False
     """UDPipe always trains the same model. An external system needs `{seed}` to vary."""
     sentence_counts: dict[str, SentenceCounts] = {}
+    errors: dict[str, StoredErrors] = {}
     # No file holds these: the upgrade on reading gives them.
     has_network: bool = False
     joint: bool = False

@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from elmolex.drawing.layout import is_right_to_left
 from elmolex.evaluation.alignment import Alignment, Word
 
-MOST_EXAMPLES = 5
+_WITH_TEXT = 5
 _CONTEXT = 40
 """Words on each side. Only a very long sentence is cut."""
 
 
 class Passage(NamedTuple):
-    name: str
+    sentence: int
+    first_id: int
+    is_whole: bool
     forms: list[str]
     right_to_left: bool
 
@@ -34,23 +36,17 @@ class Confusion(BaseModel):
 
     gold: str
     predicted: str
-    errors: int
     examples: list[Example]
+    others: list[tuple[int, str, str]]
+    """The rest, in the file's order: each one's sentence, id and form."""
 
 
 class Examples(BaseModel):
+    names: list[str]
+    """Of all gold sentences."""
     passages: list[Passage]
     confusions: list[Confusion]
     """The commonest first."""
-
-    def at_most(self, limit: int) -> dict[str, Any]:
-        """As the page's script reads them, without the passages that are no longer used."""
-        kept = [(one, one.examples[:limit]) for one in self.confusions]
-        used = {example.passage for _, examples in kept for example in examples}
-        return {
-            "passages": {number: self.passages[number] for number in sorted(used)},
-            "confusions": [[one.gold, one.predicted, one.errors, found] for one, found in kept],
-        }
 
 
 def error_examples(
@@ -68,14 +64,21 @@ def error_examples(
     for (gold, predicted), places in sorted(wrong.items(), key=lambda one: (-len(one[1]), one[0])):
         places.sort(key=lambda place: len(sentences[alignment.gold[place].gold_sentence]))
         examples = []
-        for place in places[:MOST_EXAMPLES]:
+        for place in places[:_WITH_TEXT]:
             span = _span(place, alignment, sentences)
             number = numbers.setdefault(span, len(numbers))
             examples.append(Example(number, place - span.start, *_heads(alignment, place, metric)))
+        rest = (alignment.gold[place] for place in sorted(places[_WITH_TEXT:]))
+        others = [(word.gold_sentence, word.row.id, word.row.form) for word in rest]
         confusions.append(
-            Confusion(gold=gold, predicted=predicted, errors=len(places), examples=examples)
+            Confusion(gold=gold, predicted=predicted, examples=examples, others=others)
         )
-    return Examples(passages=[_passage(alignment, span) for span in numbers], confusions=confusions)
+    names = [
+        sentence.comment("sent_id") or f"sentence {number}"
+        for number, sentence in enumerate(alignment.sentences, 1)
+    ]
+    passages = [_passage(alignment, span) for span in numbers]
+    return Examples(names=names, passages=passages, confusions=confusions)
 
 
 def _span(place: int, alignment: Alignment, sentences: Mapping[int, Sequence[int]]) -> range:
@@ -98,10 +101,8 @@ def _heads(alignment: Alignment, place: int, metric: str) -> tuple[str | None, s
 
 
 def _passage(alignment: Alignment, span: range) -> Passage:
-    number = alignment.gold[span.start].gold_sentence
-    sentence = alignment.sentences[number]
-    name = sentence.comment("sent_id") or f"sentence {number + 1}"
-    if len(span) < len(sentence.words):
-        name += " (in part)"
+    first = alignment.gold[span.start]
+    is_whole = len(span) == len(alignment.sentences[first.gold_sentence].words)
     forms = [alignment.gold[place].row.form for place in span]
-    return Passage(name, forms, is_right_to_left("".join(forms)))
+    leftwards = is_right_to_left("".join(forms))
+    return Passage(first.gold_sentence, int(first.row.id), is_whole, forms, leftwards)

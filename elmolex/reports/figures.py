@@ -2,21 +2,21 @@
 
 import io
 import math
-import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
 from typing import Any
 
 import pandas as pd
 from matplotlib import rc_context, style
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import left_out, left_out_of_means, overlap_remark
 from elmolex.evaluation.results import Result
+from elmolex.reports import plotting
+from elmolex.reports.breakdowns import error_figures
 from elmolex.reports.published import BEST, ELMOLEX, STANZA, UDPIPE_2, in_2018, of_peers
 from elmolex.reports.studies import Study, gains
 from elmolex.reports.table import PUBLISHED
@@ -34,9 +34,6 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "pdf.fonttype": 42,
 }
-_WIDTH, _MOST_PANELS = 8, 12
-_NOTE_COLUMNS, _MOST_NOTE_LINES, _NOTE_LINE_INCHES = 125, 8, 0.15
-_COLOURS = ("#000000", "#d55e00", "#0072b2", "#007a5a", "#aa4499", "#777777", "#b08000")
 _DASHES = ("-", "--", "-.", ":")
 _PUBLISHED_MARKERS = {ELMOLEX: "|", BEST: "x", STANZA: "+", UDPIPE_2: "2"}
 _WITHOUT_DATES: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
@@ -54,6 +51,7 @@ def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes
     else:
         drawings["systems"] = lambda: _systems(experiment)
         drawings["speed"] = lambda: _speed(from_text)
+    drawings |= error_figures(experiment)
     files = {}
     # A user's own matplotlibrc would change the bytes.
     with style.context("default"), rc_context(_STYLE):
@@ -66,30 +64,6 @@ def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes
     return files
 
 
-def _looks(systems: Sequence[str]) -> dict[str, dict[str, Any]]:
-    looks = zip(systems, cycle(_COLOURS), cycle("os^DvP<>*"), strict=False)
-    return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
-
-
-def _panels(
-    title: str, notes: Iterable[str], count: int, height: float, most: int = 3
-) -> tuple[Figure, list[Axes]]:
-    rows = math.ceil(count / most)
-    columns = math.ceil(count / rows)
-    rest = " … (the tables have the rest)"
-    lines = textwrap.wrap(
-        " ".join(notes), _NOTE_COLUMNS, max_lines=_MOST_NOTE_LINES, placeholder=rest
-    )
-    below = _NOTE_LINE_INCHES * len(lines)
-    whole = 0.7 + rows * height + below
-    figure = Figure((_WIDTH, whole), layout="constrained")
-    figure.suptitle(title, wrap=True)
-    ratios = whole - below, below + 0.01
-    drawing = figure.add_subfigure(figure.add_gridspec(2, height_ratios=ratios)[0])
-    figure.text(0.01, 0.03 / whole, "\n".join(lines), size=8, va="bottom")
-    return figure, [drawing.add_subplot(rows, columns, place + 1) for place in range(count)]
-
-
 def _notes(experiment: Experiment) -> Iterator[str]:
     yield from left_out(experiment)
     remarks = ((one.first, overlap_remark([one])) for one in experiment.results)
@@ -97,23 +71,8 @@ def _notes(experiment: Experiment) -> Iterator[str]:
         yield f"Scored words in training data: {'; '.join(found)}."
 
 
-def _rows(axes: Axes, labels: Sequence[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
-
-
-def _legend(figure: Figure) -> None:
-    handles = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
-    # Matplotlib's own labels, for lines that were given none.
-    shown = {
-        str(name): line for name, line in handles.items() if not str(name).startswith("_child")
-    }
-    drawing = figure.subfigs[0]
-    drawing.legend(shown.values(), shown, loc="outside lower center", ncols=min(6, len(shown)))
-
-
 def _systems(experiment: Experiment) -> Figure:
-    metric, looks = experiment.headline, _looks(experiment.systems)
+    metric, looks = experiment.headline, plotting.looks(experiment.systems)
     columns: dict[str, dict[str, float]] = {name: {} for name in (*looks, *_PUBLISHED_MARKERS)}
     for result in experiment.results:
         columns[result.first.system][result.first.name] = result.mean(metric)
@@ -124,17 +83,17 @@ def _systems(experiment: Experiment) -> Figure:
     frame = frame.loc[frame.max(axis=1).sort_values(ascending=False, kind="stable").index]
     note = f" ({PUBLISHED} published)" * any(name in frame for name in _PUBLISHED_MARKERS)
     title = f"{experiment.name}: systems by treebank{note}"
-    figure, (axes,) = _panels(title, _notes(experiment), 1, 0.8 + 0.2 * len(frame))
+    figure, (axes,) = plotting.panels(title, _notes(experiment), 1, 0.8 + 0.2 * len(frame))
     labels = {result.first.system: result.first.label for result in experiment.results}
     for name in frame:
         published = {"color": "0.25", "marker": _PUBLISHED_MARKERS.get(str(name)), "ms": 7}
         look: dict[str, Any] = looks.get(str(name), published)
         label = labels.get(str(name), name)
         axes.plot(frame[name], range(len(frame)), ls="", mfc="none", mew=1.3, label=label, **look)
-    _rows(axes, list(frame.index))
+    plotting.rows(axes, list(frame.index))
     marked = ", or from gold words where marked" if any(experiment.inputs) else ""
     axes.set_xlabel(f"{metric} from raw text{marked}")
-    _legend(figure)
+    plotting.legend(figure)
     return figure
 
 
@@ -159,7 +118,7 @@ def _speed(experiment: Experiment) -> Figure | None:
     if not blocks:
         return None
     (scope, systems, names), start_up = max(blocks, key=lambda pair: len(pair[0].systems))
-    metric, looks = experiment.headline, _looks(experiment.systems)
+    metric, looks = experiment.headline, plotting.looks(experiment.systems)
     runs = [
         (system, name, one.headline[metric], one.words_per_cpu_second, one.training_cpu_seconds)
         for system in systems
@@ -179,7 +138,7 @@ def _speed(experiment: Experiment) -> Figure | None:
         *_notes(experiment),
     ]
     title = f"{experiment.name}: accuracy against speed, on {where}"
-    figure, panels = _panels(title, notes, 2, 2.8)
+    figure, panels = plotting.panels(title, notes, 2, 2.8)
     for axes, cost in zip(panels, costs, strict=True):
         for system in systems:
             point = frame[cost][system], frame[metric][system]
@@ -212,12 +171,17 @@ def _curves(experiment: Experiment) -> Figure | None:
         for name in experiment.test_sets
         if "@" not in name and (results := experiment.on(name))
     }
-    names = sorted(filter(curves.get, curves), key=lambda name: -len(curves[name]))[:_MOST_PANELS]
+    names = sorted(filter(curves.get, curves), key=lambda name: -len(curves[name]))[
+        : plotting.MOST_PANELS
+    ]
     if not names:
         return None
     title = f"{experiment.name}: learning curves, on the gold words that select the model"
-    figure, panels = _panels(title, left_out(experiment), len(names), 2.4)
-    looks, dashes = _looks(experiment.systems), dict(zip(experiment.systems, cycle(_DASHES)))
+    figure, panels = plotting.panels(title, left_out(experiment), len(names), 2.4)
+    looks, dashes = (
+        plotting.looks(experiment.systems),
+        dict(zip(experiment.systems, cycle(_DASHES))),
+    )
     for axes, name in zip(panels, names, strict=True):
         for place, (system, metric, curve) in enumerate(curves[name]):
             step = max(1, len(curve) // 6)
@@ -230,7 +194,7 @@ def _curves(experiment: Experiment) -> Figure | None:
             padding = max(0.2, (late.max() - late.min()) / 8)
             axes.set_ylim(late.min() - padding, late.max() + padding)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    _legend(figure)
+    plotting.legend(figure)
     return figure
 
 
@@ -238,17 +202,19 @@ def _seeds(experiment: Experiment) -> Figure:
     metric, systems = experiment.headline, experiment.systems
     names = list(filter(experiment.on, experiment.test_sets))
     title = f"{experiment.name}: {metric} from raw text"
-    figure, panels = _panels(title, _notes(experiment), len(names), 0.9 + 0.22 * len(systems))
+    figure, panels = plotting.panels(
+        title, _notes(experiment), len(names), 0.9 + 0.22 * len(systems)
+    )
     for axes, name in zip(panels, names, strict=True):
         for system, result in experiment.on(name).items():
             row, values = systems.index(system), [one.headline[metric] for one in result.seeds]
             axes.plot(values, [row] * len(values), "o", color="0.4", mfc="none", label="a seed")
             axes.plot(result.mean(metric), row, "k|", ms=14, mew=2, label="mean")
-        _rows(axes, systems)
+        plotting.rows(axes, systems)
         axes.set(title=name, xlabel=f"{result.first.split} {metric}")
         axes.margins(x=0.12)
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    _legend(figure)
+    plotting.legend(figure)
     return figure
 
 
@@ -264,7 +230,7 @@ def _gains(study: Study, experiment: Experiment) -> Figure | None:
     intervals = ", with 95% intervals over seeds" * bool(frame["margin"].notna().any())
     title = f"{experiment.name}: gains{intervals}"
     height = 1 + 0.24 * int(questions.size().max())
-    figure, panels = _panels(title, _notes(experiment), len(questions), height, 2)
+    figure, panels = plotting.panels(title, _notes(experiment), len(questions), height, 2)
     # On scales of their own, a gain of 0.1 would look as large as one of 2.
     for axes in panels[1:]:
         axes.sharex(panels[0])
@@ -277,8 +243,10 @@ def _gains(study: Study, experiment: Experiment) -> Figure | None:
             label = "significant after Holm's correction"
             axes.plot(rows["difference"].where(clear), places, "ko", label=label)
         if rows["published"].notna().any():
-            axes.plot(rows["published"], places, "x", color=_COLOURS[1], ms=8, label="published")
-        _rows(axes, list(rows["test_set"]))
+            axes.plot(
+                rows["published"], places, "x", color=plotting.COLOURS[1], ms=8, label="published"
+            )
+        plotting.rows(axes, list(rows["test_set"]))
         axes.set(title=str(question), xlabel=f"gain in {metric}")
-    _legend(figure)
+    plotting.legend(figure)
     return figure

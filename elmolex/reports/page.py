@@ -20,13 +20,10 @@ from elmolex.reports.comparisons import (
 )
 from elmolex.reports.curves import learning
 from elmolex.reports.errors import NO_WORD, Analysis
-from elmolex.reports.examples import MOST_EXAMPLES
 from elmolex.reports.gains import Gains, compared_metrics
 from elmolex.reports.table import Number, caption_of, number
 
 _METRICS = ("Sentences", *MAIN_METRICS)
-_RESULTS_WITH_ALL_EXAMPLES = 60
-"""A larger run lists fewer sentences for each error, so that its page stays of a usable size."""
 
 
 class Mean(NamedTuple):
@@ -61,8 +58,9 @@ def render_page(
     gains = Gains(experiment, baseline) if has_rivals else None
     main = [metric for metric in compared_metrics(experiment) if metric in ("LAS", "UPOS")]
     table = gains_table(gains, main) if gains else None
-    errors = (Analysis.model_validate_json(path.read_bytes()) for path in analyses)
-    share = MOST_EXAMPLES * _RESULTS_WITH_ALL_EXAMPLES // max(1, len(analyses))
+    errors = [Analysis.model_validate_json(path.read_bytes()) for path in analyses]
+    # All systems on a test set share one list.
+    names = dict.fromkeys(tuple(one.examples.names) for one in errors)
     pages = templates(Path(__file__).with_name("templates"))
     pages.globals |= {"rounded": rounded, "learning": learning, "shade": _shade, "NO_WORD": NO_WORD}
     return pages.get_template("page.html").render(
@@ -74,7 +72,7 @@ def render_page(
         tables=[_scores(experiment, gains, gold_words) for gold_words in experiment.inputs],
         gains=table.without_empty_columns() if table and table.rows else None,
         analyses={(one.system, one.test_set): one for one in errors},
-        most_examples=max(1, min(MOST_EXAMPLES, share)),
+        sentence_names=list(map(list, names)),
     )
 
 

@@ -12,6 +12,7 @@ from elmolex.experiments.config.experiment import shipped_config
 from elmolex.formats.files import read_lines, written_whole
 from elmolex.reports import overview
 from elmolex.reports.against import tables_against_2018, tables_against_peers
+from elmolex.reports.breakdowns import error_tables
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
@@ -92,4 +93,5 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
         tables.append(gains_table(gains))
     if baseline or not study:
         tables += paper_tables(experiment, gains)
+    tables += error_tables(experiment)
     return [*tables, negation_table(experiment), overview.scores_table(experiment)]

@@ -54,7 +54,7 @@ def page(analysis, tmp_path):
 
 def test_errors_are_counted_where_the_segmentation_differs(analysis):
     assert analysis.confusions["nsubj"] == {"obj": 1} and analysis.confusions["obl"] == {NO_WORD: 1}
-    lengths = {one.name: (one.precision, one.recall) for one in analysis.by_length}
+    lengths = {one.name: (one.precision, one.recall) for one in analysis.breakdowns["arc length"]}
     assert lengths == {"root": (100, 100), "1": (0, 0), "2": (100, 0), "3": (None, 100)}
     (drawing,) = analysis.drawings
     assert drawing.right_to_left
@@ -70,11 +70,11 @@ def test_head_errors_are_told_from_label_errors(tmp_path):
     gold = write(tmp_path / "g", tree("0 root", "1 obj", "1 obj", "1 obj", "1 obj") * 7)
     found = write(tmp_path / "p", tree("0 root", "1 obj", "2 obj", "1 obl", "2 obl") * 7)
     analysis = analyse(Evaluation(gold, found).alignment(), "s", "t", trees=True)
-    assert analysis.by_label[0].causes == {"head": 7, "label": 7, "both": 7}
+    assert analysis.breakdowns["relation"][0].causes == {"head": 7, "label": 7, "both": 7}
     label, head = analysis.examples.confusions
-    assert (label.predicted, label.errors, head.errors, len(head.examples)) == ("obl", 14, 7, 5)
+    assert (label.predicted, len(label.others), len(head.examples)) == ("obl", 9, 5)
     assert head.examples[0][1:] == (2, "w1", "w2", True)
-    assert list(analysis.examples.at_most(1)["passages"]) == [0]
+    assert head.others == [(5, "3", "w3"), (6, "3", "w3")]
 
 
 CURVE = {"best_epoch": 2, "loss": [2, 1], "dev": {"UPOS": [1, 2], "LAS": [1, 2]}}
@@ -111,12 +111,14 @@ def test_a_runs_errors_add_up_to_its_scores(run):
     for path in paths:
         found = Analysis.model_validate_json(path.read_bytes())
         score = json.loads((run / "scores" / path.parent.name / path.name).read_text())
-        for rows in (found.by_label, found.by_length):
+        for rows in found.breakdowns.values():
             f1 = 200 * sum(one.right for one in rows) / sum(r.gold + r.predicted for r in rows)
             assert f1 == pytest.approx(score["metrics"]["LAS"], abs=0.0051)
-        wrong = sum(one.gold - one.right for one in found.by_label)
-        assert sum(sum(one.causes.values()) for one in found.by_length) == wrong
-        assert sum(one.errors for one in found.examples.confusions) == wrong
+        wrong = sum(one.gold - one.right for one in rows)
+        assert sum(sum(one.causes.values()) for one in rows) == wrong
+        assert sum(len(c.examples) + len(c.others) for c in found.examples.confusions) == wrong
+        stored = score["errors"]["test"]["sentence length"]
+        assert [int(one.split()[2]) for one in stored.values()] == [one.right for one in rows]
         assert len(found.drawings) == 3
     assert (run / "report.html").read_text().count("<details") == 12
 
@@ -171,9 +173,9 @@ def test_in_a_narrow_browser_scores_sort_errors_list_and_arcs_meet_their_words(p
     assert rising == sorted(rising) == falling[::-1] and len(set(rising)) > 1
     assert found["scrolled"] > 100 and 0 < found["names"][0] < found["names"][1] < 250
     by_relation, by_cell = found["listed"]
-    assert "nsubj as obj: 1 of 1" in by_relation and "<mark>הכלב</mark>" in by_relation
-    assert "<script>alert(1)</script>: the head, רואה, is right" in by_relation
-    assert f"obl as {NO_WORD}" in by_cell and "nsubj" not in by_cell
+    assert "Gold nsubj, predicted obj: 1" in by_relation and "<mark>הכלב</mark>" in by_relation
+    assert "<script>alert(1)</script>, word 1: gold head רואה, as predicted" in by_relation
+    assert f"obl, predicted {NO_WORD}" in by_cell and "nsubj" not in by_cell
     words = found["words"]
     assert words == sorted(words, reverse=True)
     for word, head, arc in zip(words, (1, 1, 3, 1, 1), found["arcs"], strict=True):
@@ -188,4 +190,4 @@ def test_on_paper_nothing_is_cut_off_or_left_closed(page, tmp_path):
     chromium(write(tmp_path / "page.html", page), f"--print-to-pdf={tmp_path / 'page.pdf'}")
     command = ["pdftotext", tmp_path / "page.pdf", "-"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "98765" in text and text.count("Learning curves") == 5 and "Confusion matrix" in text
+    assert "98765" in text and text.count("Training curves") == 5 and "Confusion matrix" in text

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from elmolex.evaluation.breakdown import stored_errors
 from elmolex.evaluation.counts import stored_counts
 from elmolex.evaluation.score_file import (
     CV,
@@ -116,16 +117,17 @@ class Score(Stage):
         found: dict[str, Any] = {
             key: None for kind, key in METRIC_KEYS.items() if not kind.startswith(CV)
         }
-        headline, errors, counts = "LAS" if trees else "UPOS", {}, {}
+        headline, errors, counts, by_class = "LAS" if trees else "UPOS", {}, {}, {}
         for path, gold in zip(self.predictions, self.gold, strict=True):
             kind, evaluation = path.stem, Evaluation(gold, path, trees=trees)
             found[METRIC_KEYS[kind]], counts[kind] = evaluation.f1(), stored_counts(evaluation)
+            by_class[kind] = stored_errors(evaluation.alignment(), trees)
             log.info("%s: %s %.2f", kind, headline, found[METRIC_KEYS[kind]][headline])
             if trees:
                 errors[kind] = len(faults := validation_errors(path))
                 if faults:
                     log.warning("%s has %d validation error(s): %s", path, len(faults), faults[0])
-        return found | {"validation_errors": errors, "sentence_counts": counts}
+        return found | {"validation_errors": errors, "sentence_counts": counts, "errors": by_class}
 
 
 def _of_external_system(read: dict[str, Any], timing: Timing) -> dict[str, Any]:

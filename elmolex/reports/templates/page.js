@@ -27,35 +27,41 @@ function element(tag, ...children) {
   return made;
 }
 
-function exampleItem([name, forms, rightToLeft], place, verdict) {
+const json = script => JSON.parse(script.textContent);
+const quoted = form => element("q", element("bdi", form));
+const wordName = (sentence, id) => [element("bdi", sentence), `, word ${id}`];
+
+function exampleItem(names, [sentence, firstId, isWhole, forms, rightToLeft], place, verdict) {
   const words = forms.flatMap((form, at) => [at === place ? element("mark", form) : form, " "]);
-  const text = element("div", ...words);
+  const text = element("div", ...words, isWhole ? "" : "(in part)");
   text.dir = rightToLeft ? "rtl" : "ltr";
-  return element("li", text, element("small", element("bdi", name), ...verdict));
+  return element("li", text, element("small", ...wordName(names[sentence], firstId + place), ...verdict));
 }
 
 function headVerdict(gold, predicted, wrong) {
-  const head = form => (form === null ? "the root" : element("q", element("bdi", form)));
-  if (!wrong) return [": the head, ", head(gold), ", is right"];
-  return [": wrong head, ", head(predicted), " for ", head(gold)];
+  const head = form => (form === null ? "none (the root)" : quoted(form));
+  return [": gold head ", head(gold), ...(wrong ? [", predicted head ", head(predicted)] : [", as predicted"])];
 }
 
-function listExamples(button) {
+function listErrors(button) {
   const source = button.closest("details").querySelector("script");
-  const { passages, confusions } = JSON.parse(source.textContent);
+  const { passages, confusions } = json(source);
+  const names = json(document.getElementById("sentence-names"))[source.dataset.names];
   const dialog = document.getElementById("examples");
-  const parts = [];
-  for (const [gold, predicted, errors, examples] of confusions) {
+  const parts = [element("p", "Each error's shortest sentences are shown, and the rest are named.")];
+  for (const { gold, predicted, examples, others } of confusions) {
     if (gold !== button.dataset.gold || predicted !== (button.dataset.predicted ?? predicted)) continue;
     const hasHeads = source.dataset.trees === "1" && predicted !== dialog.dataset.noWord;
-    const items = examples.map(([passage, place, ...heads]) =>
-      exampleItem(passages[passage], place, hasHeads ? headVerdict(...heads) : []));
-    const error = gold === predicted ? `${gold} with a wrong head` : `${gold} as ${predicted}`;
-    parts.push(element("h4", `${error}: ${examples.length} of ${errors}`), element("ul", ...items));
+    const list = element("ul", ...examples.map(([passage, place, ...heads]) =>
+      exampleItem(names, passages[passage], place, hasHeads ? headVerdict(...heads) : [])));
+    for (const [sentence, id, form] of others) {
+      list.append(element("li", element("small", ...wordName(names[sentence], id), ": ", quoted(form))));
+    }
+    const error = gold === predicted ? "with a wrong head" : `predicted ${predicted}`;
+    parts.push(element("h4", `Gold ${gold}, ${error}: ${list.children.length}`), list);
   }
-  const limit = `Each error has up to ${dialog.dataset.limit} of its sentences, the shortest first.`;
   dialog.querySelector("h3").textContent = button.closest("details").querySelector("summary").textContent;
-  dialog.querySelector("div").replaceChildren(element("p", limit), ...parts);
+  dialog.querySelector("div").replaceChildren(...parts);
   dialog.showModal();
   dialog.scrollTop = 0;
 }
@@ -71,7 +77,7 @@ document.addEventListener("click", ({ target }) => {
   const heading = target.closest(".sortable th");
   const link = target.closest("a");
   const error = target.closest("[data-gold]");
-  if (error) listExamples(error);
+  if (error) listErrors(error);
   if (heading) sortBy(heading);
   if (link) openResult(link.hash);
 });
