@@ -5,9 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from elmolex.errors import ElmolexError
+from elmolex.evaluation.counts import Array
 from elmolex.evaluation.results import FAILED, SCOPES, Averaged, Result, Scope, averaged, by_state
 from elmolex.evaluation.score_file import GOLD_SEGMENTATION, ScoreFile
+from elmolex.evaluation.significance import resampled_f1
 from elmolex.experiments.config.systems import presets
 
 _FROM_RAW_TEXT = ("metrics", "cv_metrics", "dev_metrics")
@@ -35,6 +39,7 @@ class Experiment:
         self.systems = [s for s in dict.fromkeys((*order, *presets(), *present)) if s in present]
         self.test_sets = sorted({name for _, name in grouped})
         """With `<treebank>@` in front where the model is another treebank's."""
+        self._resampled: dict[str, dict[tuple[str, str], Array]] = {}
 
     @cached_property
     def _views(self) -> dict[bool, "Experiment"]:
@@ -97,6 +102,12 @@ class Experiment:
 
     def of(self, system: str) -> dict[str, Result]:
         return {name: one for name in self.test_sets if (one := self.get(system, name))}
+
+    def resampled(self, test_set: str) -> dict[tuple[str, str], Array]:
+        """By system and metric, the mean F1 over seeds on each resampling of the sentences."""
+        if test_set not in self._resampled:
+            self._resampled[test_set] = dict(_resampled_means(self.on(test_set).values()))
+        return self._resampled[test_set]
 
     @cached_property
     def everything(self) -> list[Result]:
@@ -161,3 +172,19 @@ class Experiment:
                 systems = [one for one in self.systems if common(one, [system], own) == own]
                 taken = taken + [one for one in systems if have[one] == own]
                 yield Shared(scope, systems, own)
+
+
+def _resampled_means(results: Iterable[Result]) -> Iterator[tuple[tuple[str, str], Array]]:
+    by_gold: dict[str, dict[tuple[str, str], list[Array]]] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        seeds = [counts for score in result.seeds if (counts := score.headline_counts)]
+        # An interval from some seeds would not belong to the mean of all.
+        for counts in seeds if len(seeds) == len(result.seeds) else ():
+            for metric in counts.right:
+                by_gold[counts.gold][result.first.system, metric].append(counts.of(metric))
+    for gold, columns in by_gold.items():
+        stacked = np.stack([one for seeds_of in columns.values() for one in seeds_of], axis=1)
+        # Each gold file has resamplings of its own, whichever models are scored on it.
+        drawn, ends = resampled_f1(stacked, int(gold, 16)), np.cumsum([*map(len, columns.values())])
+        for key, part in zip(columns, np.split(drawn, ends[:-1], axis=1), strict=True):
+            yield key, part.mean(axis=1)

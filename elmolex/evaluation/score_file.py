@@ -88,6 +88,8 @@ class ScoreFile(BaseModel):
     system: Name
     treebank: Name
     test_set: Name | None = None
+    group: Name | None = None
+    """Of test sets, which the leaderboard ranks on their own too."""
     seed: int = 1
     failure: str | None = None
     """Why there are no scores."""

@@ -1,6 +1,5 @@
 """Each system's gain over a baseline, on one test set or on the mean of several."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,17 +8,14 @@ from statistics import fmean
 import numpy as np
 
 from elmolex.evaluation.alignment import RANKED_METRICS
-from elmolex.evaluation.counts import Array
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.results import FAILED, SCOPES, Result
-from elmolex.evaluation.score_file import ScoreFile
 from elmolex.evaluation.significance import (
     FEWEST_SENTENCES,
     Interval,
     holm,
     over_seeds,
     over_sentences,
-    resampled_f1,
     verdict,
 )
 
@@ -88,7 +84,6 @@ class Comparison:
 class Gains:
     def __init__(self, experiment: Experiment, baseline: str) -> None:
         self.experiment, self.baseline = experiment, baseline
-        self._resampled: dict[tuple[str, bool], dict[tuple[str, str], Array]] = {}
 
     @cached_property
     def rows(self) -> dict[tuple[str, Comparison], Gain]:
@@ -166,7 +161,7 @@ class Gains:
         differences = [a.mean(metric) - b.mean(metric) for a, b in zip(ours, theirs, strict=True)]
         difference = round(fmean(differences), 9)
         sentences, first_note = self._over_sentences(system, names, metric, gold_words)
-        seeds, second_note = _over_seeds(difference, (ours, theirs), metric)
+        seeds, second_note = seed_test(difference, (ours, theirs), metric, len(names))
         return Gain(difference, sentences, seeds, list(filter(None, (first_note, second_note))))
 
     def _obstacle(self, system: str, name: str, gold_words: bool) -> str | None:
@@ -192,48 +187,17 @@ class Gains:
         if any(one and one.sentences < FEWEST_SENTENCES for one in counts):
             return None, _TOO_FEW
         for name in names:
-            drawn = self._resample(name, gold_words)
+            drawn = view.resampled(name)
             if not {(system, metric), (self.baseline, metric)} <= drawn.keys():
                 return None, "no counts"
             differences.append(drawn[system, metric] - drawn[self.baseline, metric])
         return over_sentences(np.mean(differences, axis=0)), ""
 
-    def _resample(self, name: str, gold_words: bool) -> dict[tuple[str, str], Array]:
-        """By system and metric, the mean F1 over seeds on each resampling of a test set."""
-        if (name, gold_words) not in self._resampled:
-            results = self.experiment.view(gold_words).on(name)
-            paired = [s for s in results if not self._obstacle(s, name, gold_words)]
-            scores = [score for system in paired for score in _counted_seeds(results[system])]
-            self._resampled[name, gold_words] = _resampled_means(scores)
-        return self._resampled[name, gold_words]
 
-
-def _counted_seeds(result: Result) -> Sequence[ScoreFile]:
-    """All or none: an interval from some seeds would not belong to the mean of all."""
-    return result.seeds if all(score.headline_counts for score in result.seeds) else ()
-
-
-def _resampled_means(scores: Sequence[ScoreFile]) -> dict[tuple[str, str], Array]:
-    columns: list[Array] = []
-    places: dict[tuple[str, str], list[int]] = defaultdict(list)
-    seed = 0
-    for score in scores:
-        if counts := score.headline_counts:
-            # Each gold file has resamplings of its own, whichever models are scored on it.
-            seed = int(counts.gold, 16)
-            for metric in counts.right:
-                places[score.system, metric].append(len(columns))
-                columns.append(counts.of(metric))
-    if not columns:
-        return {}
-    drawn = resampled_f1(np.stack(columns, axis=1), seed)
-    return {key: drawn[:, seeds].mean(axis=1) for key, seeds in places.items()}
-
-
-def _over_seeds(
-    difference: float, sides: Sequence[Sequence[Result]], metric: str
+def seed_test(
+    difference: float, sides: Sequence[Sequence[Result]], metric: str, count: int
 ) -> tuple[Interval | None, str]:
-    """A sample is one seed's mean over the test sets, since these may share a trained model."""
+    """A sample is one seed's mean over `count` test sets, since these may share a model."""
     samples = []
     for results in sides:
         seeded = [result.seeds for result in results if result.first.seeded]
@@ -241,7 +205,7 @@ def _over_seeds(
             return None, "uneven seeds"
         if seeded:
             totals = (sum(s.headline[metric] for s in run) for run in zip(*seeded, strict=True))
-            samples.append([round(total / len(results), 9) for total in totals])
+            samples.append([round(total / count, 9) for total in totals])
     if any(len(values) < 2 for values in samples):
         return None, "one seed"
     test = over_seeds(difference, samples)

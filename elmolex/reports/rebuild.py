@@ -16,6 +16,7 @@ from elmolex.reports.breakdowns import error_tables
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
+from elmolex.reports.leaderboard import leaderboard_tables
 from elmolex.reports.negation import negation_table
 from elmolex.reports.studies import Study, study_of, study_tables
 from elmolex.reports.table import Table, latex_document
@@ -81,7 +82,7 @@ def _files_of(experiment: Experiment) -> dict[str, bytes]:
 def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     baseline = experiment.baseline
     gains = Gains(experiment, baseline) if baseline and baseline in experiment.systems else None
-    tables: list[Table] = []
+    tables = list(leaderboard_tables(experiment))
     if not study:
         tables += [overview.shared_table(experiment), *tables_against_2018(experiment)]
         tables += tables_against_peers(experiment)

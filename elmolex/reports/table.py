@@ -96,6 +96,8 @@ class Table:
     header: Sequence[str]
     footer_rows: int = 0
     """How many of the last rows stand below a rule."""
+    compact: bool = False
+    """Whether LaTeX sets it small, to fit an upright page."""
 
     def without_empty_columns(self) -> "Table":
         kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
@@ -174,7 +176,7 @@ class Table:
         label = re.sub(r"[^\w.:-]", "-", ":".join(filter(None, ("tab", experiment, self.name))))
         caption = rf"\caption{{{_for_latex(self.full_caption)}}}\label{{{label}}}"
         first = max(1, _ROWS_ON_A_PAGE - len(self.full_caption) // _CAPTION_LINE)
-        is_wide = len(sides) > _MOST_ROOMY_COLUMNS
+        is_wide = self.compact or len(sides) > _MOST_ROOMY_COLUMNS
         size = r"\footnotesize\setlength{\tabcolsep}{3pt}" if is_wide else r"\small"
         floats = []
         for start, end in pairwise([0, *range(first, len(rows), _ROWS_ON_A_PAGE), len(rows)]):
