@@ -10,6 +10,7 @@ from re import Pattern
 from typing import NamedTuple
 
 from elmolex.bridges.document import Document
+from elmolex.bridges.token_lists import Origin
 from elmolex.choices import InputKind, Precision, StopAfter, TokenSeparator
 from elmolex.errors import ElmolexError, error_at
 from elmolex.formats.sentence import Sentence
@@ -142,7 +143,8 @@ class Model:
                 continue
             given = waiting.popleft()
             text = None if kind == "conllu" else given.text
-            yield Document._of(sentences, given.id, text, given.error)
+            origin = Origin(given.id, text, self._pipeline.manifest.language)
+            yield Document._of(sentences, origin, given.error)
             sentences = []
         if failure:
             raise failure

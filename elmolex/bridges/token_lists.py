@@ -30,6 +30,7 @@ class Origin:
     id: Hashable
     text: str | None
     """What the spans refer to, if there is such a text."""
+    language: str | None = None
 
 
 class _ParsedToken(Token):

@@ -22,7 +22,7 @@ from elmolex.segmentation.text import read_lines, read_text, without_endless_tok
 from elmolex.segmentation.units import BYTE_ORDER_MARK
 
 log = logging.getLogger(__name__)
-_INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
+INPUTS_OF_OPTION: dict[str, tuple[InputKind, ...]] = {
     "abbreviations": ("text", "lines"),
     "protect": ("text", "lines"),
     "protect_pattern": ("text", "lines"),
@@ -56,7 +56,7 @@ class Reader:
 
     def __call__(self, source: Source) -> Reading:
         options = self._options
-        for name, kinds in _INPUTS_OF_OPTION.items():
+        for name, kinds in INPUTS_OF_OPTION.items():
             if source.kind not in kinds and options.has(name):
                 flag, wanted = name.replace("_", "-"), " or ".join(kinds)
                 cause = f"--{flag} is for --input {wanted}, and this is read as {source.kind}"

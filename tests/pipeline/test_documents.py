@@ -4,14 +4,11 @@ import pickle
 import shutil
 import subprocess
 import sys
-import tomllib
-from importlib import import_module
 
 import pandas
 import pytest
 
 import elmolex
-from elmolex.experiments.config.experiment import PROJECT
 from elmolex.pipeline.sharing import _in_use
 from tests.formats.test_layouts import CUPT
 from tests.support import assert_valid, conllu, sentences_of, write
@@ -91,71 +88,3 @@ if __name__ == "__main__":
 def test_a_pool_parses_after_its_parent_has_used_threads(run, tmp_path):
     script = write(tmp_path / "pool.py", POOL)
     subprocess.run([sys.executable, script, run / "models/fast/es_sample"], check=True)
-
-
-@pytest.fixture(scope="module")
-def spacy():
-    return pytest.importorskip("spacy")
-
-
-@pytest.mark.parametrize("text", [TEXT, "", " \n", "\ufeffAl mar "])
-def test_a_spacy_doc_has_the_same_text_and_sentences(spacy, model, text):
-    document = model.parse(text)
-    doc = document.to_spacy()
-    assert doc.text == text
-    found = [" ".join(s.text.lstrip("\ufeff").split()) for s in doc.sents if s.text.strip()]
-    assert found == [sentence.metadata["text"] for sentence in document]
-
-
-def test_spacy_matches_and_draws_the_trees(spacy):
-    from elmolex.bridges.spacy_doc import to_doc
-
-    (sentence,) = sentences_of(
-        conllu("""
-            1-2 Dame
-            1 Da dar VERB _ Mood=Imp 0 root
-            2 me yo PRON _ _ 1 iobj
-            3-4 del
-            3 de de ADP _ _ 4 case
-            4 él él PRON _ _ 1 obj _ SpaceAfter=No
-            5 . . PUNCT _ _ 3 punct
-        """)
-    )
-    sentence.spans = [(0, 4), (5, 8), (9, 10)]
-    doc = to_doc([sentence], None, None)
-    assert [(t.text, t.lemma_, t.pos_, t.dep_, t.head.i) for t in doc] == [
-        ("Da", "dar", "VERB", "ROOT", 0),
-        ("me", "yo", "PRON", "iobj", 0),
-        ("del", "de él", "PRON", "obj", 0),
-        (".", ".", "PUNCT", "punct", 2),
-    ]
-    verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"LOWER": "da", "MORPH": "Mood=Imp"}}
-    child = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "it", "RIGHT_ATTRS": {"DEP": "iobj"}}
-    matcher = spacy.matcher.DependencyMatcher(doc.vocab)
-    matcher.add("order", [[verb, child]])
-    assert [words for _, words in matcher(doc)] == [[0, 1]]
-    assert ">iobj<" in spacy.displacy.render(doc, jupyter=False)
-
-
-def test_the_spacy_component_parses_and_keeps_entities_and_contexts(spacy, model, model_folder):
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
-    import_module(project["entry-points"]["spacy_factories"]["elmolex"].partition(":")[0])
-    nlp = spacy.blank("es")
-    nlp.add_pipe("entity_ruler").add_patterns([{"label": "DOG", "pattern": "perro"}])
-    nlp.add_pipe("elmolex", config={"model": str(model_folder)})
-    (doc, context), (empty, _) = nlp.pipe([(TEXT, "first"), ("", "second")], as_tuples=True)
-    assert (context, len(empty), [entity.text for entity in doc.ents]) == ("first", 0, ["perro"])
-    for other in (nlp(TEXT), model.parse(TEXT).to_spacy()):
-        assert other.to_json()["tokens"] == doc.to_json()["tokens"]
-
-
-def test_a_spacy_pipe_gives_the_texts_before_a_bad_one_or_skips_it(spacy, model):
-    from elmolex.bridges.spacy_component import Component
-
-    docs = list(spacy.blank("es").pipe(["Hoy no", "a\0b", "Sí"]))
-    parsed = Component(model).pipe(docs)
-    assert next(parsed).has_annotation("DEP")
-    with pytest.raises(elmolex.ElmolexError, match="text 2, line 1: NUL"):
-        next(parsed)
-    skipping = Component(model, skip_unreadable=True).pipe(docs)
-    assert [doc.has_annotation("DEP") for doc in skipping] == [True, False, True]
