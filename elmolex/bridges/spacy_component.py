@@ -1,5 +1,6 @@
 """The component `elmolex` of a spaCy pipeline. spaCy finds it by the package's entry point."""
 
+import re
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -36,26 +37,28 @@ _DEFAULTS = {**_OF_LOAD, **_OF_PARSE, "input": "text", "keep_tokens": False}
 class Component:
     """Gives a `Doc` ELMoLex's analysis, and unless told to keep its tokens, ELMoLex's tokens."""
 
-    def __init__(self, nlp: Language, name: str, model: str, config: Mapping[str, Any]) -> None:
+    def __init__(self, nlp: Language, name: str, config: Mapping[str, Any]) -> None:
         self.name, self._vocab, self._handler = name, nlp.vocab, nlp.default_error_handler
+        saved = nlp.meta.get("elmolex", {}).get(name, {})
+        config = {key: _as_saved(value, saved.get(key)) for key, value in config.items()}
         self._options = {key: config[key] for key in _OF_PARSE}
         self._keep_tokens = config["keep_tokens"]
         self._load = partial(load, **{key: config[key] for key in _OF_LOAD})
-        self._source, self._loaded = model, None
+        self._source = config["model"]
+        self._loaded: Model | None = None
         if config["input"] == "conllu":
             raise ElmolexError("a Doc holds text; parse CoNLL-U first, and then call to_spacy()")
         if (config["keep_tags"] or config["keep_heads"]) and not self._keep_tokens:
             raise ElmolexError("keep_tags and keep_heads need keep_tokens")
         add_chunker(nlp.vocab)
         # spaCy makes a saved component before `from_disk`, and `model` may be gone by then.
-        saved = nlp.meta.get("elmolex", {}).get(name)
-        self._is_overridden = saved not in (None, model)
-        if saved != model:
-            self._use(model)
-        nlp.meta.setdefault("elmolex", {})[name] = model
+        self._is_overridden = saved.get("model") not in (None, self._source)
+        if saved.get("model") != self._source:
+            self._use(self._source)
+        nlp.meta.setdefault("elmolex", {})[name] = config
 
     def _use(self, source: str | Path) -> Model:
-        self._loaded: Model | None = (model := self._load(source))
+        self._loaded = model = self._load(source)
         set_language(self._vocab, model._pipeline.manifest.language)
         # A wrong option shows now, and not as a fault of each text.
         self(Doc(self._vocab))
@@ -150,6 +153,12 @@ class Component:
         return self
 
 
+def _as_saved(value: object, saved: object) -> Any:
+    """spaCy doubles each `$` of a config that it saves, which would spoil a pattern."""
+    is_same = re.sub(r"\$+", "$", repr(value)) == re.sub(r"\$+", "$", repr(saved))
+    return saved if is_same else value
+
+
 def _with_marks_of(given: Doc, parsed: Doc) -> Doc:
     """Keep what earlier components noted of the text, which does not depend on its tokens."""
     parsed.cats, parsed._context = given.cats, given._context
@@ -169,8 +178,8 @@ def _with_marks_of(given: Doc, parsed: Doc) -> Doc:
     return parsed
 
 
-def make_component(nlp: Language, name: str, model: str, **config: Any) -> Component:
-    return Component(nlp, name, model, config)
+def make_component(nlp: Language, name: str, **config: Any) -> Component:
+    return Component(nlp, name, config)
 
 
 def _parameter(name: str, kind: object) -> Parameter:

@@ -17,6 +17,7 @@ from tests.support import conllu
 
 spacy = pytest.importorskip("spacy")
 Doc, DocBin = spacy.tokens.Doc, spacy.tokens.DocBin
+SPANISH = PROJECT / "tests/release/b81f5d2/models/udpipe-es_sample"
 SALE, PHRASES = "Mr. Darcy bought a house in London.", ["Mr. Darcy", "a house", "London"]
 
 
@@ -31,6 +32,11 @@ def pipeline(language="xx", **config):
 @pytest.fixture(scope="module")
 def english():
     return pipeline("en")
+
+
+@pytest.fixture(scope="module")
+def model():
+    return elmolex.load(SPANISH)
 
 
 def chunks(doclike):
@@ -72,8 +78,8 @@ def test_spacy_matches_and_draws_the_trees():
     assert ">iobj<" in spacy.displacy.render(doc, jupyter=False)
 
 
-def test_the_component_parses_and_keeps_entities_and_contexts(model, model_folder):
-    nlp = pipeline(model=str(model_folder))
+def test_the_component_parses_and_keeps_entities_and_contexts(model):
+    nlp = pipeline(model=str(SPANISH))
     nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "DOG", "pattern": "perro"}])
     (doc, context), (empty, _) = nlp.pipe([(TEXT, "first"), ("", "second")], as_tuples=True)
     assert (context, len(empty), [entity.text for entity in doc.ents]) == ("first", 0, ["perro"])
@@ -113,8 +119,8 @@ def test_other_pipelines_keep_their_chunker(english):
     for vocab in (spacy.blank("en").vocab, english.vocab):
         assert chunks(Doc(vocab, words, pos=pos, heads=heads, deps=deps)) == ["the man"]
     document = elmolex.load("en").parse(SALE)
-    usual = (french := spacy.blank("fr").vocab).get_noun_chunks
-    assert chunks(document.to_spacy(french)) == PHRASES and french.get_noun_chunks is usual
+    usual = (swedish := spacy.blank("sv").vocab).get_noun_chunks
+    assert chunks(document.to_spacy(swedish)) == PHRASES and swedish.get_noun_chunks is usual
     assert chunks(pickle.loads(pickle.dumps(document.to_spacy(spacy.blank("en").vocab)))) == PHRASES
 
 
@@ -145,11 +151,11 @@ def test_a_wrong_config_is_refused_at_once(config, message):
 
 def test_given_tokens_stay_with_their_sentences_tags_and_heads():
     nlp = pipeline(keep_tokens=True)
-    words = ["She", "didn't", "see", "New York", ".", "\n", "Dogs", "bark", "."]
+    words = ["She", "didn't", "see", "New York", ".", "\n", "He", "left", "."]
     spaces = [True, True, True, False, False, False, True, False, False]
     doc = nlp(given := Doc(nlp.vocab, words, spaces))
     assert doc is given and [token.text for token in doc] == words
-    assert (doc[1].lemma_, chunks(doc)) == ("do not", ["She", "New York", "Dogs"])
+    assert (doc[1].lemma_, chunks(doc)) == ("do not", ["She", "New York", "He"])
     assert [sentence.start for sentence in doc.sents] == [0, 6]
     for starts in ([0], [0, 3, 5]):
         doc = nlp(Doc(nlp.vocab, words, spaces, sent_starts=[at in starts for at in range(9)]))
@@ -177,18 +183,18 @@ def test_a_bad_text_goes_to_the_error_handler_alone(keep_tokens):
     assert [doc.has_annotation("DEP") for doc in skipping if doc.text] == [True, False, False, True]
 
 
-def test_a_saved_pipeline_needs_neither_its_models_folder_nor_its_own(tmp_path, monkeypatch, run):
+def test_a_saved_pipeline_needs_neither_its_models_folder_nor_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SHIPPED_MODELS / "en", "mine")
-    nlp = pipeline(model="mine", abbreviations=["US$."])
+    nlp = pipeline(model="mine", protect_pattern=r"\$[a-z]+!")
     monkeypatch.chdir(tmp_path / "mine")
     nlp.to_disk(tmp_path / "saved")
     monkeypatch.chdir(tmp_path)
     shutil.rmtree("mine")
     spacy.load("saved").to_disk("saved")
     loaded = spacy.load(shutil.move("saved", "moved"))
-    assert loaded.get_pipe_config("elmolex")["abbreviations"] == ["US$."]
+    assert loaded("Buy $abc! now")[1].text == "$abc!"
     assert (chunks(loaded(SALE)), loaded(SALE).lang_) == (PHRASES, "en")
-    other = {"components.elmolex.model": str(run / "models/udpipe/es_sample")}
+    other = {"components.elmolex.model": str(SPANISH)}
     spacy.load("moved", config=other).to_disk("moved")
     assert spacy.load("moved")("Hoy").lang_ == "es"
