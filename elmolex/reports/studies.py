@@ -10,7 +10,7 @@ from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import left_out, notes, overlap_remark
 from elmolex.evaluation.results import FAILED, Result, Spread
 from elmolex.evaluation.significance import Interval, holm, over_seeds, verdict
-from elmolex.experiments.config.systems import UDPIPE_PASSES, presets
+from elmolex.experiments.config.systems import presets
 from elmolex.reports.published import in_2017, in_study
 from elmolex.reports.table import (
     OVERLAP,
@@ -23,6 +23,7 @@ from elmolex.reports.table import (
     number,
     overlap_cells,
 )
+from elmolex.segmentation.settings import UDPIPE_PASSES
 
 _TIMES = {"parser minutes": "parser", "language model minutes": "language_model"}
 

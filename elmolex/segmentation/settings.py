@@ -20,6 +20,12 @@ StoredDict = Annotated[dict[str, _Value], _BY_KEY]
 StoredCounts = Annotated[Counter[str], _BY_KEY]
 """Stored in order, as the order of counting would give the text away."""
 Options = dict[str, int | float | str]
+UDPIPE_PASSES = {
+    "tokenizer": ("epochs", 100),
+    "tagger": ("iterations", 20),
+    "parser": ("iterations", 10),
+}
+"""By component, the option that says how often it reads its data, and UDPipe's default."""
 
 _TOKENIZER = """model tokenize_url allow_spaces dimension epochs batch_size segment_size
     learning_rate learning_rate_final dropout initialization_range early_stopping detokenize run"""

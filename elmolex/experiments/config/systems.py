@@ -36,12 +36,6 @@ from elmolex.training.settings import Fraction
 
 Folds = Annotated[int, Field(ge=2, le=10)]
 Plugins = Annotated[tuple[Plugin, ...], ONE_OR_SEVERAL]
-UDPIPE_PASSES = {
-    "tokenizer": ("epochs", 100),
-    "tagger": ("iterations", 20),
-    "parser": ("iterations", 10),
-}
-"""By component, the option that says how often it reads its data, and UDPipe's default."""
 _SET_BY_WORD2VEC = {"embedding_form", "embedding_form_file"}
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.systems import UDPIPE_PASSES
 from elmolex.experiments.stages.base import DEV, TRAIN, TrainingStage
 from elmolex.experiments.stages.overlap import EncodedFile, read_worded, without_sentences
 from elmolex.formats.conllu import read_conllu, write_conllu
@@ -17,7 +16,7 @@ from elmolex.formats.folds import split_fold
 from elmolex.formats.partial import complete_in
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.progress import MILESTONE, Progress
-from elmolex.segmentation.settings import Options, Word2VecSettings
+from elmolex.segmentation.settings import UDPIPE_PASSES, Options, Word2VecSettings
 from elmolex.segmentation.text import segment_text
 from elmolex.segmentation.udpipe import UDPipe
 from elmolex.segmentation.udpipe_training import Component, train_udpipe
