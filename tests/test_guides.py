@@ -37,6 +37,24 @@ SPACY_PYTHON = f"""#!/bin/bash
 [ "$2" = train ] && set -- "$@" --epochs 1
 exec {sys.executable} "$@"
 """
+NOVEL = """\ufeffThe Project Gutenberg eBook of The Door
+
+You may copy this book.
+
+*** START OF THE PROJECT GUTENBERG EBOOK THE DOOR ***
+
+“I opened the old
+door,” Mrs. Brown said.
+
+“Where is the key?” Peter asked.
+
+“I closed the old door,” Mrs.
+Brown said.
+
+*** END OF THE PROJECT GUTENBERG EBOOK THE DOOR ***
+
+This licence covers the book.
+"""
 # These install, or fetch a treebank.
 NOT_RUN = re.compile(r"^(source |.*pip install|elmolex get|.*elmolex parse cy).*\n", re.M)
 
@@ -128,9 +146,10 @@ def test_the_readme(cli, capsys):
     assert "nsubj" in capsys.readouterr().out
 
 
-def test_parsing_text_leads_to_the_same_table_both_ways(cli):
+def test_parsing_text_gives_the_same_table_both_ways_and_studies_a_novel(cli):
     page, names = "docs/parsing-text.md", {}
     Path("letters.csv").write_text(*examples(page, "csv"), encoding="utf-8")
+    write(Path("novel.txt"), NOVEL.replace("\n", "\r\n"))
     follow(cli, examples(page, "sh"))
     for code in examples(page, "python"):
         if "spacy" not in code or find_spec("spacy"):
@@ -140,6 +159,9 @@ def test_parsing_text_leads_to_the_same_table_both_ways(cli):
         assert list(written[column]) == list(names["words"][column])
     assert list(names["subjects"].lemma) == ["sister", "dog", "it", "child"]
     assert set(pandas.read_csv("scans.tsv", sep="\t").document) == {"first.txt"}
+    assert names["verbs"] == {"open": 1, "say": 2, "close": 1, "ask": 1}
+    assert names["things"] == {"the old door": 2, "the key": 1}
+    assert names["speakers"] == {"Mrs. Brown": 2, "Peter": 1}
 
 
 def test_building_a_treebank_keeps_what_was_annotated(cli):

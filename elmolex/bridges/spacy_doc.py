@@ -14,8 +14,7 @@ from elmolex.formats.sentence import UPOS_TAGS, Row, Sentence, split_items
 _GAP = re.compile(r"[\s\ufeff]*")
 _LAYOUT = re.compile(r"[\s\u00ad\u2010\u2011-]")
 """What a form may lack of its text, such as a hyphen at a line end."""
-if not Token.has_extension("misc"):
-    Token.set_extension("misc", default={})
+Token.set_extension("elmolex_misc", default={}, force=True)
 
 
 def to_doc(sentences: Sequence[Sentence], text: str | None, vocab: Vocab) -> Doc:
@@ -48,7 +47,7 @@ def from_pieces(pieces: Sequence[Piece], vocab: Vocab) -> Doc:
     for at, word in enumerate(words):
         # The `Doc` itself has the spacing.
         if items := [item for item in split_items(word.misc) if not item.startswith("Space")]:
-            doc[at]._.misc = dict(item.partition("=")[::2] for item in items)
+            doc[at]._.elmolex_misc = dict(item.partition("=")[::2] for item in items)
     return doc
 
 

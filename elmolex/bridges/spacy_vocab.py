@@ -3,6 +3,7 @@
 A `Doc` that is unpickled, read from a `DocBin` or sent by a worker has them from nowhere else.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -28,12 +29,13 @@ _UD_RELATIONS = {
 }  # fmt: skip
 _WITH_OTHER_RELATIONS = ("en", "de")
 """The languages whose chunkers in spaCy do not read UD's relations."""
+_WRITTEN = re.compile(r"[^\s\ufeff]")
 _UNKNOWN_LANGUAGES = (None, "und", "mul", "mixed")
 
 
 def noun_chunks(doclike: Doc | Span) -> Iterator[_Chunk]:
     doc = doclike.doc
-    if not doc.has_annotation("DEP") and doc.text.strip():
+    if not doc.has_annotation("DEP") and _WRITTEN.search(doc.text):
         raise ElmolexError("noun chunks need a tree, and this Doc has not been parsed")
     start, end = (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doc))
     found = _chunks(doc.to_array([ORTH, POS, DEP, HEAD]).tobytes(), doc.vocab.strings)
@@ -46,7 +48,7 @@ def _chunks(columns: bytes, strings: StringStore) -> list[tuple[int, int]]:
     """For the chunks of each sentence, spaCy asks for those of the whole `Doc` again."""
     table = np.frombuffer(columns, np.uint64).reshape(-1, 4)
     rows = ([strings[key] for key in row] for row in table[:, :3].tolist())
-    kept = {at: row for at, row in enumerate(rows) if row[0].strip()}
+    kept = {at: row for at, row in enumerate(rows) if _WRITTEN.search(row[0])}
     places, offsets = {at: n for n, at in enumerate(kept)}, table[:, 3].astype(np.int64).tolist()
     words = [
         Word(form, upos, deprel, places.get(at + offsets[at], places[at]))

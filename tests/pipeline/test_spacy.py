@@ -43,13 +43,13 @@ def chunks(doclike):
     return [" ".join(chunk.text.split()) for chunk in doclike.noun_chunks]
 
 
-@pytest.mark.parametrize("text", [TEXT, "", " \n", "\ufeffAl mar "])
+@pytest.mark.parametrize("text", [TEXT, "", "\ufeff \n", "\ufeffAl mar "])
 def test_a_spacy_doc_has_the_same_text_and_sentences(model, text):
     document = model.parse(text)
     doc = document.to_spacy()
-    assert doc.text == text
-    found = [" ".join(s.text.lstrip("\ufeff").split()) for s in doc.sents if s.text.strip()]
-    assert found == [sentence.metadata["text"] for sentence in document]
+    assert (doc.text, chunks(doc)) == (text, document.noun_phrases())
+    found = [" ".join(s.text.lstrip("\ufeff").split()) for s in doc.sents]
+    assert list(filter(None, found)) == [sentence.metadata["text"] for sentence in document]
 
 
 def test_spacy_matches_and_draws_the_trees():
@@ -129,7 +129,7 @@ def test_the_component_has_every_option_of_parse(english):
     text = "It rained. Then a mon-\nster came."
     doc = pipeline(abbreviations=["rained."], join_hyphens=True, confidence=True)(text)
     assert (doc.text, len(list(doc.sents)), doc[-3].text) == (text, 1, "mon-\nster")
-    assert doc[-3].lemma_ == "monster" and 0 < float(doc[0]._.misc["ArcConfidence"]) <= 1
+    assert doc[-3].lemma_ == "monster" and 0 < float(doc[0]._.elmolex_misc["ArcConfidence"]) <= 1
     with pytest.raises(elmolex.ElmolexError, match="need a tree"):
         chunks(pipeline(stop_after="tag")(SALE))
 
