@@ -45,7 +45,7 @@ class _Trees:
         self.words = words
         self.relations = [universal_relation(word.deprel) for word in words]
         self.children: list[list[int]] = [[] for _ in words]
-        waiting = []
+        waiting: list[int] = []
         for at, word in enumerate(words):
             (waiting if word.head == at else self.children[word.head]).append(at)
         self.top_down: list[int] = []

@@ -4,7 +4,6 @@ import re
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 from inspect import Parameter, Signature, signature
 from itertools import tee
 from pathlib import Path
@@ -43,7 +42,7 @@ class Component:
         config = {key: _as_saved(value, saved.get(key)) for key, value in config.items()}
         self._options = {key: config[key] for key in _OF_PARSE}
         self._keep_tokens = config["keep_tokens"]
-        self._load = partial(load, **{key: config[key] for key in _OF_LOAD})
+        self._of_load = {key: config[key] for key in _OF_LOAD}
         self._source = config["model"]
         self._loaded: Model | None = None
         if config["input"] == "conllu":
@@ -58,10 +57,10 @@ class Component:
         nlp.meta.setdefault("elmolex", {})[name] = config
 
     def _use(self, source: str | Path) -> Model:
-        self._loaded = model = self._load(source)
+        self._loaded = model = load(source, **self._of_load)
         set_language(self._vocab, model._pipeline.manifest.language)
         # A wrong option shows now, and not as a fault of each text.
-        self(Doc(self._vocab))
+        self(Doc(self._vocab, ["a"]))
         return model
 
     @property
@@ -115,9 +114,10 @@ class Component:
             yield given if document.error else _with_marks_of(given, document.to_spacy(given.vocab))
 
     def _parse_tokens(self, docs: Iterable[Doc]) -> Iterator[Doc]:
-        options, parse = self._options | {"expand_tokens": False}, self._model.parse_many
+        options, parse = dict(self._options), self._model.parse_many
         of_text = {key: options.pop(key) for key in (*INPUTS_OF_OPTION, "input")}
-        of_text |= {"stop_after": "tokenize", "skip_unreadable": options["skip_unreadable"]}
+        of_text.update(stop_after="tokenize", skip_unreadable=options["skip_unreadable"])
+        del of_text["expand_tokens"]
         keep = options["keep_tags"], options["keep_heads"]
         docs, first, second = tee(docs, 3)
         tokenized = (

@@ -43,7 +43,7 @@ def from_pieces(pieces: Sequence[Piece], vocab: Vocab) -> Doc:
         deps=["ROOT" if w.head == "0" else w.deprel for w in words] if parsed else None,
         sent_starts=None if parsed else list(starts),
     )
-    doc.noun_chunks_iterator = noun_chunks
+    doc.noun_chunks_iterator = noun_chunks  # type: ignore[attr-defined]
     for at, word in enumerate(words):
         # The `Doc` itself has the spacing.
         if items := [item for item in split_items(word.misc) if not item.startswith("Space")]:

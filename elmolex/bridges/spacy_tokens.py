@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.tokens import Token as SpacyToken
@@ -80,11 +81,12 @@ def annotate(doc: Doc, parsed: Document) -> Doc:
             piece = Piece("", number)
         piece.text, piece.space = token.text, bool(token.whitespace_)
         pieces.append(piece)
-    analysed = from_pieces(pieces, doc.vocab)
+    analysed: Any = from_pieces(pieces, doc.vocab)
     layers = {"POS": ["LEMMA", "POS", "TAG", "MORPH"], "DEP": ["HEAD", "DEP"]}
+    names: list[int | str]
     names = [name for layer in layers if analysed.has_annotation(layer) for name in layers[layer]]
     names += [] if "DEP" in names else ["SENT_START"]
     doc.from_array(names, analysed.to_array(names))
     doc.user_data.update(analysed.user_data)
-    doc.noun_chunks_iterator = analysed.noun_chunks_iterator
+    doc.noun_chunks_iterator = analysed.noun_chunks_iterator  # type: ignore[attr-defined]
     return doc

@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from typing import Any
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LANG, ORTH, POS
-from spacy.language import Language
 from spacy.strings import StringStore
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Span
 from spacy.util import get_lang_class
 from spacy.vocab import Vocab
@@ -71,7 +72,8 @@ class _Chunker:
         return noun_chunks(doclike) if is_ud or not self.usual else self.usual(doclike)
 
 
-def add_chunker(vocab: Vocab, borrowed: bool = False) -> None:
+# spaCy's stubs lack a `Vocab`'s attributes, or mistype them.
+def add_chunker(vocab: Any, borrowed: bool = False) -> None:
     """A `borrowed` one is another pipeline's, whose trees could not be told from ours if UD's."""
     usual = vocab.get_noun_chunks
     reads_ud = usual and vocab.lang not in _WITH_OTHER_RELATIONS
@@ -79,7 +81,7 @@ def add_chunker(vocab: Vocab, borrowed: bool = False) -> None:
         vocab.get_noun_chunks = _Chunker(usual)
 
 
-def set_language(vocab: Vocab, language: str | None) -> None:
+def set_language(vocab: Any, language: str | None) -> None:
     if language not in (vocab.lang, *_UNKNOWN_LANGUAGES):
         vocab.lex_attr_getters[LANG] = partial(_constant, language)
         for lexeme in vocab:
@@ -98,7 +100,7 @@ def vocab_of(language: str | None) -> Vocab:
     except ImportError:
         kind = get_lang_class("xx")
     # Some of spaCy's tokenizers need further packages.
-    nlp: Language = kind(create_tokenizer=lambda _: None)
+    nlp = kind(create_tokenizer=lambda made: Tokenizer(made.vocab))
     set_language(nlp.vocab, language)
     add_chunker(nlp.vocab)
     return nlp.vocab

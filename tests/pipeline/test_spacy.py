@@ -139,6 +139,7 @@ def test_the_component_has_every_option_of_parse(english):
     [
         ({"model": "no/such/folder"}, "not a model folder"),
         ({"stop_after": "tags"}, "stop_after"),
+        ({"style": "none"}, "no style"),
         ({"input": "conllu"}, "holds text"),
         ({"keep_heads": True}, "need keep_tokens"),
         ({"join_hyphen": True}, "join_hyphen"),
