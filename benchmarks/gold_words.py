@@ -1,4 +1,4 @@
-"""For the benchmarks of `elmolex review`: the parser of `fast`, trained with no segmenter."""
+"""For the benchmark of `elmolex review`: the parser of `fast`, trained with no segmenter."""
 
 from collections.abc import Sequence
 from pathlib import Path

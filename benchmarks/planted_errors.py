@@ -16,7 +16,7 @@ from gold_words import judged_by, trained
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.review.calibration import Temperatures, fit_temperatures
-from elmolex.review.ranking import Judged, rank, sentence_confidence
+from elmolex.review.ranking import Judged, rank
 from elmolex.training.blocks import split_block
 
 _NEAREST_HEADS = 4
@@ -62,15 +62,7 @@ def calibration_errors(judged: Sequence[Judged], temperatures: Temperatures) -> 
         ]
         for column in Temperatures._fields
     }
-    pairs["sentence"] = [
-        (sentence_confidence(one.choices, temperatures), _share_right(one)) for one in judged
-    ]
     return ", ".join(f"{name} {_calibration_error(found):.1f}" for name, found in pairs.items())
-
-
-def _share_right(judged: Judged) -> float:
-    right = [(w.head, w.deprel) == (c.head.best, c.deprel.best) for w, c in judged.words()]
-    return sum(right) / len(right)
 
 
 def _calibration_error(pairs: list[tuple[float, float]]) -> float:

@@ -22,6 +22,7 @@ IN_PROCESS = {
     "review": "--set parser.training.max_epochs=1 --folds 2",
     "parse": "",
     "show": "",
+    "merge": "",
 }
 """The commands that need no process of their own, with the options that shorten them."""
 ELMOLEX = f"""#!/bin/bash
@@ -170,17 +171,16 @@ def test_building_a_treebank_keeps_what_was_annotated(cli):
         Path("mine.conllu"), sentences[:60] + [s.without_annotation() for s in sentences[60:]]
     )
     write(Path("new-text.txt"), "Ela come peixe.")
-    Path("checked.conllu").symlink_to("draft.conllu")
     follow(cli, examples("docs/building-a-treebank.md", "sh"))
     draft = list(read_conllu(Path("draft.conllu")))
     assert [one.to_conllu() for one in draft[:60]] == [one.to_conllu() for one in sentences[:60]]
     assert draft[60:] and all(word.head != "_" for one in draft for word in one.words)
     assert "Predicted=" in draft[-1].to_conllu()
-    done = [word.misc for one in read_conllu(Path("done.conllu")) for word in one.words]
-    assert done == [word.misc for one in sentences for word in one.words]
-    assert all(
-        Path(name).stat().st_size for name in ("review.html", "draft.html", "new-draft.conllu")
-    )
+    doubts, new = Path("doubts.conllu").read_text(), Path("new.conllu").read_text()
+    assert "ReviewDoubt=1," in doubts and "Predicted=" in new
+    added = Path("next.conllu").read_text().removeprefix(Path("mine.conllu").read_text())
+    assert added.startswith("# newdoc") and "Predicted" not in added and "Doubt" not in added
+    assert all(Path(name).stat().st_size for name in ("review.html", "draft.html"))
 
 
 @pytest.mark.skipif(not find_spec("spacy"), reason="needs spaCy")

@@ -1,1 +1,1 @@
-"""Finding the annotations that are likeliest wrong, and the sentences most worth doing next."""
+"""Finding the annotations that are likeliest wrong, and taking corrections back."""

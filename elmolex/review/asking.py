@@ -9,6 +9,7 @@ from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.neural.batch import Array, Batch, Example, integers
 from elmolex.pipeline.neural.ensemble import Scores, log_softmax
 from elmolex.pipeline.neural.heads.agreement import addresses_as_names
+from elmolex.pipeline.neural.heads.decoding import best_trees
 from elmolex.pipeline.neural.heads.tags import TagHead
 from elmolex.pipeline.neural.heads.tree import TreeHead
 from elmolex.pipeline.neural.predictor import Predictor
@@ -52,8 +53,9 @@ def _choices(
 def _heads(scores: Array, lengths: list[int]) -> Iterator[Choice]:
     for arcs in np.split(scores.astype(float), np.cumsum(lengths)[:-1]):
         ids = list(map(str, range(len(arcs) + 1)))
-        for row in np.log(arc_marginals(arcs[:, : len(ids)]) + _LEAST_PROBABILITY):
-            yield Choice(ids, row)
+        rows = np.log(arc_marginals(arcs[:, : len(ids)]) + _LEAST_PROBABILITY)
+        for row, head in zip(rows, best_trees(rows, [len(rows)]), strict=True):
+            yield Choice(ids, row, str(head))
 
 
 def _relations(tree: TreeHead, batch: Batch, scores: Scores, heads: list[str]) -> Iterator[Choice]:

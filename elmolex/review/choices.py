@@ -14,10 +14,12 @@ class Choice(NamedTuple):
 
     values: Sequence[str]
     scores: Scores
+    chosen: str | None = None
+    """A head is the best tree's, which is not always the likeliest."""
 
     @property
     def best(self) -> str:
-        return self.values[int(self.scores.argmax())]
+        return self.chosen or self.values[int(self.scores.argmax())]
 
     def probabilities(self, temperature: float) -> Scores:
         odds = np.exp((self.scores - self.scores.max()) / temperature)

@@ -1,7 +1,7 @@
-"""A review as JSON, as text for a terminal, or as a page."""
+"""A review as JSON, as text for a terminal, as a page, or in the MISC column."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,16 @@ from elmolex.drawing.layout import Drawing
 from elmolex.drawing.sentences import drawings_of_both
 from elmolex.drawing.terminal import printable
 from elmolex.formats.sentence import Sentence
-from elmolex.review.ranking import Candidate, Disagreement, Doubt, Review
+from elmolex.review.ranking import Disagreement, Doubt, Review
 
-_LETTERS_SHOWN = 60
-_DOUBT_COLUMNS = ("line", "sentence", "word", "column", "given", "p", "suggested", "p")
-_NEXT_COLUMNS = ("line", "sentence", "words", "confidence", "text")
+DOUBT = "ReviewDoubt"
+"""The key in MISC. Annotators may have a `Doubt` of their own."""
+_COLUMNS = ("line", "word", "column", "given", "p", "suggested", "p")
 
 
 def review_json(review: Review, limit: int | None) -> str:
     stored = {
         "doubts": list(map(_doubt_record, review.doubts[:limit])),
-        "next": list(map(_candidate_record, review.next[:limit])),
         "temperatures": {
             column.upper(): value and round(value, 2)
             for column, value in review.temperatures._asdict().items()
@@ -41,6 +40,7 @@ def _doubt_record(doubt: Doubt) -> dict[str, Any]:
         "line": doubt.judged.sentence.line_of(doubt.word),
         **worst,
         "also": others,
+        "needs": [int(other.word.id) for other in doubt.needs],
     }
 
 
@@ -55,79 +55,71 @@ def _cell_record(doubt: Doubt, cell: Disagreement) -> dict[str, Any]:
     }
 
 
-def _candidate_record(candidate: Candidate) -> dict[str, Any]:
-    sentence = candidate.judged.sentence
-    return {
-        "sent_id": candidate.judged.name,
-        "line": sentence.line,
-        "words": len(sentence.words),
-        "confidence": round(candidate.confidence, 3),
-        "text": sentence.spelled_text(),
-    }
-
-
 def review_text(review: Review, limit: int) -> str:
-    doubts = [row for doubt in review.doubts[:limit] for row in _doubt_rows(doubt)]
-    candidates = [_candidate_row(candidate, _LETTERS_SHOWN) for candidate in review.next[:limit]]
-    parts = []
-    tables = ((_DOUBT_COLUMNS, doubts), (_NEXT_COLUMNS, candidates))
-    for heading, (columns, rows) in zip(_headings(review, limit), tables, strict=True):
-        parts.append(heading)
-        if rows:
-            shown = [list(map(printable, row)) for row in rows]
-            parts.append(tabulate(shown, columns, disable_numparse=True))
-    return "\n\n".join(parts + _notes(review)) + "\n"
+    groups, rows = review.groups(limit), list[list[str]]()
+    for number, group in enumerate(groups, 1):
+        first, *rest = _rows(group)
+        rows += [[str(number), group[0].judged.name, *first], *(["", "", *row] for row in rest)]
+    shown = [list(map(printable, row)) for row in rows]
+    table = rows and tabulate(shown, ("", "sentence", *_COLUMNS), disable_numparse=True)
+    parts = _heading(review, groups), table, *_notes(review, groups)
+    return "\n\n".join(str(part) for part in parts if part) + "\n"
 
 
 def review_page(review: Review, limit: int, file: str) -> str:
+    groups = review.groups(limit)
     template = templates(Path(__file__).with_name("templates")).get_template("review.html")
     return template.render(
         file=file,
-        headings=_headings(review, limit),
-        notes=_notes(review),
-        doubt_columns=_DOUBT_COLUMNS,
-        doubts=[(_doubt_rows(doubt), _drawing(doubt)) for doubt in review.doubts[:limit]],
-        next_columns=_NEXT_COLUMNS,
-        candidates=[_candidate_row(candidate, None) for candidate in review.next[:limit]],
+        heading=_heading(review, groups),
+        notes=_notes(review, groups),
+        columns=_COLUMNS,
+        groups=[(group[0].judged.name, _rows(group), _drawing(group)) for group in groups],
     )
 
 
-def _headings(review: Review, limit: int) -> list[str]:
-    def count(items: Sequence[object]) -> str:
-        return f"{limit:,} of {len(items):,}" if len(items) > limit else f"{len(items):,}"
+def with_doubts(review: Review, limit: int, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """`sentences` are the file's as it is written: those that were judged have been tidied."""
+    marks: dict[tuple[int, str], str] = {}
+    for number, group in enumerate(review.groups(limit), 1):
+        for doubt in group:
+            changes = (f"{column.upper()}:{value}" for column, value in doubt.changes.items())
+            mark = ",".join([str(number), *changes])
+            marks.setdefault((doubt.judged.sentence.line, doubt.word.id), mark)
+    for sentence in sentences:
+        for word in sentence.words:
+            word.set_misc(DOUBT, marks.get((sentence.line, word.id)))
+        yield sentence
 
-    return [
-        f"Doubted words, the likeliest error first ({count(review.doubts)})",
-        f"Sentences to annotate next, the least sure first ({count(review.next)})",
-    ]
+
+def _heading(review: Review, groups: Sequence[Sequence[Doubt]]) -> str:
+    shown, total = len({id(doubt) for group in groups for doubt in group}), len(review.doubts)
+    count = f"{shown:,} of {total:,}" if shown < total else f"{total:,}"
+    return f"Doubted words, the likeliest error first ({count})"
 
 
-def _notes(review: Review) -> list[str]:
+def _notes(review: Review, groups: Sequence[Sequence[Doubt]]) -> list[str]:
     notes = []
-    if review.next:
-        notes.append("A sentence's confidence is the expected share of right, labelled arcs.")
+    if any(len(group) > 1 for group in groups):
+        notes.append("Where words share a number, the first one's new head needs the others'.")
     if unfitted := [c.upper() for c, value in review.temperatures._asdict().items() if not value]:
         columns = ", ".join(unfitted)
         notes.append(f"Too few held-out words have a {columns} to calibrate that probability.")
     return notes
 
 
-def _doubt_rows(doubt: Doubt) -> list[list[str]]:
-    sentence, word = doubt.judged.sentence, doubt.word
-    rows: list[list[str]] = []
-    for cell in doubt.cells:
-        given, suggested = cell.given, cell.suggested
-        if cell.column == "HEAD":
-            given = _named(sentence, given)
-            suggested = f"{_named(sentence, suggested)}, as {doubt.relation}"
-        place = [str(sentence.line_of(word)), doubt.judged.name, _named(sentence, word.id)]
-        rows.append(
-            [
-                *(["", "", ""] if rows else place),
-                *(cell.column, given, f"{cell.given_probability:.3f}"),
-                *(suggested, f"{cell.suggested_probability:.3f}"),
-            ]
-        )
+def _rows(group: Sequence[Doubt]) -> list[list[str]]:
+    sentence, rows = group[0].judged.sentence, []
+    for doubt in group:
+        place = [str(sentence.line_of(doubt.word)), _named(sentence, doubt.word.id)]
+        for cell in doubt.cells:
+            given, suggested = cell.given, cell.suggested
+            if cell.column == "HEAD":
+                given = _named(sentence, given)
+                suggested = f"{_named(sentence, suggested)}, as {doubt.relation}"
+            own, best = (f"{p:.3f}" for p in (cell.given_probability, cell.suggested_probability))
+            rows.append([*place, cell.column, given, own, suggested, best])
+            place = ["", ""]
     return rows
 
 
@@ -135,21 +127,11 @@ def _named(sentence: Sentence, word_id: str) -> str:
     return f"{word_id} {sentence.words[int(word_id) - 1].form}" if word_id != "0" else "0"
 
 
-def _candidate_row(candidate: Candidate, letters: int | None) -> list[str]:
-    record = _candidate_record(candidate)
-    text = record["text"]
-    shown = f"{text[: letters - 1]}…" if letters and len(text) > letters else text
-    figures = [str(record["words"]), f"{candidate.confidence:.2f}"]
-    return [str(record["line"]), record["sent_id"], *figures, shown]
-
-
-def _drawing(doubt: Doubt) -> Drawing:
-    """The sentence as it is, over the sentence with the suggestions for this word."""
-    sentence = doubt.judged.sentence
-    changes: dict[str, Any] = {cell.column.lower(): cell.suggested for cell in doubt.cells}
-    if "head" in changes:
-        changes["deprel"] = doubt.relation
-    rows = [replace(row, **changes) if row is doubt.word else row for row in sentence.rows]
+def _drawing(group: Sequence[Doubt]) -> Drawing:
+    """The sentence as it is, over the sentence with the suggestions for these words."""
+    sentence = group[0].judged.sentence
+    changes: dict[str, dict[str, Any]] = {doubt.word.id: doubt.changes for doubt in group}
+    rows = [replace(row, **changes.get(row.id, {})) for row in sentence.rows]
     drawing = next(drawings_of_both([sentence], [replace(sentence, rows=rows)]))
-    drawing.name = doubt.judged.name
+    drawing.name = ""
     return drawing

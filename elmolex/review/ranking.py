@@ -1,15 +1,13 @@
-"""From the networks' choices to the two lists of a review, each with the worst first."""
+"""From the networks' choices to a review's doubts, the worst first."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean
 from typing import NamedTuple
 
 from elmolex.formats.checks import is_ud_relation
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.review.calibration import Temperatures, fit_temperatures
 from elmolex.review.choices import Choice, WordChoices
-from elmolex.training.blocks import forms_of
 
 _USES_FOR_HALF_TRUST = 5
 
@@ -42,38 +40,62 @@ class Doubt(NamedTuple):
     cells: list[Disagreement]
     """The worst first."""
     relation: str
-    """The one that goes with the likeliest head."""
+    """The one that goes with the suggested head."""
+    needs: list["Doubt"]
+    """The words whose heads must change with this one's, for the sentence to stay a tree."""
 
-
-class Candidate(NamedTuple):
-    """A sentence with no head yet."""
-
-    judged: Judged
-    confidence: float
-    """The expected share of its words whose predicted head and relation are both right."""
+    @property
+    def changes(self) -> dict[str, str]:
+        """By column."""
+        changes = {cell.column.lower(): cell.suggested for cell in self.cells}
+        return changes | {"deprel": self.relation} if "head" in changes else changes
 
 
 class Review(NamedTuple):
     doubts: list[Doubt]
-    next: list[Candidate]
     temperatures: Temperatures
+
+    def groups(self, limit: int) -> list[list[Doubt]]:
+        """The first doubts, each with those that it needs, which then start no group."""
+        groups: list[list[Doubt]] = []
+        shown: set[int] = set()
+        for doubt in self.doubts[:limit]:
+            if id(doubt) not in shown:
+                groups.append([doubt, *doubt.needs])
+                shown.update(map(id, doubt.needs))
+        return groups
 
 
 def rank(judged: Sequence[Judged]) -> Review:
     temperatures = fit_temperatures([pair for one in judged for pair in one.words()])
     words = [word for one in judged for word in one.sentence.words]
     uses = Counter(value for word in words for value in (word.deprel, word.upos))
-    doubts = [doubt for one in judged for doubt in _doubts(one, temperatures, uses)]
+    doubts = []
+    for one in judged:
+        doubts += (found := list(_doubts(one, temperatures, uses)))
+        moved = {int(doubt.word.id): doubt for doubt in found if "head" in doubt.changes}
+        heads = [-1 if word.head == "_" else int(word.head) for word in one.sentence.words]
+        for word, doubt in moved.items():
+            doubt.needs.extend(_needed(word, dict(enumerate(heads, 1)), dict(moved)))
     doubts.sort(key=lambda doubt: doubt.cells[0].odds)
-    return Review(doubts, _candidates(judged, temperatures), temperatures)
+    return Review(doubts, temperatures)
 
 
-def sentence_confidence(choices: Sequence[WordChoices], temperatures: Temperatures) -> float:
-    return fmean(
-        word.head.probabilities(temperatures.of("head")).max()
-        * word.deprel_of_best_head.probabilities(temperatures.of("deprel")).max()
-        for word in choices
-    )
+def _needed(word: int, heads: dict[int, int], movable: dict[int, Doubt]) -> Iterator[Doubt]:
+    """As the suggested heads are a tree, a cycle or a second root always has a word to move."""
+    while True:
+        heads[word] = int(movable.pop(word).changes["head"])
+        if heads[word] == 0:
+            faulty = [other for other, head in heads.items() if head == 0]
+        else:
+            faulty = [heads[word]]
+            while faulty[-1] not in (word, 0, -1):
+                faulty.append(heads[faulty[-1]])
+            faulty *= faulty[-1] == word
+        if not (options := [other for other in faulty if other in movable]):
+            return
+        word = min(options, key=lambda other: movable[other].cells[0].odds)
+        yield movable[word]
 
 
 def _doubts(judged: Judged, temperatures: Temperatures, uses: Counter[str]) -> Iterator[Doubt]:
@@ -87,7 +109,7 @@ def _doubts(judged: Judged, temperatures: Temperatures, uses: Counter[str]) -> I
         ]
         if cells:
             cells.sort(key=lambda cell: cell.odds)
-            yield Doubt(judged, word, cells, choices.deprel_of_best_head.best)
+            yield Doubt(judged, word, cells, choices.deprel_of_best_head.best, [])
 
 
 def _disagreement(
@@ -97,7 +119,7 @@ def _disagreement(
     probabilities = choice.probabilities(temperature)
     known = given in choice.values
     own = float(probabilities[choice.values.index(given)] if known else probabilities.min())
-    best = float(probabilities.max())
+    best = float(probabilities[choice.values.index(choice.best)])
     odds = (own / best) ** _trust(column, given, uses)
     return Disagreement(column.upper(), given, choice.best, own if known else 0.0, best, odds)
 
@@ -107,20 +129,3 @@ def _trust(column: str, given: str, uses: int) -> float:
     if column == "head" or (column == "deprel" and uses == 1 and not is_ud_relation(given)):
         return 1
     return uses / (uses + _USES_FOR_HALF_TRUST)
-
-
-def _candidates(judged: Sequence[Judged], temperatures: Temperatures) -> list[Candidate]:
-    """The least sure come first, and last those that repeat another sentence."""
-    untouched, done = [], set()
-    for one in judged:
-        if all(word.head == "_" for word in one.sentence.words):
-            untouched.append(Candidate(one, sentence_confidence(one.choices, temperatures)))
-        else:
-            done.add(forms_of(one.sentence))
-    new: list[Candidate] = []
-    repeated: list[Candidate] = []
-    for candidate in sorted(untouched, key=lambda candidate: candidate.confidence):
-        forms = forms_of(candidate.judged.sentence)
-        (repeated if forms in done else new).append(candidate)
-        done.add(forms)
-    return new + repeated

@@ -7,7 +7,7 @@ import pytest
 from elmolex.formats.sentence import Row
 from elmolex.review.calibration import fit_temperatures
 from elmolex.review.choices import Choice, WordChoices, arc_marginals
-from elmolex.review.output import review_json, review_page, review_text
+from elmolex.review.output import review_json, review_page, review_text, with_doubts
 from elmolex.review.ranking import Judged, rank
 from tests.support import conllu, sentences_of
 
@@ -55,15 +55,6 @@ def review():
         # sent_id = <b>a
         1 dogs _ VERB _ _ 2 nsubjj
         2 \x1b[2Jbark _ NOUN _ _ 0 root
-
-        1 cats
-        2 mew
-
-        1 cats
-        2 mew
-
-        1 owls _ NOUN
-        2 hoot
         """)
     )
     relation, root = choice(nsubj=0.9, obj=0.099, det=0.001), choice(root=1)
@@ -75,22 +66,20 @@ def review():
             WordChoices(heads[1], root, choice(NOUN=0.1, VERB=0.9), root),
         ]
 
-    names, sureness = ["<b>a", "2", "3", "4"], [0.9, 0.6, 0.6, 0.8]
-    return rank(list(map(Judged, sentences, names, map(choices, sureness))))
+    return rank([Judged(*sentences, "<b>a", choices(0.9))])
 
 
-def test_both_lists_have_the_worst_first_and_repeats_last(review):
+def test_the_worst_doubt_is_first(review):
     found = json.loads(review_json(review, None))
     first, second = found["doubts"]
     assert first == {
         **{"sent_id": "<b>a", "word": 1, "form": "dogs", "line": 2},
         **{"column": "DEPREL", "given": "nsubjj", "suggested": "nsubj"},
         **{"given_probability": 0, "suggested_probability": 0.9, "also": first["also"]},
+        "needs": [],
     }
     assert [(cell["given"], cell["given_probability"]) for cell in first["also"]] == [("VERB", 0.2)]
     assert (second["word"], second["suggested"]) == (2, "VERB")
-    following = [(one["sent_id"], one["line"], one["confidence"]) for one in found["next"]]
-    assert following == [("2", 5, 0.57), ("4", 11, 0.76), ("3", 8, 0.57)]
 
 
 def test_a_rare_subtype_ranks_below_a_common_relation_that_is_less_unlikely():
@@ -103,10 +92,41 @@ def test_a_rare_subtype_ranks_below_a_common_relation_that_is_less_unlikely():
 
 
 def test_a_files_text_stays_text(review):
-    text, page = review_text(review, 2), review_page(review, 2, "<i>.conllu")
+    text, page = review_text(review, 2), review_page(review, 1, "<i>.conllu")
     assert "\x1b" not in text
-    assert "(2 of 3)" in text
+    assert "(2)" in text and "(1 of 2)" in page
     assert "to calibrate" in text
     assert "&lt;b&gt;a" in page
     assert "<b>a" not in page
     assert "<i>.conllu" not in page
+
+
+def review_of(given, suggested):
+    rows = (f"{n} w{n} _ X _ _ {head} dep _ Doubt=mine" for n, head in enumerate(given, 1))
+    ids, one = list(map(str, range(len(given) + 1))), choice(dep=1)
+    heads = (Choice(ids, np.eye(len(ids))[head] * n) for n, head in enumerate(suggested, 1))
+    choices = [WordChoices(head, one, one, one) for head in heads]
+    return rank([Judged(*sentences_of(conllu("\n".join(rows))), "s", choices)])
+
+
+def test_each_group_of_suggestions_leaves_a_tree_and_no_doubt_is_left_out():
+    trees = list(filter(is_tree, product(range(5), repeat=4)))
+    for given, suggested in product(trees[::5], trees):
+        review = review_of(given, suggested)
+        for group in review.groups(4):
+            heads = list(given)
+            for doubt in group:
+                assert doubt is group[0] or not is_tree(heads)
+                heads[int(doubt.word.id) - 1] = int(doubt.changes["head"])
+            assert is_tree(heads)
+        shown = {id(doubt) for group in review.groups(4) for doubt in group}
+        assert shown == set(map(id, review.doubts))
+
+
+def test_a_change_beyond_the_limit_stands_with_the_one_that_needs_it():
+    review = review_of((0, 1, 1), (2, 0, 1))
+    page = review_page(review, 1, "f")
+    assert page.count("<section") == 1 and page.count("<td><bdi>HEAD") == 2 and "✗" not in page
+    (sentence,) = with_doubts(review, 1, [review.doubts[0].judged.sentence])
+    marks = [word.misc.removeprefix("Doubt=mine") for word in sentence.words]
+    assert marks == [*(f"|ReviewDoubt=1,HEAD:{head},DEPREL:dep" for head in (2, 0)), ""]

@@ -55,6 +55,8 @@ def review_file(
 ) -> Review:
     read = read_training(file, encoding)
     sentences, answers = with_text(read), None
+    if not any(map(is_annotated, sentences)):
+        raise ElmolexError(f"{display_name(file)}: no word has a HEAD, DEPREL or UPOS to review")
     if model:
         pipeline = Pipeline(model, compute)
         _require_joint(pipeline.manifest.system, pipeline.manifest.is_joint)
@@ -88,18 +90,18 @@ def _unseen_by(pipeline: Pipeline, file: Path, sentences: list[Sentence]) -> lis
         files = pipeline.manifest.provenance.get("data_checksums", {})
         same = file.name in files or (file.is_file() and sha256(file) in files.values())
         seen = annotated if same else []
-        if annotated and not same:
+        if not same:
             cause = "if it trained on these sentences, it hides their errors: leave out --model"
             log.warning("%s is too old to record its training sentences; %s", model, cause)
     if not seen:
-        return sentences
+        return annotated
     known = f"{model} has trained on {len(seen):,} of the {len(annotated):,} annotated sentences"
     if len(seen) > MOST_SHARE_SEEN * len(annotated) and len(annotated) >= _FEWEST_TO_TRAIN_ON:
         log.warning("%s and would repeat their errors, so it is not used", known)
         return None
     log.warning("%s, which are not reviewed", known)
     left_out = set(map(id, seen))
-    return [sentence for sentence in sentences if id(sentence) not in left_out]
+    return [sentence for sentence in annotated if id(sentence) not in left_out]
 
 
 def _ask_model(pipeline: Pipeline, sentences: list[Sentence]) -> _Answers:
@@ -139,7 +141,8 @@ def _ask_folds(
     with made(plan, parsers, compute.threads or 1, verbose=False):
         blocks = assign_blocks(sentences, len(models))
         for fold, model in enumerate(models):
-            held_out = [one for one, at in zip(sentences, blocks, strict=True) if at == fold]
+            placed = zip(sentences, blocks, strict=True)
+            held_out = [one for one, at in placed if at == fold and is_annotated(one)]
             network, lexicon = _load(model, compute)
             answers = ask(network, lexicon, [sentence.words for sentence in held_out])
             yield from zip(held_out, answers, strict=True)

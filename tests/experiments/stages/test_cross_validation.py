@@ -122,13 +122,14 @@ def test_review_asks_a_model_only_about_what_it_has_not_trained_on(cli, finished
     found, lines = json.loads(result.stdout), path.read_text().split("\n")
     assert "1 of the 26 annotated sentences, which are not reviewed" in result.stderr
     assert {one["sent_id"] for one in found["doubts"]} == {one.comment("sent_id") for one in new}
-    assert [one["sent_id"] for one in found["next"]] == [own[12].comment("sent_id")]
     for doubt in found["doubts"]:
         cell = lines[doubt["line"] - 1].split("\t")[
             {"UPOS": 3, "HEAD": 6, "DEPREL": 7}[doubt["column"]]
         ]
         assert cell == doubt["given"] != doubt["suggested"]
-        assert doubt["given_probability"] <= doubt["suggested_probability"] <= 1
+        # A head is the best tree's.
+        least = 0 if doubt["column"] == "HEAD" else doubt["given_probability"]
+        assert least <= doubt["suggested_probability"] <= 1
 
 
 def test_review_trains_folds_in_place_of_a_model_that_knows_the_file(
@@ -144,5 +145,5 @@ def test_review_trains_folds_in_place_of_a_model_that_knows_the_file(
     result = cli("review", files[0], "--model", finished / "models/fast/xx_mine", "--json", *_TINY)
     found = json.loads(result.stdout)
     assert "so it is not used" in result.stderr
-    assert (len(parsers), len(found["next"])) == (2, 3)
+    assert len(parsers) == 2
     assert len({one["sent_id"] for one in found["doubts"]}) == 27
