@@ -1,21 +1,24 @@
-"""A score's learning curves, with whose data each is on and what chose the epoch that was kept."""
+"""A score's training curves, with whose data each is on and what chose the epoch that was kept."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from matplotlib.ticker import MaxNLocator
+
+from elmolex.evaluation.rounding import rounded
 from elmolex.evaluation.score_file import Curve, ScoreFile
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE, Route
 
 
 class Chart(NamedTuple):
-    """Its points run from 0 to 1."""
+    """Places on its axes run from 0 to 1."""
 
     title: str
-    epochs: int
-    kept: int
-    low: float
-    high: float
+    summary: str
+    kept: float
     points: list[tuple[float, float]]
+    x_ticks: list[tuple[str, float]]
+    y_ticks: list[tuple[str, float]]
 
 
 class Learning(NamedTuple):
@@ -96,12 +99,31 @@ def _charts(network: str, curve: Curve, place: str) -> Iterator[Chart]:
     if metric := next((name for name in ("LAS", "UPOS") if name in curve.dev), None):
         series[f"{metric} on {place}"] = curve.dev[metric]
     for name, values in series.items():
-        known = {epoch: value for epoch, value in enumerate(values) if value is not None}
-        if not known:
-            continue
-        low, high, steps = min(known.values()), max(known.values()), max(1, len(values) - 1)
-        points = [
-            (epoch / steps, (value - low) / (high - low) if high > low else 0.5)
-            for epoch, value in known.items()
-        ]
-        yield Chart(f"{network}: {name}", len(values), curve.best_epoch, low, high, points)
+        known = {epoch: value for epoch, value in enumerate(values, 1) if value is not None}
+        if known:
+            yield _chart(f"{network}: {name}", known, len(values), curve.best_epoch)
+
+
+def _chart(title: str, values: dict[int, float], epochs: int, kept: int) -> Chart:
+    low, high = min(values.values()), max(values.values())
+    levels = MaxNLocator(5, steps=(1, 2, 5, 10)).tick_values(low, high if high > low else low + 1)
+    marked = MaxNLocator(6, steps=(1, 2, 5, 10), integer=True).tick_values(0, epochs)
+
+    def x(epoch: float) -> float:
+        return (epoch - 1) / max(1, epochs - 1)
+
+    def y(value: float) -> float:
+        return float((value - levels[0]) / (levels[-1] - levels[0]))
+
+    return Chart(
+        title,
+        f"{kept} was kept" + (f", at {rounded(values[kept])}" if kept in values else ""),
+        x(kept),
+        [(x(epoch), y(value)) for epoch, value in values.items()],
+        [
+            (f"{epoch:g}", x(epoch))
+            for epoch in sorted({1, *map(int, marked)})
+            if 0 < epoch <= epochs
+        ],
+        [(f"{level:g}", y(level)) for level in levels],
+    )

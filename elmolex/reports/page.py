@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,28 +11,17 @@ from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import notes, origins, overlap_remark
 from elmolex.evaluation.results import Result
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import MAIN_METRICS, ScoreFile, read_score
-from elmolex.reports.comparisons import (
-    Marks,
-    gains_table,
-    mean_groups,
-    significance_legend,
-    untested,
-)
+from elmolex.evaluation.score_file import ScoreFile, read_score
+from elmolex.reports.comparisons import Marks, gains_table, significance_legend, untested
 from elmolex.reports.curves import learning
 from elmolex.reports.errors import NO_WORD, Analysis
 from elmolex.reports.gains import Gains, compared_metrics
-from elmolex.reports.table import Number, caption_of, number
+from elmolex.reports.leaderboard import leaderboards
+from elmolex.reports.table import Cell, Number, Table, caption_of, number
 
-_METRICS = ("Sentences", *MAIN_METRICS)
-
-
-class Mean(NamedTuple):
-    label: str
-    system: str
-    split: str
-    cells: dict[str, Number]
-    remark: str
+# A phone shows only the first few columns.
+_METRICS = ("LAS", "MLAS", "BLEX", "UAS", "UPOS", "Words", "Sentences")
+_FIRST_OF_GAINS = ("system", "treebank", "metric", "gain", "verdict")
 
 
 class Scores(NamedTuple):
@@ -41,7 +31,6 @@ class Scores(NamedTuple):
     metrics: list[str]
     rows: list[tuple[Result, list[Number | None], str]]
     """Each with its remark."""
-    means: list[Mean]
     clocks: list[bool]
     """Whether a speed includes start-up. Each kind has a column of its own."""
     legend: str
@@ -53,11 +42,9 @@ def render_page(
     found = [*map(read_score, scores), *failures]
     experiment = Experiment(name, found, [score.system for score in found])
     scored = [system for system in experiment.systems if experiment.of(system)]
+    gains = {system: Gains(experiment, system) for system in scored if experiment.systems[1:]}
     baseline = experiment.baseline or next(iter(scored), "")
-    has_rivals = baseline in experiment.systems and len(experiment.systems) > 1
-    gains = Gains(experiment, baseline) if has_rivals else None
-    main = [metric for metric in compared_metrics(experiment) if metric in ("LAS", "UPOS")]
-    table = gains_table(gains, main) if gains else None
+    against = {system: _gains(one) for system, one in gains.items() if one.rows}
     errors = [Analysis.model_validate_json(path.read_bytes()) for path in analyses]
     # All systems on a test set share one list.
     names = dict.fromkeys(tuple(one.examples.names) for one in errors)
@@ -65,15 +52,32 @@ def render_page(
     pages.globals |= {"rounded": rounded, "learning": learning, "shade": _shade, "NO_WORD": NO_WORD}
     return pages.get_template("page.html").render(
         experiment=experiment,
+        boards=leaderboards(experiment),
         origins=caption_of(origins(experiment)),
         anchors={
             (one.first.system, one.first.name): n for n, one in enumerate(experiment.results, 1)
         },
-        tables=[_scores(experiment, gains, gold_words) for gold_words in experiment.inputs],
-        gains=table.without_empty_columns() if table and table.rows else None,
+        tables=[_scores(experiment, gains.get(baseline), words) for words in experiment.inputs],
+        against=against,
+        baseline=baseline if baseline in against else next(iter(against), ""),
         analyses={(one.system, one.test_set): one for one in errors},
         sentence_names=list(map(list, names)),
     )
+
+
+def _gains(gains: Gains) -> Table:
+    """The table that this baseline would give, with the test sets of each mean named."""
+    table, every = gains_table(gains), gains.experiment.test_sets
+    header = list(dict.fromkeys([*_FIRST_OF_GAINS, *table.header]))
+    rows: list[list[Cell]] = []
+    for (_, comparison), row in zip(gains.rows, table.rows, strict=True):
+        cells, names = dict(zip(table.header, row, strict=True)), comparison.test_sets
+        if 1 < len(names) < len(every):
+            others = [name for name in every if name not in names]
+            which = min(f"of {', '.join(names)}", f"without {', '.join(others)}", key=len)
+            cells["note"] = "; ".join(str(part) for part in (which, cells["note"]) if part)
+        rows.append([cells[column] for column in header])
+    return replace(table, rows=rows, header=header).without_empty_columns()
 
 
 def _scores(experiment: Experiment, gains: Gains | None, gold_words: bool) -> Scores:
@@ -90,22 +94,11 @@ def _scores(experiment: Experiment, gains: Gains | None, gold_words: bool) -> Sc
                 for metric in metrics
             ]
             rows.append((one, cells, ", ".join(filter(None, (one.remark, overlap_remark([one]))))))
-    means: dict[tuple[object, ...], Mean] = {}
-    for metric in metrics:
-        for shared in (one for one in mean_groups(view, metric) if len(one.names) > 1):
-            scope, _, names = shared
-            for system, cell in marks[metric].means(shared).items():
-                remark = overlap_remark([view[system, name] for name in names])
-                row = Mean(f"mean of {len(names)}{scope.suffix}", system, scope.split, {}, remark)
-                means.setdefault((system, scope, *names), row).cells[metric] = cell
     timed = (one.first for one in view.everything if one.first.words_per_cpu_second)
     clocks = [] if gold_words else sorted({bool(score.timed) for score in timed}, reverse=True)
     given = [gain for one in marks.values() for gain in one.gains]
-    legend = caption_of(
-        significance_legend(gains, given) if gains else untested(experiment),
-        notes(view, view.means.values()),
-    )
-    return Scores(gold_words, metrics, rows, list(means.values()), clocks, legend)
+    legend = significance_legend(gains, given) if gains else untested(experiment)
+    return Scores(gold_words, metrics, rows, clocks, caption_of(legend, notes(view)))
 
 
 def _shade(count: int, total: int) -> int:

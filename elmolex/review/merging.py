@@ -102,7 +102,7 @@ class _Merge:
                     return place
                 raise sentence.error(
                     f"its text is nearly that of {_id(old)} at {old.source}, line {old.line}. "
-                    "If it corrects that sentence, add --edited-text; if not, give it another sent_id"
+                    "If it corrects that one, add --edited-text; if not, give it another sent_id"
                 )
         return None
 

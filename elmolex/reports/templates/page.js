@@ -66,6 +66,24 @@ function listErrors(button) {
   dialog.scrollTop = 0;
 }
 
+function showPair() {
+  const [system, baseline] = document.querySelectorAll(".pair select");
+  if (system.value === baseline.value) system.value = "";
+  for (const option of system.options) option.disabled = option.value === baseline.value;
+  for (const section of document.querySelectorAll("[data-baseline]")) {
+    section.hidden = section.dataset.baseline !== baseline.value;
+    if (section.hidden) continue;
+    for (const row of section.querySelector("tbody").rows) {
+      row.hidden = !["", row.cells[0].textContent].includes(system.value);
+    }
+  }
+}
+
+// A browser leaves a cell that is partly in view where it is, even under the pinned ones.
+document.addEventListener("focusin", ({ target }) => {
+  if (target.matches(".wide :focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
+
 // A closed result would be left off the paper.
 addEventListener("beforeprint", () => {
   const closed = [...document.querySelectorAll("details:not([open])")];
@@ -81,4 +99,6 @@ document.addEventListener("click", ({ target }) => {
   if (heading) sortBy(heading);
   if (link) openResult(link.hash);
 });
+document.addEventListener("change", showPair);
+if (document.querySelector(".pair")) showPair();
 openResult(location.hash);
