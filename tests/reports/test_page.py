@@ -98,11 +98,13 @@ def test_a_curve_says_whose_data_it_is_on(keys, expected):
     assert re.search(expected, found.explanation)
 
 
-def test_the_page_has_means_routes_the_best_and_significance(page):
-    rows = [" ".join(re.sub("</?b>", "*", row).split()) for row in page.split("<tr>")]
-    base, ours = (re.sub("<.*?>", " ", row) for row in rows if row.startswith("<td>mean of 2"))
-    assert "*" not in base and "↑" not in base and len(re.findall(r"\*[\d.]+\* +↑", ours)) == 4
-    assert "<td>dev</td>" in page and "<td><bdi>gain</bdi></td>" in page
+def test_the_leaderboard_is_first_and_no_other_mean_has_a_winner(page):
+    first, *_ = (
+        re.sub("<.*?>", " ", row).split() for row in page.split("<tbody>")[1].split("<tr>")[1:]
+    )
+    assert page.index("<h2>Leaderboard") == page.index("<h2>") and first[:2] == ["1", "paper"]
+    assert not re.search("mean of(?:(?!</tr>).)*<b>", page, re.DOTALL)
+    assert "<td>dev</td>" in page and '"mark">↑' in page
 
 
 def test_a_runs_errors_add_up_to_its_scores(run):
@@ -120,7 +122,7 @@ def test_a_runs_errors_add_up_to_its_scores(run):
         stored = score["errors"]["test"]["sentence length"]
         assert [int(one.split()[2]) for one in stored.values()] == [one.right for one in rows]
         assert len(found.drawings) == 3
-    assert (run / "report.html").read_text().count("<details") == 12
+    assert (run / "report.html").read_text().count("<details id") == 12
 
 
 def test_the_page_needs_no_other_file_and_keeps_text_as_text(page):
@@ -146,9 +148,18 @@ const listed = selector => {
 };
 const strip = scores.parentElement;
 strip.scrollLeft = 1000;
+const button = scores.tHead.rows[0].cells[2].firstChild;
+const scrolled = strip.scrollLeft;
+button.focus();
+[system.value, baseline.value] = ["base", "paper"];
+baseline.dispatchEvent(new Event("change", { bubbles: true }));
 document.title = JSON.stringify({
   listed: [listed("[data-gold=nsubj]"), listed("[data-gold=obl][data-predicted]")],
-  scrolled: strip.scrollLeft,
+  scrolled,
+  focusIsClear: button.getBoundingClientRect().left
+    >= scores.tHead.rows[0].cells[1].getBoundingClientRect().right,
+  pair: [...document.querySelectorAll(".gains tbody tr")].filter(row => row.offsetParent)
+    .map(row => [...row.cells].slice(0, 7).map(cell => cell.textContent)),
   names: [...scores.tBodies[0].rows[0].cells].slice(0, 2).map(middle),
   orders: [click(), click()],
   words: [...document.querySelectorAll(".word.gold")].map(middle),
@@ -172,6 +183,10 @@ def test_in_a_narrow_browser_scores_sort_errors_list_and_arcs_meet_their_words(p
     falling, rising = found["orders"]
     assert rising == sorted(rising) == falling[::-1] and len(set(rising)) > 1
     assert found["scrolled"] > 100 and 0 < found["names"][0] < found["names"][1] < 250
+    assert {(row[0], row[2], row[4]) for row in found["pair"]} == {
+        ("base", metric, "loss") for metric in ("LAS", "MLAS", "BLEX", "UPOS")
+    }
+    assert all(row[5] and row[6] for row in found["pair"]) and found["focusIsClear"]
     by_relation, by_cell = found["listed"]
     assert "Gold nsubj, predicted obj: 1" in by_relation and "<mark>הכלב</mark>" in by_relation
     assert "<script>alert(1)</script>, word 1: gold head רואה, as predicted" in by_relation

@@ -164,9 +164,10 @@ def test_out_of_domain_test_sets_have_a_mean_of_their_own(tmp_path):
     assert (found["mean of 2"], found["mean of 2, out of domain"]) == ("70.00", "20.00")
     assert list(found) == [*sorted(column(tmp_path, "gain", "x/gains"))]
     assert {row["LAS"] for row in rows_of(tmp_path, "x/systems")} == {"70.00", "20.00"}
-    for text in elsewhere(tmp_path, {"fast": 2}):
-        assert "mean of 2 fast test 70.00" in text and "mean of 4" not in text
-        assert "mean of 2, out of domain fast test 20.00" in text
+    text, page = elsewhere(tmp_path, {"fast": 2})
+    assert "mean of 2 fast test 70.00" in text and "mean of 4" not in text + page
+    assert "mean of 2, out of domain fast test 20.00" in text
+    assert "fast 70.00" in page and "out of domain 2 LAS 1? fast 20.00" in page
 
 
 def test_what_was_trained_on_stands_beside_the_score(tmp_path):
