@@ -21,7 +21,7 @@ _MEANINGS = {
     ARC_LENGTH: "The length is the distance in words to the head.",
     SENTENCE_LENGTH: "The length is the gold sentence's, in words.",
 }
-_LABELS_DRAWN = 18
+_LABELS_DRAWN, _BLOCKS_DRAWN = 18, 6
 
 
 class _Block(NamedTuple):
@@ -67,7 +67,7 @@ def _breakdowns(experiment: Experiment) -> Iterator[_Breakdown]:
             if blocks := list(_blocks(view, by, noted)):
                 name = f"errors-by-{by.replace(' ', '-')}" + "-gold-words" * gold_words
                 title = f"{experiment.name}: {_metric(by)} by {by}, from {start}"
-                method = f"Each is an F1 over all seeds. {meaning}".strip()
+                method = f"Each is the F1 of those words, over all seeds. {meaning}".strip()
                 yield _Breakdown(name, by, view, blocks, title, [method, *noted, *notes(view)])
 
 
@@ -128,7 +128,7 @@ def _counts(results: Sequence[Result], by: str) -> pd.DataFrame:
 
 def _figure(breakdown: _Breakdown) -> Figure:
     _, by, view, blocks, title, noted = breakdown
-    shown, looks = blocks[: plotting.MOST_PANELS], plotting.looks(view.systems)
+    shown, looks = blocks[:_BLOCKS_DRAWN], plotting.looks(view.systems)
     is_length, most = by in LENGTHS, max(len(block.words) for block in shown)
     if len(shown) < len(blocks) or most > _LABELS_DRAWN:
         noted = ["The table has more rows.", *noted]

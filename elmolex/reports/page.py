@@ -22,6 +22,7 @@ from elmolex.reports.table import Cell, Number, Table, caption_of, number
 # A phone shows only the first few columns.
 _METRICS = ("LAS", "MLAS", "BLEX", "UAS", "UPOS", "Words", "Sentences")
 _FIRST_OF_GAINS = ("system", "treebank", "metric", "gain", "verdict")
+_FIRST_OF_RANKINGS = ("group", "system", "metric", "F1", "rank", "from", "to")
 
 
 class Scores(NamedTuple):
@@ -52,7 +53,10 @@ def render_page(
     pages.globals |= {"rounded": rounded, "learning": learning, "shade": _shade, "NO_WORD": NO_WORD}
     return pages.get_template("page.html").render(
         experiment=experiment,
-        boards=leaderboards(experiment),
+        boards=[
+            (board, _led_by(board.rankings_table(), _FIRST_OF_RANKINGS))
+            for board in leaderboards(experiment)
+        ],
         origins=caption_of(origins(experiment)),
         anchors={
             (one.first.system, one.first.name): n for n, one in enumerate(experiment.results, 1)
@@ -65,19 +69,28 @@ def render_page(
     )
 
 
+def _led_by(table: Table, first: Sequence[str]) -> Table:
+    order = list(map(table.header.index, dict.fromkeys([*first, *table.header])))
+    header, *rows = ([row[place] for place in order] for row in (table.header, *table.rows))
+    return replace(table, rows=rows, header=list(map(str, header))).without_empty_columns()
+
+
 def _gains(gains: Gains) -> Table:
-    """The table that this baseline would give, with the test sets of each mean named."""
+    """The table that this baseline would give, with only a pair's widest means, which are named."""
     table, every = gains_table(gains), gains.experiment.test_sets
-    header = list(dict.fromkeys([*_FIRST_OF_GAINS, *table.header]))
+    means = [one for _, one in gains.rows if one.test_sets[1:]]
     rows: list[list[Cell]] = []
-    for (_, comparison), row in zip(gains.rows, table.rows, strict=True):
-        cells, names = dict(zip(table.header, row, strict=True)), comparison.test_sets
-        if 1 < len(names) < len(every):
+    for (_, one), (*cells, note) in zip(gains.rows, table.rows, strict=True):
+        if 1 < len(names := one.test_sets) < len(every):
+            alike = (m for m in means if (m.system, m.gold_words) == (one.system, one.gold_words))
+            if any(set(names) < set(mean.test_sets) for mean in alike):
+                continue
             others = [name for name in every if name not in names]
             which = min(f"of {', '.join(names)}", f"without {', '.join(others)}", key=len)
-            cells["note"] = "; ".join(str(part) for part in (which, cells["note"]) if part)
-        rows.append([cells[column] for column in header])
-    return replace(table, rows=rows, header=header).without_empty_columns()
+            note = f"{which}; {note}" if note else which
+        rows.append([*cells, note])
+    rest = (name for name in table.header if name not in ("split", "input"))
+    return _led_by(replace(table, rows=rows), [*_FIRST_OF_GAINS, *rest])
 
 
 def _scores(experiment: Experiment, gains: Gains | None, gold_words: bool) -> Scores:

@@ -102,7 +102,7 @@ def test_the_leaderboard_is_first_and_no_other_mean_has_a_winner(page):
     first, *_ = (
         re.sub("<.*?>", " ", row).split() for row in page.split("<tbody>")[1].split("<tr>")[1:]
     )
-    assert page.index("<h2>Leaderboard") == page.index("<h2>") and first[:2] == ["1", "paper"]
+    assert page.index("<h2>Leaderboard") == page.index("<h2>") and first[1] == "paper"
     assert not re.search("mean of(?:(?!</tr>).)*<b>", page, re.DOTALL)
     assert "<td>dev</td>" in page and '"mark">↑' in page
 

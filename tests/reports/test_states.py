@@ -167,7 +167,7 @@ def test_out_of_domain_test_sets_have_a_mean_of_their_own(tmp_path):
     text, page = elsewhere(tmp_path, {"fast": 2})
     assert "mean of 2 fast test 70.00" in text and "mean of 4" not in text + page
     assert "mean of 2, out of domain fast test 20.00" in text
-    assert "fast 70.00" in page and "out of domain 2 LAS 1? fast 20.00" in page
+    assert "fast 70.00" in page and "out of domain fast LAS 20.00" in page
 
 
 def test_what_was_trained_on_stands_beside_the_score(tmp_path):
