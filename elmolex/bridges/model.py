@@ -70,6 +70,7 @@ class Model:
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,
         style: str | None = None,
+        enhanced: bool = True,
     ) -> Document:
         """Parse one document. The options are those of `elmolex parse`."""
         (document,) = self._parse([_Text(text, "text")], input, Options.among(locals()))
@@ -93,6 +94,7 @@ class Model:
         token_separator: TokenSeparator = "whitespace",
         expand_tokens: bool = False,
         style: str | None = None,
+        enhanced: bool = True,
         skip_unreadable: bool = False,
     ) -> Iterator[Document]:
         """Yield a document for each text or `(text, id)` pair, in order, reading them as needed."""

@@ -96,6 +96,9 @@ def parse(
         str | None,
         Option(help="For a model of several treebanks: whose conventions.  [default: the first's]"),
     ] = None,
+    enhanced: Annotated[
+        bool, Option(help="Fill DEPS, if the model has learnt enhanced dependencies.")
+    ] = True,
     offsets: Annotated[bool, Option("--offsets", help="Add TokenRange to MISC.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add ArcConfidence to MISC.")] = False,
     encoding: Encoding = "utf-8",

@@ -27,6 +27,8 @@ def evaluate(
     with reported():
         evaluation = Evaluation(gold, system, (encoding, system_encoding or encoding))
         print(json.dumps(evaluation.f1()) if as_json else evaluation.table(), flush=True)
+        for fault in evaluation.faults_in_deps[:1]:
+            log.warning("%s; so there is no ELAS", fault)
         for caveat in caveats(evaluation.alignment()):
             log.info("note: %s", caveat)
 

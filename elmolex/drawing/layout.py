@@ -48,6 +48,8 @@ class Drawing(BaseModel):
     gold: list[Node]
     """The first tree, or the only one."""
     predicted: list[Node] = []
+    further: list[Node] = []
+    """Beside a lone tree, a word once more for each enhanced arc that the tree lacks."""
 
     @property
     def differs(self) -> bool:
@@ -89,7 +91,7 @@ def shared_columns(
 def stacked(nodes: list[Node]) -> list[Node]:
     """Each arc lies above the shorter ones that it overlaps, and one with no head above all."""
     spans = [(n, sorted((n.column, n.head_column))) for n in nodes if n.head_column is not None]
-    heights = [0] * (2 + max((node.column for node in nodes), default=0))
+    heights = [0] * (2 + max((max(n.column, n.head_column or 0) for n in nodes), default=0))
     for node, (start, end) in sorted(spans, key=lambda one: one[1][1] - one[1][0]):
         node.level = 1 + max(heights[start:end])
         heights[start:end] = [node.level] * (end - start)

@@ -11,10 +11,12 @@ from typing import NamedTuple
 from elmolex.drawing.layout import Drawing, Node, is_right_to_left, shared_columns, stacked
 from elmolex.errors import ElmolexError
 from elmolex.formats.cells import annotated
+from elmolex.formats.enhanced import arcs_of
 from elmolex.formats.sentence import Row, Sentence, split_items
 
 _ROOT, _ELSEWHERE = -1, -2
-_TAGS = ("upos", "lemma", "xpos", "feats")
+_TAGS = ("upos", "lemma", "xpos", "feats", "deps")
+_LISTS = ("feats", "deps")
 
 
 class _Word(NamedTuple):
@@ -31,7 +33,19 @@ def drawings_of(sentences: Iterable[Sentence]) -> Iterator[Drawing]:
     for number, sentence in enumerate(sentences, 1):
         words = _words([sentence])
         nodes = _nodes(words, {place: place for place in range(len(words))})
-        yield _drawing(sentence, number, len(words), nodes, [])
+        drawing = _drawing(sentence, number, len(words), nodes, [])
+        drawing.further = stacked(list(_further(words, nodes)))
+        yield drawing
+
+
+def _further(words: Sequence[_Word], nodes: Sequence[Node]) -> Iterator[Node]:
+    """The enhanced arcs between words that the tree does not join."""
+    columns = {"0": None} | {node.id: node.column for node in nodes}
+    for word, node in zip(words, nodes, strict=True):
+        for head, label in arcs_of(word.row.deps):
+            if head in columns and head not in (word.row.head, node.id):
+                arc = {"relation": label, "head_column": columns[head], "head_is_unknown": False}
+                yield node.model_copy(update=arc)
 
 
 def drawings_of_both(first: Sequence[Sentence], second: Sequence[Sentence]) -> Iterator[Drawing]:
@@ -131,6 +145,7 @@ def _compared(first: Sentence, second: list[_Word], same_text: bool, number: int
     for node in (*upper, *lower):
         node.unmatched = True
     same_place = {_ROOT: _ROOT, **dict(partners)}
+    same_ids = keys[0] == keys[1] and second[-1].row.id == sides[0][-1].row.id
     for a, b in partners:
         one, other = sides[0][a], sides[1][b]
         moved = one.head is not None and other.head not in (None, same_place.get(one.head))
@@ -138,6 +153,8 @@ def _compared(first: Sentence, second: list[_Word], same_text: bool, number: int
         for node, own, theirs in ((upper[a], one, other), (lower[b], other, one)):
             node.unmatched, node.wrong = False, wrong
             node.differences = _differences(own, theirs)
+            if wrong or not same_ids:
+                node.differences.pop("DEPS", None)
     return _drawing(first, number, count, upper, lower)
 
 
@@ -151,7 +168,7 @@ def _differences(own: _Word, other: _Word) -> dict[str, str]:
     found = {}
     for column in filter(other.tags.__contains__, own.tags):
         cells = getattr(own.row, column), getattr(other.row, column)
-        mine, theirs = (split_items(cell) if column == "feats" else [cell] for cell in cells)
+        mine, theirs = (split_items(cell) if column in _LISTS else [cell] for cell in cells)
         if set(mine) != set(theirs):
             found[column.upper()] = "|".join(item for item in mine if item not in theirs) or "_"
     return found

@@ -19,10 +19,14 @@ def tree_text(drawing: Drawing) -> str:
     by_column = [{node.column: node for node in nodes} for nodes in sides]
     is_pair = bool(drawing.predicted) or drawing.differs
     lines = [f"# {drawing.name}: {drawing.text}"]
+    further: dict[int, list[str]] = defaultdict(list)
+    for arc in drawing.further:
+        head = "0" if arc.head_column is None else drawing.gold[arc.head_column].id
+        further[arc.column].append(f"[+ {head}:{arc.relation}]")
     for column, cells in enumerate(zip(*trees, strict=True)):
         nodes = [side.get(column) for side in by_column]
         word = _both_words(*nodes) if is_pair else _word(nodes[0])
-        lines.append("  ".join([*cells, word]))
+        lines.append("  ".join([*cells, word, *further[column]]))
     return printable("\n".join(lines)) + "\n"
 
 

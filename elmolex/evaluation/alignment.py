@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from elmolex.formats.sentence import Row, Sentence
 
 RANKED_METRICS = ("LAS", "MLAS", "BLEX")
+ENHANCED_METRICS = ("ELAS", "EULAS")
+"""Only where both files have enhanced dependencies."""
 
 
 @dataclass(frozen=True, slots=True)

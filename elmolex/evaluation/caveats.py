@@ -5,11 +5,22 @@ from collections.abc import Iterator
 from elmolex.evaluation.alignment import Alignment
 from elmolex.evaluation.rounding import rounded
 from elmolex.formats.cells import predicted_columns
+from elmolex.formats.enhanced import arcs_of
 
 
 def caveats(alignment: Alignment) -> Iterator[str]:
     yield from _subtypes(alignment)
     yield from _blank_columns(alignment)
+    yield from _enhanced(alignment)
+
+
+def _enhanced(alignment: Alignment) -> Iterator[str]:
+    cells = [word.row.deps for word in alignment.gold]
+    if any(word.row.deps != "_" for word in alignment.system) and set(cells) != {"_"}:
+        if gaps := cells.count("_"):
+            yield f"{gaps:,} of {len(cells):,} gold words lack DEPS, and count as errors in ELAS"
+        if hidden := sum("." in head for cell in cells for head, _ in arcs_of(cell)):
+            yield f"ELAS leaves out empty nodes, and the {hidden:,} gold arcs from them to words"
 
 
 def _subtypes(alignment: Alignment) -> Iterator[str]:

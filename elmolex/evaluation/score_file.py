@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from elmolex.errors import ElmolexError
 from elmolex.evaluation import stored_settings
+from elmolex.evaluation.alignment import ENHANCED_METRICS
 from elmolex.evaluation.breakdown import StoredErrors
 from elmolex.evaluation.counts import SentenceCounts, f1
 from elmolex.evaluation.negation import Negation
@@ -31,7 +32,7 @@ METRIC_KEYS = {
     "dev-gold-segmentation": "dev_gold_segmentation_metrics",
 }
 """Each kind of prediction, with the key of its scores."""
-MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX")
+MAIN_METRICS = ("Words", "UPOS", "UAS", "LAS", "MLAS", "BLEX", *ENHANCED_METRICS)
 NETWORK_RULES = {"tagger", "parser", "transfer_parser", "student_parser"}
 Metrics = dict[str, float]
 Difference = Literal["settings", "data", "code"]

@@ -6,6 +6,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ from udtools import udeval
 from udtools.validator import Validator
 
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.alignment import Alignment, Word
+from elmolex.evaluation.alignment import ENHANCED_METRICS, Alignment, Word
 from elmolex.formats.checks import read_gold, read_trees
 from elmolex.formats.conllu import read_conllu
+from elmolex.formats.enhanced import deps_faults, has_graph
 from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
 
 METRICS = (
@@ -38,9 +40,13 @@ class Evaluation:
         self._metrics = [metric for metric in METRICS if trees or metric not in _TREE_METRICS]
         read = read_trees if trees else _read_with_flat_trees
         files = [read_gold(gold, encodings[0]), read(system, encodings[1])]
+        self.faults_in_deps = [fault for one in chain(*files) for fault in deps_faults(one)]
+        self._enhanced = all(any(map(has_graph, file)) for file in files) and trees
+        self._enhanced &= not self.faults_in_deps
+        self._metrics += ENHANCED_METRICS * self._enhanced
         # The scorer recurses once for each level of a tree.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_SENTENCE_WORDS))
-        loaded = [_load(sentences) for sentences in files]
+        loaded = [_load(sentences, self._enhanced) for sentences in files]
         texts = ["".join(one.characters) for one in loaded]
         if texts[0] != texts[1]:
             at = len(os.path.commonprefix(texts))
@@ -58,7 +64,9 @@ class Evaluation:
         return {metric: round(100 * self._scores[metric].f1, 2) for metric in self._metrics}
 
     def table(self) -> str:
-        return str(udeval.build_evaluation_table(self._scores, verbose=True))
+        return str(
+            udeval.build_evaluation_table(self._scores, verbose=True, enhanced=self._enhanced)
+        )
 
     def alignment(self) -> Alignment:
         """The scorer keeps its alignment to itself, but compares the XPOS of each aligned pair."""
@@ -115,9 +123,9 @@ def _read_with_flat_trees(path: Path, encoding: str) -> list[Sentence]:
     return sentences
 
 
-def _load(sentences: Sequence[Sentence]) -> Any:
-    """Hand the scorer a clean copy, without the enhanced graph, which no 2018 metric reads."""
-    for sentence in sentences:
+def _load(sentences: Sequence[Sentence], enhanced: bool) -> Any:
+    """Hand the scorer a clean copy. DEPS that are not scored cannot make it fail."""
+    for sentence in () if enhanced else sentences:
         for row in sentence.rows:
             row.deps = "_"
     text = "".join(sentence.to_conllu() for sentence in sentences)

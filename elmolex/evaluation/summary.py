@@ -6,6 +6,7 @@ from statistics import fmean
 
 from tabulate import tabulate
 
+from elmolex.evaluation.alignment import ENHANCED_METRICS
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import SEEN, UNCHECKED, notes, share_text
 from elmolex.evaluation.results import FAILED, Result, Scope, Spread, seen_share, unchecked_models
@@ -121,7 +122,8 @@ def _fold_rows(found: CrossValidation) -> Iterator[list[str]]:
 
 
 def _figures(runs: Sequence[Mapping[str, float]]) -> list[str]:
-    return [str(Spread(tuple(r[m] for r in runs))) if m in runs[0] else "" for m in MAIN_METRICS]
+    shared = set(MAIN_METRICS).intersection(*runs)
+    return [str(Spread(tuple(r[m] for r in runs))) if m in shared else "" for m in MAIN_METRICS]
 
 
 def _overlap(results: Sequence[Result]) -> list[str]:
@@ -136,9 +138,12 @@ def _average(results: Sequence[Result], metric: str, count: int) -> str:
 
 
 def _tabulated(labels: Sequence[str], rows: Sequence[Sequence[str]], last: Sequence[str]) -> str:
-    """The `last` columns, after the metrics, are shown only where they hold something."""
+    """ELAS, EULAS and the `last` columns are shown only where they hold something."""
     header = [*labels, *MAIN_METRICS, *last]
-    kept = [i for i, name in enumerate(header) if name not in last or any(row[i] for row in rows)]
+    optional = {*ENHANCED_METRICS, *last}
+    kept = [
+        i for i, name in enumerate(header) if name not in optional or any(row[i] for row in rows)
+    ]
     return tabulate(
         [[row[i] for i in kept] for row in rows],
         [header[i] for i in kept],

@@ -8,6 +8,8 @@ PREDICTED = "Predicted"
 """The key in MISC that lists the cells which a model filled."""
 ARC_CONFIDENCE = "ArcConfidence"
 TAGS, ARC = ("lemma", "upos", "xpos", "feats"), ("head", "deprel")
+DEPS = ("deps",)
+_COLUMNS = TAGS + ARC + DEPS
 MAY_BE_EMPTY = ("xpos", "feats")
 
 
@@ -42,12 +44,12 @@ def predicted_columns(word: Row) -> list[str]:
         return []
     items = (item.partition("=") for item in split_items(word.misc))
     named = {name for key, _, value in items if key == PREDICTED for name in value.split(",")}
-    return [column for column in TAGS + ARC if column.upper() in named]
+    return [column for column in _COLUMNS if column.upper() in named]
 
 
 def mark_predicted(words: Sequence[Row], given: Sequence[Row], kept: Iterable[str]) -> None:
     """`given` are the words as they were read. A cell that an earlier parse marked stays marked."""
-    filled = {column: annotated(words, column) for column in TAGS + ARC}
+    filled = {column: annotated(words, column) for column in _COLUMNS}
     own = {column: annotated(given, column) for column in kept}
     for place, word in enumerate(words):
         earlier = predicted_columns(word)
@@ -61,7 +63,7 @@ def mark_predicted(words: Sequence[Row], given: Sequence[Row], kept: Iterable[st
             word.set_misc(PREDICTED, ",".join(columns))
 
 
-def blank_predicted(sentences: Iterable[Sentence], columns: Sequence[str] = TAGS + ARC) -> int:
+def blank_predicted(sentences: Iterable[Sentence], columns: Sequence[str] = _COLUMNS) -> int:
     """Empty the cells that are marked as predicted, and count them. The marks stay."""
     count = 0
     for word in (word for sentence in sentences for word in sentence.words):

@@ -10,6 +10,7 @@ from pathlib import Path
 from elmolex.errors import ElmolexError
 from elmolex.formats.cells import MAY_BE_EMPTY, annotated, predicted_columns
 from elmolex.formats.checks import head_faults, read_checked, warn_of_repeated_ids
+from elmolex.formats.enhanced import deps_faults
 from elmolex.formats.folds import split_fold
 from elmolex.formats.schemes import adopt_scheme
 from elmolex.formats.sentence import Sentence
@@ -23,6 +24,7 @@ def read_training(path: Path, encoding: str) -> list[Sentence]:
     """Also logs how many words lack what."""
     sentences = read_checked(path, encoding, lambda read: [head_faults, *adopt_scheme(read)])
     warn_of_repeated_ids(sentences)
+    _blank_faulty_graphs(sentences)
     words = [word for sentence in sentences for word in sentence.words]
     # Either half of the root's arc implies the other.
     root = next((word.deprel for word in words if is_root(word.deprel)), "root")
@@ -36,6 +38,14 @@ def read_training(path: Path, encoding: str) -> list[Sentence]:
         trees = f"{len(complete_in(sentences, 'head')):,} of {len(sentences):,} trees are whole"
         log.info("%s: of %s words, %s; %s", path, f"{len(words):,}", ", ".join(counts), trees)
     return sentences
+
+
+def _blank_faulty_graphs(sentences: Sequence[Sentence]) -> None:
+    faulty = [(one, fault) for one in sentences if (fault := next(deps_faults(one), None))]
+    if faulty:
+        log.warning("%s; the DEPS of %d sentence(s) are not learnt", faulty[0][1], len(faulty))
+    for row in (row for sentence, _ in faulty for row in sentence.rows):
+        row.deps = "_"
 
 
 def read_dev(path: Path, encoding: str) -> list[Sentence]:

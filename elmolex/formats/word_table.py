@@ -12,7 +12,7 @@ from elmolex.formats.sentence import Sentence
 Cell = str | int | None
 WORD_COLUMNS = (
     "document", "sentence", "sent_id", "id", "form", "lemma", "upos", "xpos", "feats",
-    "head", "deprel", "start", "end", "misc",
+    "head", "deprel", "start", "end", "misc", "deps",
 )  # fmt: skip
 # A lone sign, and a number with one, are not run.
 _FORMULA = re.compile(r"[=\t\r]|[-+@](?!([0-9]+([.,][0-9]+)*)?\Z)")
@@ -34,7 +34,7 @@ def word_rows(sentence: Sentence, extra_columns: Sequence[str]) -> Iterator[list
                 _value(word.deprel),
                 start,
                 end,
-                *map(_value, (word.misc, *sentence.extra_cells(word, extra_columns))),
+                *map(_value, (word.misc, word.deps, *sentence.extra_cells(word, extra_columns))),
             ]
 
 

@@ -10,7 +10,7 @@ from elmolex.network.encoder import Encoder, shared_dropout
 
 # Importing these registers them.
 from elmolex.network.features import characters, embeddings, lexicon, transformer  # noqa: F401
-from elmolex.network.heads import next_word, segments, tags, tree  # noqa: F401
+from elmolex.network.heads import enhanced, next_word, segments, tags, tree  # noqa: F401
 from elmolex.network.modules import (
     FeatureModule,
     HeadModule,

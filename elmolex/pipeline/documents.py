@@ -1,9 +1,13 @@
 """The path of a parse: sources are read into batches, which are segmented and then annotated."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
+from elmolex.formats.cells import ARC, DEPS, TAGS, mark_predicted
+from elmolex.formats.enhanced import complete_graph, has_graph
 from elmolex.formats.sentence import Sentence
 from elmolex.formats.sources import Source
 from elmolex.pipeline.identifiers import Identifier
@@ -15,6 +19,7 @@ from elmolex.segmentation.passages import Passage, segmented
 from elmolex.store.folder import PARSER
 
 _CHARACTERS_AT_ONCE, _PER_WORD = 100_000, 5
+_MOST_WAITING = 3000
 
 
 @dataclass
@@ -45,8 +50,25 @@ def annotate_documents(
         (list(_sentences(batch, identify, options.offsets)), has_more)
         for batch, has_more in _batches(sources, read, most)
     )
-    yield from annotate_batches(pipeline, batches, options, workers)
+    annotated = annotate_batches(pipeline, batches, options, workers)
+    yield from _completed(annotated, options.mark_predicted) if options.keep_heads else annotated
     read.report()
+
+
+def _completed(annotated: Iterable[Sentence | None], marked: bool) -> Iterator[Sentence | None]:
+    """UD wants a whole enhanced graph in every sentence or in none, so the first is waited for."""
+    waiting: deque[Sentence | None] = deque()
+    has_graphs = False
+    for last in annotated:
+        waiting.append(last)
+        has_graphs = has_graphs or bool(last and has_graph(last))
+        while len(waiting) > (_MOST_WAITING if last and not has_graphs else 0):
+            if (sentence := waiting.popleft()) and has_graphs:
+                given = list(map(copy, sentence.words))
+                complete_graph(sentence)
+                if marked:
+                    mark_predicted(sentence.words, given, TAGS + ARC + DEPS)
+            yield sentence
 
 
 def _batches(

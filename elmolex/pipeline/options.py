@@ -39,6 +39,7 @@ class Options:
     token_separator: TokenSeparator = "whitespace"
     expand_tokens: bool = False
     style: str | None = None
+    enhanced: bool = True
 
     def __post_init__(self) -> None:
         check_choice("token_separator", self.token_separator, TokenSeparator)

@@ -9,7 +9,7 @@ from typing import Self, TypeVar, cast
 
 from elmolex.choices import StopAfter
 from elmolex.errors import ElmolexError
-from elmolex.formats.cells import ARC, TAGS, copy_annotated, mark_predicted
+from elmolex.formats.cells import ARC, DEPS, TAGS, copy_annotated, mark_predicted
 from elmolex.formats.sentence import Row
 from elmolex.formats.styles import OWN_STYLE
 from elmolex.lexicon.lexicon import Lexicon
@@ -97,7 +97,7 @@ class Pipeline:
                 restore_tags()
         self._blank_unpromised(word_lists, style)
         restore_tags()
-        kept = TAGS * options.keep_tags + ARC * (options.keep_heads or options.stops_early)
+        kept = TAGS * options.keep_tags + (ARC + DEPS) * (options.keep_heads or options.stops_early)
         for original, words in given:
             # A network that tags makes a tree on the way.
             for word, before in zip(words, original, strict=True) if options.stops_early else ():
@@ -109,7 +109,7 @@ class Pipeline:
         """A tagger passes on no tree as its own, and no model writes another treebank's XPOS."""
         if self.manifest.tags_only:
             for word in (word for words in word_lists for word in words):
-                word.head = word.deprel = "_"
+                word.head = word.deprel = word.deps = "_"
         if self.manifest.xpos_tags is not None and style == OWN_STYLE:
             allowed = set(self.manifest.xpos_tags)
             for word in (w for words in word_lists for w in words if w.xpos not in allowed):

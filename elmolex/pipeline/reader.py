@@ -8,7 +8,7 @@ from functools import partial
 
 from elmolex.choices import InputKind
 from elmolex.errors import ElmolexError
-from elmolex.formats.cells import ARC, ARC_CONFIDENCE, TAGS, blank_predicted
+from elmolex.formats.cells import ARC, ARC_CONFIDENCE, DEPS, TAGS, blank_predicted
 from elmolex.formats.checks import with_sound_arcs
 from elmolex.formats.sentence import MAX_SENTENCE_WORDS, Sentence
 from elmolex.formats.sniffing import LOSS, LOST_CHARACTER, watched
@@ -89,7 +89,7 @@ class Reader:
     def _read_conllu(self, source: Source) -> Iterator[Sentence]:
         """A cell that is marked as predicted is no annotation, and is predicted again."""
         for sentence in source.read_conllu():
-            if kept := TAGS * self._options.keep_tags + ARC * self._options.keep_heads:
+            if kept := TAGS * self._options.keep_tags + (ARC + DEPS) * self._options.keep_heads:
                 blank_predicted([sentence], kept)
             yield with_sound_arcs(sentence) if self._options.keep_heads else sentence
 

@@ -136,7 +136,8 @@ class Parser(Step):
     def annotate(self, work: Work) -> None:
         examples = [Example(words, self.lexicon, style=work.style) for words in work.word_lists]
         keep = Keep(work.options.keep_tags, work.options.keep_heads)
-        self.network.annotate(examples, work.options.confidence, keep)
+        enhanced = work.options.enhanced and not work.options.stops_early
+        self.network.annotate(examples, work.options.confidence, keep, enhanced)
 
 
 class Lookup(Step):

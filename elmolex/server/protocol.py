@@ -15,7 +15,11 @@ from elmolex.pipeline.options import Options
 from elmolex.server import udpipe_formats
 from elmolex.store.folder import Manifest
 
-STEPS = {"tokenizer": ("normalized_spaces", "presegmented", "ranges"), "tagger": (), "parser": ()}
+STEPS = {
+    "tokenizer": ("normalized_spaces", "presegmented", "ranges"),
+    "tagger": (),
+    "parser": ("basic",),
+}
 """Each with its options, like the formats."""
 _INPUTS = {"conllu": ("v2",), "horizontal": (), "vertical": ()}
 _OUTPUTS = {
@@ -94,7 +98,8 @@ def _annotate(
         read = partial(udpipe_formats.read, input)
     last: StopAfter = "parse" if "parser" in steps else "tag" if "tagger" in steps else "tokenize"
     keep_tags = "parser" in steps and "tagger" not in steps
-    options = Options(stop_after=last, keep_tags=keep_tags, offsets="ranges" in tokenizer)
+    offsets, enhanced = "ranges" in tokenizer, "basic" not in steps.get("parser", ())
+    options = Options(stop_after=last, keep_tags=keep_tags, offsets=offsets, enhanced=enhanced)
     sentences = parse_in_turn(model, data, kind, options, read)
     if keep_tags:
         given = parse_in_turn(model, data, kind, Options(stop_after="tokenize"), read)

@@ -46,6 +46,8 @@ class State(_Filled):
     tree: TreeState = TreeState()
     blank_styles: dict[str, list[str]] = {}
     """By column, the treebanks in whose style it stays empty."""
+    enhanced_styles: list[str] = []
+    """The treebanks in whose style it writes enhanced dependencies."""
     member_weights: dict[str, tuple[float, ...]] = {}
     """By head, the say of each member of the ensemble, where a dev set has chosen it."""
     trained_on: list[str] | None = None

@@ -215,6 +215,10 @@ class TreeHeadSettings(Strict):
     """Trees and tags keep those of UD's rules that the training data keeps."""
 
 
+class EnhancedHeadSettings(Strict):
+    size: PositiveInt = 32
+
+
 class NextWordSettings(Strict):
     vocabulary_size: PositiveInt = 20_000
     bptt: PositiveInt = 10
@@ -230,6 +234,8 @@ class HeadSettings(Extensible):
     lemmas: bool = False
     """One more head like those of `tags`."""
     tree: TreeHeadSettings | None = None
+    enhanced: EnhancedHeadSettings | None = None
+    """Enhanced dependencies, if the training data has any."""
     next_word: NextWordSettings | None = None
     """Makes the network a language model, whose two directions never meet."""
     boundaries: BoundarySettings | bool = False

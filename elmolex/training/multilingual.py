@@ -25,10 +25,10 @@ def runs_of_sentences(sentences: Sequence[Sentence], words: int, seed: int) -> I
 
 
 def language_neutral(sentence: Sentence) -> Sentence:
-    """Without the XPOS tags, lemmas and relation subtypes, which hold for one language only."""
+    """Without the XPOS tags, lemmas, relation subtypes and DEPS, which are one language's own."""
     return replace(sentence, rows=[_neutral(r) if r.id.isdigit() else r for r in sentence.rows])
 
 
 def _neutral(word: Row) -> Row:
     lemma = placeholder_lemma(word.form, word.upos)
-    return replace(word, lemma=lemma, xpos="_", deprel=word.deprel.partition(":")[0])
+    return replace(word, lemma=lemma, xpos="_", deprel=word.deprel.partition(":")[0], deps="_")

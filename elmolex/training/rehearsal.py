@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 
-from elmolex.formats.cells import MAY_BE_EMPTY
+from elmolex.formats.cells import DEPS, MAY_BE_EMPTY, copy_annotated
+from elmolex.formats.enhanced import is_enhanced
 from elmolex.network.ensemble import Ensemble
+from elmolex.pipeline.keep import Keep
 from elmolex.pipeline.neural.batch import Example
 from elmolex.store.network import State
 
@@ -25,6 +28,16 @@ def rehearse(model: Ensemble, examples: Sequence[Example]) -> None:
         for word, annotated in zip(example.words, guess.words, strict=True):
             for column in lacking:
                 setattr(word, column, getattr(annotated, column))
+
+
+def rehearse_graphs(model: Ensemble, examples: Sequence[Example]) -> None:
+    """Likewise for enhanced dependencies, which the model adds to the examples' own trees."""
+    given = {one.style for one in examples if is_enhanced(one.words)}
+    lacking = [one for one in examples if one.style in {*model.state.enhanced_styles} - given]
+    guessed = [one._replace(words=[replace(w, deps="_") for w in one.words]) for one in lacking]
+    model.predictor().annotate(guessed, keep=Keep(tags=True, heads=True))
+    for example, guess in zip(lacking, guessed, strict=True):
+        copy_annotated(guess.words, example.words, DEPS)
 
 
 def note_blank_styles(state: State, examples: Sequence[Example], inherits: bool) -> None:

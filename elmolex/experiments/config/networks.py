@@ -155,6 +155,7 @@ class AllTags(parts.TagHeadSettings):
 class JointHeads(ParserHeads):
     tags: AllTags
     lemmas: Literal[True] = True
+    enhanced: Switched[parts.EnhancedHeadSettings] = None
 
 
 class JointSettings(_Network):

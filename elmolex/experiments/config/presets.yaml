@@ -79,6 +79,7 @@ fast:
         distances: true
         whole_tree: true
         ud_rules: true
+      enhanced: {size: 32}
       dropout: 0.2
     training:
       schedule: linear
@@ -141,6 +142,7 @@ best: &best
         distances: true
         whole_tree: true
         ud_rules: true
+      enhanced: {size: 32}
       dropout: 0.2
     training: &best_training
       schedule: linear

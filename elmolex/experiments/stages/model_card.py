@@ -16,7 +16,19 @@ from elmolex.store.folder import MANIFEST, Manifest, read_manifest
 from elmolex.store.ownership import has_unedited_card, store_card
 from elmolex.treebanks.credits import licence_in_words
 
-_METRICS = ("Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
+_METRICS = (
+    "Sentences",
+    "Words",
+    "UPOS",
+    "UFeats",
+    "Lemmas",
+    "UAS",
+    "LAS",
+    "MLAS",
+    "BLEX",
+    "ELAS",
+    "EULAS",
+)
 _HUB_LICENCE = re.compile(r"cc-by(-sa|-nc-sa)?-[34]\.0|cc-by-nc(-nd)?-4\.0")
 _HOLDINGS = (
     "The model holds sorted lists of its data's words, names among them, with their lemmas, tags, "

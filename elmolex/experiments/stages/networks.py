@@ -228,7 +228,7 @@ class TrainNetwork(TrainingStage):
             take_language_model,
         )
         from elmolex.network.stored import load_network
-        from elmolex.training.rehearsal import note_blank_styles, rehearse
+        from elmolex.training.rehearsal import note_blank_styles, rehearse, rehearse_graphs
 
         vectors = Vectors.load(self.vectors / VECTORS) if self.vectors else None
         model, elmo, start = (
@@ -246,6 +246,7 @@ class TrainNetwork(TrainingStage):
         if model:
             start_from_model(network, model)
             rehearse(model, examples)
+            rehearse_graphs(model, examples)
             return network
         if elmo:
             take_language_model(network.networks[0], elmo.networks[0])
@@ -261,7 +262,7 @@ class TrainNetwork(TrainingStage):
 
 
 def _continued(own: NetworkSettings, wanted: NetworkSettings) -> NetworkSettings:
-    """A model can take users' heads, and inputs that come after all of its own."""
+    """A model can take users' heads and `enhanced`, and inputs that come after all of its own."""
     features = own.features
     missing = takewhile(lambda name: not getattr(features, name), _LAST_INPUTS_FIRST)
     built_in = {name: one for name in missing if (one := getattr(wanted.features, name))}
@@ -273,6 +274,7 @@ def _continued(own: NetworkSettings, wanted: NetworkSettings) -> NetworkSettings
         raise ElmolexError(f"{names} cannot be added to a model with combine: sum")
     features = features.model_copy(update=built_in).with_added(features.added | added)
     heads = own.heads.with_added(wanted.heads.added | own.heads.added)
+    heads = heads.model_copy(update={"enhanced": heads.enhanced or wanted.heads.enhanced})
     return own.model_copy(update={"features": features, "heads": heads})
 
 

@@ -21,7 +21,7 @@ from elmolex.network.modules import (
 from elmolex.pipeline.neural.heads.tree import NOT_GIVEN, TreeHead
 
 _STEPS = (0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 35)
-_DISTANCES = 2 * len(_STEPS) + 3
+DISTANCES = 2 * len(_STEPS) + 3
 _FAR = _STEPS[-1] + 1
 _CLASSES = [1 + 2 * bisect_left(_STEPS, abs(step)) + (step > 0) for step in range(-_FAR, _FAR + 1)]
 # At 1 the loss is that of a CRF over trees, whose scores for one word are no probabilities.
@@ -40,7 +40,7 @@ class TreeModule(HeadModule):
         self.governor = dense(width, arc + label, dropout)
         self.root = nn.Parameter(torch.rand(1, 1, arc + label) / 10)
         self.arc_form = _zeroed(arc, arc)
-        self.distances = _zeroed(arc, _DISTANCES) if settings.distances else None
+        self.distances = _zeroed(arc, DISTANCES) if settings.distances else None
         kind = _BiaffineLabels if settings.labels == "biaffine" else _SummedLabels
         self.label_scorer = kind(label, head.labels)
         self.whole_tree = settings.whole_tree
@@ -71,7 +71,7 @@ class TreeModule(HeadModule):
     ) -> Tensor:
         """`[words, labels]`, for the given head of each word only."""
         chosen = governors.flatten(0, 1).index_select(0, sentences * governors.shape[1] + heads)
-        return self.label_scorer(dependents[words], chosen, _distance_classes(positions + 1, heads))
+        return self.label_scorer(dependents[words], chosen, distance_classes(positions + 1, heads))
 
     def loss(self, outputs: Tensors, targets: Tensors, layout: Layout) -> Tensor:
         arcs, heads, free = outputs["scores"], targets["heads"], targets.get("free")
@@ -97,13 +97,13 @@ def _with_distances(arcs: Tensor, scores: Tensor, positions: Tensor) -> Tensor:
     """Add each word's score for the distance of each head."""
     heads = torch.arange(arcs.shape[1], device=arcs.device)
     if is_exporting():
-        return arcs + scores.gather(1, _distance_classes(heads[1:, None], heads))
+        return arcs + scores.gather(1, distance_classes(heads[1:, None], heads))
     if len(heads) <= _ROWS_AT_ONCE:
-        return arcs + scores.gather(1, _distance_classes(heads[1:, None], heads)[positions])
+        return arcs + scores.gather(1, distance_classes(heads[1:, None], heads)[positions])
     # For all pairs of a very long sentence, the classes would take ten times the scores' memory.
     for start in range(0, len(arcs), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        arcs[rows] += scores[rows].gather(1, _distance_classes(positions[rows, None] + 1, heads))
+        arcs[rows] += scores[rows].gather(1, distance_classes(positions[rows, None] + 1, heads))
     return arcs
 
 
@@ -134,7 +134,7 @@ class _SummedLabels(nn.Module):
     def __init__(self, size: int, labels: Sequence[str]) -> None:
         super().__init__()
         self.hidden = nn.Linear(2 * size, 2 * size)
-        self.distances = nn.Embedding.from_pretrained(torch.zeros(_DISTANCES, 2 * size), False)
+        self.distances = nn.Embedding.from_pretrained(torch.zeros(DISTANCES, 2 * size), False)
         self.output = with_row_names(nn.Linear(2 * size, len(labels)), labels)
 
     def forward(self, dependents: Tensor, heads: Tensor, distances: Tensor) -> Tensor:
@@ -149,7 +149,7 @@ def _zeroed(inputs: int, outputs: int) -> nn.Linear:
     return layer
 
 
-def _distance_classes(words: Tensor, heads: Tensor) -> Tensor:
+def distance_classes(words: Tensor, heads: Tensor) -> Tensor:
     """0 for the root; else by side, and by a distance that is exact only when short."""
     classes = torch.tensor(_CLASSES).to(heads.device, non_blocking=True)
     return classes[(heads + _FAR - words).clamp(0, 2 * _FAR)] * heads.sign()

@@ -10,7 +10,7 @@ from elmolex.pipeline.neural.batch import Arrays, Batch, integers, under
 
 # Importing these registers them.
 from elmolex.pipeline.neural.features import context, lexicon, spelling, words  # noqa: F401
-from elmolex.pipeline.neural.heads import lemmas, next_word, segments, tags, tree  # noqa: F401
+from elmolex.pipeline.neural.heads import enhanced, lemmas, next_word, segments, tags, tree  # noqa: F401
 from elmolex.pipeline.neural.parts import FEATURES, HEADS, Feature, Part, Registry, Setup
 from elmolex.pipeline.neural.plugins import origins_of
 from elmolex.store.network import Description

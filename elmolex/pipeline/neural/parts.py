@@ -108,13 +108,17 @@ class Request(NamedTuple):
     """The words as they came, if anything is to be kept."""
     heads: "Mapping[str, Head]"
     scores: Mapping[str, Scores]
+    enhanced: bool
 
 
 class Head(Part):
     """Turns annotation into its module's targets, and its module's scores into annotation."""
 
     turn: ClassVar[int] = 2
-    """When it writes: tags and tree at 0, lemmas at 1, and then any that may read those."""
+    """When it writes: tags and tree at 0, lemmas at 1, and then any that may read those.
+
+    Those from 3 on see the tree as it stays.
+    """
     sample_query: ClassVar[Arrays] = {}
     """What it might ask of its module's `follow_up`, for that to be traced into a graph."""
 

@@ -20,7 +20,7 @@ from elmolex.pipeline.neural.heads.agreement import addresses_as_names, settle_s
 from elmolex.pipeline.neural.memory import FormMemory
 from elmolex.pipeline.neural.parts import Feature, FormFeature, Request
 
-_SENTENCES_AT_ONCE = 64
+_SENTENCES_AT_ONCE, _SETTLED = 64, 3
 
 
 class _Member:
@@ -50,17 +50,23 @@ class Predictor:
         return self.codec.styles.items if self.codec.styles else ()
 
     def annotate(
-        self, examples: Sequence[Example], confidence: bool = False, keep: Keep = KEEP_NOTHING
+        self,
+        examples: Sequence[Example],
+        confidence: bool = False,
+        keep: Keep = KEEP_NOTHING,
+        enhanced: bool = True,
     ) -> None:
         """Write the predicted columns into the examples' words."""
         heads = sorted(self.heads.values(), key=lambda head: head.turn)
         with addresses_as_names(self.heads, examples):
             for batch, scores in self.score(examples):
                 given = list(map(copy, batch.words)) if any(keep) else batch.words
-                request = Request(confidence, keep, given, self.heads, scores)
-                for head in heads:
+                request = Request(confidence, keep, given, self.heads, scores, enhanced)
+                for head in (head for head in heads if head.turn < _SETTLED):
                     head.decode(batch, scores[head.name], request)
                 settle_split_words(batch, request)
+                for head in (head for head in heads if head.turn >= _SETTLED):
+                    head.decode(batch, scores[head.name], request)
 
     def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
         """The dev score by which a model is selected, and the figure of each head that has gold."""
