@@ -26,6 +26,8 @@ class Word:
     """The universal ones."""
     is_content: bool
     function_words: tuple[int, ...]
+    arcs: tuple[tuple[int | None, str], ...]
+    """The head and label of each enhanced one that is scored."""
 
     def counts_for(self, metric: str) -> bool:
         return self.is_content or metric not in ("MLAS", "BLEX")
@@ -46,10 +48,7 @@ class Alignment:
             return False
         if metric == "UPOS":
             return gold.row.upos == found.row.upos
-        if gold.head is None or found.head is None:
-            attached = gold.head is found.head
-        else:
-            attached = self.gold[gold.head].partner == found.head
+        attached = self._is_same(gold.head, found.head)
         labelled = attached and gold.relation == found.relation
         match metric:
             case "UAS":
@@ -59,6 +58,19 @@ class Alignment:
             case "BLEX":
                 return labelled and gold.row.lemma in ("_", found.row.lemma)
         return labelled
+
+    def right_arcs(self, gold: Word) -> int:
+        """For ELAS."""
+        if not (found := self.found(gold)):
+            return 0
+        return sum(
+            label == other_label and self._is_same(head, other)
+            for head, label in gold.arcs
+            for other, other_label in found.arcs
+        )
+
+    def _is_same(self, gold: int | None, found: int | None) -> bool:
+        return gold is found if gold is None or found is None else self.gold[gold].partner == found
 
     def _same_morphology(self, gold: Word, found: Word) -> bool:
         children = [self.gold[place] for place in gold.function_words]

@@ -17,6 +17,7 @@ Array = NDArray[np.float64]
 _Numbers = Annotated[str, StringConstraints(pattern=r"^[0-9]+( [0-9]+)*$")]
 """One for each gold sentence. As a JSON list, each would take a line."""
 _COUNTED = {"UPOS": "words", "LAS": "words", "MLAS": "content_words", "BLEX": "content_words"}
+_COUNTED["ELAS"] = "arcs"
 
 
 class SentenceCounts(BaseModel):
@@ -25,7 +26,7 @@ class SentenceCounts(BaseModel):
     gold: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]+$")]
     """A digest of the gold annotation. Two predictions can be paired if it is the same."""
     counted: dict[str, _Numbers]
-    """The `words` and the `content_words` of the gold and the predicted file together."""
+    """The `words`, `content_words` and enhanced `arcs` of both files together."""
     right: dict[str, _Numbers]
     """By metric."""
 
@@ -68,6 +69,9 @@ def sentence_counts(alignment: Alignment, metrics: Sequence[str] = RANKED_METRIC
         gold = [word for word in alignment.gold if word.counts_for(metric)]
         system = [word for word in alignment.system if word.counts_for(metric)]
         right = [word for word in gold if alignment.is_right(word, metric)]
+        if metric == "ELAS":
+            right = [word for word in gold for _ in range(alignment.right_arcs(word))]
+            gold, system = ([word for word in side for _ in word.arcs] for side in (gold, system))
         for column, words in enumerate((right, gold + system)):
             sentences = np.array([word.gold_sentence for word in words], dtype=int)
             counts[:, place, column] = np.bincount(sentences, minlength=len(counts))

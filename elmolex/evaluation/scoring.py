@@ -109,6 +109,7 @@ def _words(
             features=word.columns[udeval.FEATS],
             is_content=word.is_content_deprel,
             function_words=tuple(places[child] for child in word.functional_children),
+            arcs=tuple((places.get(at), ">".join(path)) for at, path in word.columns[udeval.DEPS]),
         )
         for row, word, probe in zip(rows, loaded.words, probes, strict=True)
     ]

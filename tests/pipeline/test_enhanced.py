@@ -15,6 +15,8 @@ import elmolex
 from elmolex.drawing.html import trees_page
 from elmolex.drawing.sentences import drawings_of, drawings_of_both
 from elmolex.drawing.terminal import tree_text
+from elmolex.evaluation.counts import SentenceCounts, f1, stored_counts
+from elmolex.evaluation.scoring import Evaluation
 from elmolex.formats.enhanced import arcs_of, deps_of
 from elmolex.formats.partial import read_training
 from elmolex.formats.sentence import Row, Sentence
@@ -220,6 +222,8 @@ def test_elas_is_the_official_one_where_both_files_have_graphs(cli, tmp_path):
     official, (found, _) = udeval.evaluate(*files), scored(system)
     assert found["ELAS"] < found["EULAS"] < 100
     assert all(found[name] == round(100 * official[name].f1, 2) for name in ("ELAS", "EULAS"))
+    counts = SentenceCounts(**stored_counts(Evaluation(gold, tmp_path / "system.conllu")))
+    assert f1(counts.of("ELAS").sum(0)) == pytest.approx(100 * official["ELAS"].f1)
     assert "ELAS" not in scored(TREES)[0]
     found, told = scored(system.replace("0:root", "99:root", 1))
     assert "ELAS" not in found and found["LAS"] == 100 and "DEPS '99:root'" in told
