@@ -51,7 +51,7 @@ def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes
     else:
         drawings["systems"] = lambda: _systems(experiment)
         drawings["speed"] = lambda: _speed(from_text)
-    drawings |= error_figures(experiment)
+    drawings |= error_figures(experiment) | leaderboard_figures(experiment)
     files = {}
     # A user's own matplotlibrc would change the bytes.
     with style.context("default"), rc_context(_STYLE):

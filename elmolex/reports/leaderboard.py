@@ -1,12 +1,16 @@
 """The leaderboard, and the rankings for every metric and group of test sets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import left_out_of_means, notes, overlap_remark
 from elmolex.evaluation.results import SCOPES, Result, Scope
 from elmolex.evaluation.rounding import rounded
+from elmolex.reports import plotting
 from elmolex.reports.gains import UNTESTED, compared_metrics
 from elmolex.reports.ranking import Ranking, Standing, ranking
 from elmolex.reports.table import Cell, Number, Table, caption_of
@@ -127,6 +131,39 @@ class Leaderboard:
         header = ["group", "test sets", "metric", "rank", "system", "F1", "from", "to", "missing"]
         return Table(f"rankings{self.suffix}", caption, rows, header, compact=True)
 
+    def figure(self) -> Figure:
+        """A panel for each main metric, and one for each group."""
+        shown = {one.metric: one for one in self.main} | {
+            f"{metric}, {group} ({len(one.test_sets)})": one
+            for (group, metric), one in self.rankings.items()
+            if group != ALL and metric == self.metrics[0]
+        }
+        shown = dict(list(shown.items())[: plotting.MOST_PANELS])
+        systems = [one.system for one in self.main[0].standings]
+        noted = [
+            "Each score follows its rank. A hollow point lacks some test sets.",
+            *explanation(list(shown.values())),
+        ]
+        figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.26 * len(systems))
+        for axes, (title, found) in zip(panels, shown.items(), strict=True):
+            _draw(axes, found, systems)
+            axes.set_title(title)
+        return figure
+
+
+def _draw(axes: Axes, found: Ranking, systems: Sequence[str]) -> None:
+    for one in (one for one in found.standings if one.system in systems):
+        row, (low, high, *_) = systems.index(one.system), one.interval or (one.score, one.score)
+        axes.plot([low, high], [row, row], "k|-", lw=1, ms=6)
+        axes.plot(one.score, row, "ko", ms=4, mfc="w" if one.missing else "k")
+        text = f"{one.rank}{UNTESTED if found.untested else '.'}  {rounded(one.score)}"
+        axes.annotate(text, (1.02, row), xycoords=("axes fraction", "data"), va="center", size=8)
+    plotting.rows(axes, systems)
+    place = axes.get_subplotspec()
+    axes.tick_params(labelleft=not place or place.is_first_col())
+    axes.margins(x=0.1)
+    axes.locator_params("x", nbins=4)
+
 
 def leaderboards(experiment: Experiment) -> list[Leaderboard]:
     """One for each input that has systems to rank."""
@@ -138,6 +175,10 @@ def leaderboards(experiment: Experiment) -> list[Leaderboard]:
 def leaderboard_tables(experiment: Experiment) -> Iterator[Table]:
     for board in leaderboards(experiment):
         yield from (board.table(), board.rankings_table())
+
+
+def leaderboard_figures(experiment: Experiment) -> dict[str, Callable[[], Figure | None]]:
+    return {f"leaderboard{one.suffix}": one.figure for one in leaderboards(experiment)}
 
 
 def explanation(rankings: Sequence[Ranking]) -> Iterator[str]:

@@ -99,6 +99,8 @@ class TreebankConfig(_Keys):
     """Treebanks whose training sets, and whose dev sets, together make this one's."""
     test_sets: Names = ()
     """Other treebanks on whose test sets this one's models are scored too."""
+    group: Name | None = None
+    """The leaderboard ranks on each group too. By default, its group by the rules of 2018."""
     tokenization: Location | None = None
     """The test text as another tool split it, for a system with `supplied_tokenization`."""
     language: Name | None = None

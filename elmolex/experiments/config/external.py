@@ -16,7 +16,7 @@ _ANYWHERE = {"treebank", "language", "seed"}
 _ALLOWED = {
     "train": {"train", "dev", "model", "threads", *_ANYWHERE},
     "parse": {"model", "text", "words", "output", "threads", *_ANYWHERE},
-    "predictions": _ANYWHERE,
+    "predictions": {"team", *_ANYWHERE},
 }
 _NAMES = sorted(set().union(*_ALLOWED.values()))
 _PLACEHOLDER = r"(?<!\$)\{(\w+)\}"
@@ -40,6 +40,12 @@ class ExternalSystem(Strict):
     def takes_seed(self) -> bool:
         return any("seed" in placeholders(getattr(self, key)) for key in _ALLOWED)
 
+    @property
+    def uploads(self) -> str | None:
+        """The folder that has a subfolder for each team."""
+        folder, team, _ = (self.predictions or "").partition("{team}/")
+        return folder if team else None
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if bool(self.parse) == bool(self.predictions) or (self.train and not self.parse):
@@ -50,6 +56,10 @@ class ExternalSystem(Strict):
                 if name in _NAMES or get_close_matches(name, _NAMES, cutoff=0.75):
                     valid = ", ".join(f"{{{one}}}" for one in sorted(allowed))
                     raise ValueError(f"{key} cannot hold {{{name}}}; it can hold {valid}")
+        if "team" in placeholders(self.predictions) and (
+            self.uploads is None or self.uploads[-1:] not in "/" or placeholders(self.uploads)
+        ):
+            raise ValueError("{team} must be a whole folder, and come before other placeholders")
         if self.depends_on and not self.parse:
             raise ValueError("depends_on is for commands, and ready predictions have none")
         if not self.parse:

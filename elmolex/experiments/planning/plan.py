@@ -26,6 +26,7 @@ from elmolex.experiments.planning.sharding import named_model, plan_shards
 from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.planning.unused import unused_settings
+from elmolex.experiments.planning.uploads import with_teams
 from elmolex.experiments.stages import data
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.cross_validation import CheckFolds
@@ -77,9 +78,11 @@ class Plan:
         self.targets: list[Target] = []
         self.estimates = Estimates(self.jobs, config)
         self._corpora = Corpora(self.jobs, config.seed)
-        self._results = ResultsPlan(self.jobs, self._corpora, config)
         treebanks = Treebanks(config, self.jobs)
+        self._results = ResultsPlan(self.jobs, self._corpora, config, treebanks)
         systems = list(self._systems(treebanks))
+        self.systems = tuple(dict.fromkeys(system.name for system in systems))
+        """With each team in place of the system that stands for the uploads."""
         own = [system for system in systems if isinstance(system, SystemPlan)]
         for treebank in map(treebanks.get, treebanks.named):
             pairings = [
@@ -127,13 +130,14 @@ class Plan:
             or resolve_system(name, config.settings, config.udpipe)
             for name in (*config.systems, *config.settings)
         }
-        known = {*resolved, *presets(), *(path.name for path in self.recorded.glob("*"))}
+        entrants = with_teams({name: resolved[name] for name in config.systems})
+        known = {*resolved, *entrants, *presets(), *(one.name for one in self.recorded.glob("*"))}
         if config.baseline and config.baseline not in known:
             raise ElmolexError(f"baseline: {unknown_name('system', config.baseline, known)}")
-        for name in config.systems:
-            if isinstance(system := resolved[name], ExternalSystem):
+        for name, (system, team) in entrants.items():
+            if isinstance(system, ExternalSystem):
                 for seed in seeds if system.takes_seed else seeds[:1]:
-                    yield ExternalPlan(name, seed, config, system)
+                    yield ExternalPlan(name, seed, config, system, team)
             else:
                 yield from (self._system_plan(name, seed, treebanks) for seed in seeds)
 
@@ -232,7 +236,7 @@ class Plan:
         self.recorder = Record(
             scores=scores,
             folder=str(self.recorded),
-            systems=config.systems,
+            systems=self.systems,
             retire=config.retire,
             outdated=config.record_outdated,
             keeps_settings=config.borrows_name,

@@ -16,6 +16,7 @@ from elmolex.experiments.planning.cross_validation import PlannedFold, plan_fold
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.negation import negation_stage
 from elmolex.experiments.planning.treebank import Treebank
+from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages import external
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.base import Stage, TrainingStage
@@ -35,6 +36,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class ExternalPlan(Entrant):
     system: ExternalSystem
+    team: str | None = None
+    """Its folder among the uploads."""
 
     @property
     def takes_dev(self) -> bool:
@@ -66,8 +69,9 @@ class Pairing(NamedTuple):
 
 
 class ResultsPlan:
-    def __init__(self, jobs: Jobs, corpora: Corpora, config: Config) -> None:
+    def __init__(self, jobs: Jobs, corpora: Corpora, config: Config, treebanks: Treebanks) -> None:
         self._jobs, self._corpora, self._config = jobs, corpora, config
+        self._treebanks = treebanks
         self.analyses: list[Path] = []
         self.exports: list[Path] = []
         """The EPE files and their texts, if the config asks for them."""
@@ -157,9 +161,12 @@ class ResultsPlan:
                 gold=gold,
             )
         else:
-            source = Path(filled_path(system.predictions or "", values)).expanduser()
+            source = filled_path(system.predictions or "", values | {"team": plan.team})
             stage = external.ExternalPredictions(
-                source=source, gold=gold, input_is_stated=bool(system.input)
+                source=Path(source).expanduser(),
+                gold=gold,
+                input_is_stated=bool(system.input),
+                is_upload=bool(plan.team),
             )
         record = {
             "seed": plan.seed,
@@ -214,6 +221,7 @@ class ResultsPlan:
             "system": system.name,
             "treebank": trained.code,
             "test_set": scored.code,
+            "group": self._treebanks.group_of(scored),
             "baseline": self._config.baseline,
             "unchecked": sorted(_named_udpipe_models(self._jobs, model)) if model else [],
             "release": scored.release if scored.release == trained.release else None,

@@ -109,6 +109,20 @@ class Treebanks:
             return "big" if treebank.files.dev else "small"
         return "pud" if self._large_in(treebank.language) else "low-resource"
 
+    def group_of(self, treebank: Treebank) -> str | None:
+        """For the leaderboard. It goes by the sources, so as to fetch no other treebank."""
+        code, sources = treebank.code, treebank.files.sources or ()
+        if group := self.given(code).group:
+            return group
+        if code in self._catalogue and self._release.fits_catalogue:
+            return self._catalogue[code].group
+        if _is_large(treebank):
+            return "big" if treebank.files.dev else "small"
+        if code in self._own:
+            return None
+        is_lent = {source.partition("_")[0] for source in sources} == {treebank.language}
+        return "pud" if is_lent else "low-resource"
+
     def get(self, code: str, needed_by: str = "treebanks") -> Treebank:
         treebank = self._look_up(code, needed_by)
         if not (treebank.files.train or treebank.files.raw_text or code == MIXED):

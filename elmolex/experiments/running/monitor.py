@@ -102,6 +102,8 @@ class Monitor:
         if not goal.score:
             return "the model is ready"
         score = read_score(self._run / goal.score)
+        if score.failure:
+            return "no score"
         metric = "LAS" if "LAS" in score.headline else "UPOS"
         start = " from gold words" if score.from_gold_words else ""
         return f"{score.split} {metric} {score.headline[metric]:.2f}{start}"

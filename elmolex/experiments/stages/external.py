@@ -124,14 +124,26 @@ class ExternalPredictions(Stage):
     source: Path
     gold: Path
     input_is_stated: bool
+    is_upload: bool = False
+    """A team's missing or invalid file is its result, and no fault of the run."""
 
     def execute(self, output: Path, threads: int) -> None:
-        if not self.input_is_stated and _words_of(self.source) == _words_of(self.gold):
+        try:
+            _accept(self.source, self.gold, output)
+        except ElmolexError as error:
+            if not self.is_upload:
+                raise
+            log.warning("counts as 0: %s", error)
+            with written_whole(output) as partial:
+                partial.touch()
+            Timing(failure=str(error)).save(output, self)
+            return
+        if not self.input_is_stated and _words_of(output) == _words_of(self.gold):
+            output.unlink()
             raise ElmolexError(
                 f"{self.source} has exactly the gold words and sentences; set external.input to "
                 "words if it was made from those, or to text if it was made from raw text"
             )
-        _accept(self.source, self.gold, output)
         Timing().save(output, self)
 
 

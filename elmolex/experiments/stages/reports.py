@@ -19,6 +19,9 @@ class AnalyseErrors(Stage):
         from elmolex.evaluation.scoring import Evaluation
         from elmolex.reports.errors import analyse
 
+        if not self.predicted.stat().st_size:
+            output.touch()
+            return
         alignment = Evaluation(self.gold, self.predicted, trees=self.trees).alignment()
         analysis = analyse(alignment, self.system, self.test_set, self.trees)
         output.write_text(analysis.model_dump_json(), encoding="utf-8")
@@ -43,5 +46,7 @@ class Page(Stage):
     def run(self, output: Path, threads: int) -> None:
         from elmolex.reports.page import render_page
 
-        page = render_page(self.experiment, self.scores, self.analyses, self.failures)
+        # That of an upload which failed is empty.
+        analyses = [path for path in self.analyses if path.stat().st_size]
+        page = render_page(self.experiment, self.scores, analyses, self.failures)
         output.write_bytes(page.encode())

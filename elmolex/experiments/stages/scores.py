@@ -52,6 +52,9 @@ class Score(Stage):
 
     def execute(self, output: Path, threads: int) -> None:
         timing, trees = Timing.of(self.predictions[0]), True
+        if timing.failure:
+            write_score(output, self.record | {"failure": timing.failure})
+            return
         read = provenance.summarise(self.jobs)
         if self.model:
             manifest = read_manifest(self.model)

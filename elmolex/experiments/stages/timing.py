@@ -18,6 +18,8 @@ class Timing(Strict):
     precision: str | None = None
     processor: str | None = None
     """For an external system, which may have no training job to name it."""
+    failure: str | None = None
+    """Why an upload's prediction is empty."""
     modules: dict[str, str] = {}
 
     @classmethod
