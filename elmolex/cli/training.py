@@ -21,7 +21,7 @@ def train(
         int | None, Option(min=2, max=100, help="Also cross-validate, in so many folds.")
     ] = None,
     learning_curve: Annotated[
-        bool, Option("--learning-curve", help="Train the folds on a quarter and on half too.")
+        bool, Option("--learning-curve", help="Also train on a quarter and on half of it.")
     ] = False,
     start_from: Annotated[
         str | None, Option("--from", metavar="MODEL", help="Go on training this model.")

@@ -137,7 +137,7 @@ def averaged(results: Iterable[Result]) -> Averaged:
 
 
 def _way(score: ScoreFile) -> str:
-    made = {"settings", "modules", "external", "release"}
+    made = {"settings", "modules", "external", "release", "sweep"}
     return json.dumps([score.model_dump(include=made), score.learnt_from_sources])
 
 

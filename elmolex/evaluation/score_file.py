@@ -60,7 +60,7 @@ class Curve(BaseModel):
 
 class FoldScores(BaseModel):
     share: float
-    """Of the treebank's own sentences outside the fold: under 1 for a learning curve."""
+    """Of the treebank's own training sentences: under 1 for a learning curve."""
     train_sentences: int
     """The annotated ones of the treebank's own that this comes to."""
     metrics: dict[str, float]
@@ -70,6 +70,19 @@ class FoldScores(BaseModel):
 class CrossValidation(BaseModel):
     folds: list[FoldScores] = Field(min_length=2)
     learning_curve: list[FoldScores] = []
+
+
+class Choice(BaseModel):
+    """How a sweep's trials did."""
+
+    metric: str
+    dev: list[float] = Field(min_length=1)
+    """For each trial, its mean over the seeds."""
+
+    @property
+    def chosen(self) -> int:
+        """The first of the best."""
+        return self.dev.index(max(self.dev))
 
 
 class External(BaseModel):
@@ -107,6 +120,11 @@ class ScoreFile(BaseModel):
     cv_metrics: Metrics | None = None
     cv_gold_segmentation_metrics: Metrics | None = None
     cross_validation: CrossValidation | None = None
+    by_training_size: list[FoldScores] = []
+    """A learning curve without folds, on the headline's split."""
+    sweep: list[dict[str, Any]] = []
+    """Each trial's values, by dotted key."""
+    choice: Choice | None = None
     dev_metrics: Metrics | None = None
     dev_gold_segmentation_metrics: Metrics | None = None
     negation: Negation | None = None
@@ -193,6 +211,18 @@ class ScoreFile(BaseModel):
         return self.sentence_counts.get(self.kind)
 
     @property
+    def learning_curve(self) -> list[list[FoldScores]]:
+        """By share of the training set, the smallest first: its model's scores, or its folds'."""
+        found = self.cross_validation
+        points = [*found.learning_curve, *found.folds] if found else self.by_training_size
+        shares = sorted({one.share for one in points})
+        return [[one for one in points if one.share == share] for share in shares]
+
+    @property
+    def curve_split(self) -> str:
+        return CV if self.cross_validation else self.split
+
+    @property
     def label(self) -> str:
         """The system's name, marked if its scores are not from raw text."""
         return f"{self.system} (gold words)" if self.from_gold_words else self.system
@@ -250,7 +280,11 @@ class ScoreFile(BaseModel):
 
     def other_settings(self, other: Self) -> list[str]:
         """The keys in which one system's settings differ, on any two treebanks and seeds."""
-        if (self.settings, self.external) == (other.settings, other.external):
+        if (self.settings, self.external, self.sweep) == (
+            other.settings,
+            other.external,
+            other.sweep,
+        ):
             return []
         unused: tuple[str, ...] = ()
         if self.name != other.name:
@@ -259,6 +293,10 @@ class ScoreFile(BaseModel):
             unused += stored_settings.OF_THE_MULTILINGUAL_MODEL
         mine, theirs = (stored_settings.flattened(one.settings) for one in (self, other))
         keys = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]
+        # Each treebank makes its own choice, so what must agree is what it was made from.
+        swept = tuple(f"{key}." for values in self.sweep for key in values)
+        keys = [key for key in keys if not f"{key}.".startswith(swept)]
+        keys += ["sweep"] * (self.sweep != other.sweep)
         keys += ["external"] * (self.external != other.external)
         return sorted(key for key in keys if not key.startswith(unused))
 
@@ -306,6 +344,8 @@ def _checked(stored: object, path: Path) -> ScoreFile:
         return score
     if not score.by_kind:
         raise ElmolexError(f"{path}: holds no scores")
+    if score.choice and len(score.choice.dev) != len(score.sweep):
+        raise ElmolexError(f"{path}: choice.dev must have a score for each trial of the sweep")
     if "UPOS" not in score.headline:
         raise ElmolexError(f"{path}: {METRIC_KEYS[score.kind]} lacks UPOS")
     ranked = {"LAS", "MLAS", "BLEX"}

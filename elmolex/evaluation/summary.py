@@ -11,9 +11,13 @@ from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.notes import SEEN, UNCHECKED, notes, share_text
 from elmolex.evaluation.results import FAILED, Result, Scope, Spread, seen_share, unchecked_models
 from elmolex.evaluation.rounding import rounded
-from elmolex.evaluation.score_file import CV, MAIN_METRICS, CrossValidation, ScoreFile, read_score
+from elmolex.evaluation.score_file import MAIN_METRICS, ScoreFile, read_score
 
 _LABELS = ("treebank", "system", "route", "split")
+_CURVE_HEADINGS = {
+    True: "Cross-validated F1, as the mean ± standard deviation of the folds",
+    False: "Learning curve: F1 by the number of training sentences",
+}
 _AVERAGED = (Scope(False, "test"), Scope(True, "test"))
 
 
@@ -88,20 +92,22 @@ class Summary:
                 yield [name, label, "", "test", *figures, *_overlap(kept), ""]
 
     def folds_text(self) -> str:
-        """The cross-validations, if there are any."""
-        rows = [
-            [score.name, score.system, str(score.seed), str(len(found.folds)), *row]
-            + [share_text(share) if (share := score.seen.get(CV)) else ""]
-            + ["yes" * bool(score.unchecked)]
-            for score in self._scores
-            if (found := score.cross_validation)
-            for row in _fold_rows(found)
-        ]
-        if not rows:
-            return ""
-        labels = ["treebank", "system", "seed", "folds", "from", "trained on"]
-        table = _tabulated(labels, rows, [SEEN, UNCHECKED])
-        return f"Cross-validated F1, as the mean ± standard deviation of the folds:\n\n{table}"
+        """The cross-validations and learning curves, if there are any."""
+        parts = []
+        for is_folded, heading in _CURVE_HEADINGS.items():
+            rows = [
+                [score.name, score.system, str(score.seed), *row]
+                + [share_text(share) if (share := score.seen.get(score.curve_split)) else ""]
+                + ["yes" * bool(score.unchecked)]
+                for score in self._scores
+                if bool(score.cross_validation) == is_folded
+                for row in _fold_rows(score)
+            ]
+            labels = ["treebank", "system", "seed", "folds" if is_folded else "split"]
+            if rows:
+                table = _tabulated([*labels, "from", "trained on"], rows, [SEEN, UNCHECKED])
+                parts.append(f"{heading}:\n\n{table}")
+        return "\n\n".join(parts)
 
 
 def _row(result: Result) -> list[str]:
@@ -111,14 +117,13 @@ def _row(result: Result) -> list[str]:
     return [*labels, *figures, *_overlap([result]), result.remark]
 
 
-def _fold_rows(found: CrossValidation) -> Iterator[list[str]]:
-    """The input, the mean size of the training sets, and each metric's mean and spread."""
-    scores = [*found.learning_curve, *found.folds]
+def _fold_rows(score: ScoreFile) -> Iterator[list[str]]:
+    """What is scored, the input, the mean size of the training sets, and each metric."""
     for start, key in (("raw text", "metrics"), ("gold words", "gold_segmentation_metrics")):
-        for share in sorted({one.share for one in scores}):
-            folds = [one for one in scores if one.share == share]
+        for folds in score.learning_curve:
+            scored = str(len(folds)) if score.cross_validation else score.split
             size = round(fmean(one.train_sentences for one in folds))
-            yield [start, f"{size:,}", *_figures([getattr(one, key) for one in folds])]
+            yield [scored, start, f"{size:,}", *_figures([getattr(one, key) for one in folds])]
 
 
 def _figures(runs: Sequence[Mapping[str, float]]) -> list[str]:

@@ -17,9 +17,11 @@ from elmolex.evaluation.notes import left_out, left_out_of_means, overlap_remark
 from elmolex.evaluation.results import Result
 from elmolex.reports import plotting
 from elmolex.reports.breakdowns import error_figures
+from elmolex.reports.leaderboard import leaderboard_figures
 from elmolex.reports.published import BEST, ELMOLEX, STANZA, UDPIPE_2, in_2018, of_peers
 from elmolex.reports.studies import Study, gains
 from elmolex.reports.table import PUBLISHED
+from elmolex.reports.trials import learning_curve_figure
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -52,6 +54,7 @@ def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes
         drawings["systems"] = lambda: _systems(experiment)
         drawings["speed"] = lambda: _speed(from_text)
     drawings |= error_figures(experiment) | leaderboard_figures(experiment)
+    drawings["learning-curve"] = lambda: learning_curve_figure(experiment)
     files = {}
     # A user's own matplotlibrc would change the bytes.
     with style.context("default"), rc_context(_STYLE):
@@ -176,7 +179,7 @@ def _curves(experiment: Experiment) -> Figure | None:
     ]
     if not names:
         return None
-    title = f"{experiment.name}: learning curves, on the gold words that select the model"
+    title = f"{experiment.name}: training curves by epoch, on the gold words that select the model"
     figure, panels = plotting.panels(title, left_out(experiment), len(names), 2.4)
     looks, dashes = (
         plotting.looks(experiment.systems),

@@ -140,10 +140,8 @@ class Leaderboard:
         }
         shown = dict(list(shown.items())[: plotting.MOST_PANELS])
         systems = [one.system for one in self.main[0].standings]
-        noted = [
-            "Each score follows its rank. A hollow point lacks some test sets.",
-            *explanation(list(shown.values())),
-        ]
+        noted = ["Each score follows its rank. A hollow point lacks some test sets."]
+        noted += explanation(list(shown.values()))
         figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.26 * len(systems))
         for axes, (title, found) in zip(panels, shown.items(), strict=True):
             _draw(axes, found, systems)

@@ -20,6 +20,7 @@ from elmolex.reports.leaderboard import leaderboard_tables
 from elmolex.reports.negation import negation_table
 from elmolex.reports.studies import Study, study_of, study_tables
 from elmolex.reports.table import Table, latex_document
+from elmolex.reports.trials import learning_curve_table, sweep_table
 
 log = logging.getLogger(__name__)
 _WRITTEN = "tables/.written"
@@ -94,5 +95,5 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
         tables.append(gains_table(gains))
     if baseline or not study:
         tables += paper_tables(experiment, gains)
-    tables += error_tables(experiment)
+    tables += [*error_tables(experiment), sweep_table(experiment), learning_curve_table(experiment)]
     return [*tables, negation_table(experiment), overview.scores_table(experiment)]

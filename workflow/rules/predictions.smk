@@ -20,6 +20,8 @@ rule assemble_model:
         transformer=job.input("transformer"),
         xpos_from=job.input("xpos_from"),
         labelled=job.input("labelled"),
+        # A sweep's models, with their dev scores.
+        trials=job.input("trials"),
         # All that led to those, for the provenance.
         jobs=job.input("jobs"),
         redo=job.redo,

@@ -27,6 +27,7 @@ rule score:
         gold=job.input("gold"),
         model=job.input("model"),
         folds=job.input("folds"),
+        curve=job.input("curve"),
         negation=job.input("negation"),
         # For the provenance, and for the share of the scored words that was trained on.
         jobs=job.input("jobs"),

@@ -75,6 +75,14 @@ Addresses = Annotated[
         json_schema_input_type=str | list[str],
     ),
 ]
+Shares = Annotated[
+    tuple[Annotated[float, Field(gt=0, le=1)], ...],
+    BeforeValidator(
+        lambda given: (0.25, 0.5) if given is True else given or (),
+        json_schema_input_type=bool | list[float],
+    ),
+    AfterValidator(lambda shares: tuple(sorted(set(shares)))),
+]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
 Locations = Annotated[tuple[Location, ...], ONE_OR_SEVERAL]
 
@@ -93,8 +101,8 @@ class TreebankConfig(_Keys):
     test: Location | None = None
     cross_validate: Annotated[int, Field(ge=2, le=100)] | None = None
     """Score the training set too, in so many folds."""
-    learning_curve: bool = False
-    """Train each fold on a quarter and on half of its sentences too."""
+    learning_curve: Shares = ()
+    """Shares of the training sentences to train on too; `true` is a quarter and a half."""
     merge: Names = ()
     """Treebanks whose training sets, and whose dev sets, together make this one's."""
     test_sets: Names = ()
@@ -118,12 +126,6 @@ class TreebankConfig(_Keys):
     """With no training data: the treebank whose UDPipe model is borrowed, or `mixed`."""
     sources: Names | None = None
     """With at most 50 training sentences: the treebanks to transfer from, or `mixed`."""
-
-    @model_validator(mode="after")
-    def _curve_has_folds(self) -> Self:
-        if self.learning_curve and not self.cross_validate:
-            raise ValueError("learning_curve needs cross_validate")
-        return self
 
     def paths(self) -> Iterator[tuple[str, Path]]:
         for key, value in self:

@@ -1,6 +1,6 @@
 """A system's settings: a preset with the user's overrides."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -206,6 +206,12 @@ def presets() -> dict[str, dict[str, Any]]:
 def resolve_system(
     name: str, overrides: Mapping[str, Mapping[str, Any]], udpipe: UDPipeSettings
 ) -> System:
+    return system_of(name, *layers_of(name, overrides), udpipe)
+
+
+def layers_of(
+    name: str, overrides: Mapping[str, Mapping[str, Any]]
+) -> tuple[str, list[dict[str, Any]]]:
     """A user's system takes the settings of its `preset`, overrides included, then its own."""
     layers: list[dict[str, Any]] = []
     current, seen = name, [name]
@@ -214,7 +220,7 @@ def resolve_system(
             raise ElmolexError(unknown_name("system", current, [*presets(), *overrides]))
         layers.insert(0, dict(overrides.get(current, {})))
         if current in presets():
-            break
+            return current, layers
         if "preset" not in layers[0]:
             hint = unknown_name("system", current, presets())
             raise ElmolexError(f"settings: {hint} A system of your own must name its `preset`.")
@@ -222,7 +228,12 @@ def resolve_system(
         if current in seen:
             raise ElmolexError(f"settings.{name}: its presets go round in a circle")
         seen.append(current)
-    values = merged(presets()[current], {"udpipe": udpipe.model_dump()})
+
+
+def system_of(
+    name: str, preset: str, layers: Iterable[Mapping[str, Any]], udpipe: UDPipeSettings
+) -> System:
+    values = merged(presets()[preset], {"udpipe": udpipe.model_dump()})
     for layer in layers:
         values = merged(values, layer)
     for key in changed_and_removed(values):

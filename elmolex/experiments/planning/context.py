@@ -1,12 +1,13 @@
 """What the planners of all families of systems share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.networks import Recipe
+from elmolex.experiments.config.sweeps import Values
 from elmolex.experiments.config.systems import System
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.jobs import Jobs
@@ -40,10 +41,13 @@ class Entrant:
     name: str
     seed: int
     config: Config
+    trial: int | None = field(default=None, kw_only=True)
+    """Its number, if it is one of those that a sweep chooses from."""
 
     @property
     def label(self) -> str:
-        return self.name if self.seed == self.config.seed else f"{self.name}@seed{self.seed}"
+        name = f"{self.name}@trial{self.trial}" if self.trial else self.name
+        return name if self.seed == self.config.seed else f"{name}@seed{self.seed}"
 
     @property
     def has_first_seed(self) -> bool:
@@ -60,6 +64,14 @@ class SystemPlan(Entrant):
     corpora: Corpora
     teacher: "SystemPlan | str | None" = None
     """Another system, or else the name of a model."""
+    trials: "tuple[tuple[Values, SystemPlan], ...]" = ()
+    """Those of a sweep, for which `system` and `teacher` are the first one's."""
+
+    @property
+    def device(self) -> str:
+        """Where its model parses."""
+        systems = (self.system, *(trial.system for _, trial in self.trials))
+        return self.config.device if any(one.parser or one.tagger for one in systems) else "cpu"
 
     def suits(self, treebank: Treebank) -> bool:
         return self.has_lexicon(treebank) or not self.system.needs_lexicon
@@ -77,11 +89,13 @@ class SystemPlan(Entrant):
             "sources": borrows and system.parser_recipe,
             "udpipe_from": borrows and not (treebank.trainable or treebank.files.udpipe_model),
         }
-        return {key for key, is_used in used.items() if is_used}
+        own = {key for key, is_used in used.items() if is_used}
+        return own.union(*(trial.reads(treebank) for _, trial in self.trials))
 
     def uses_all(self, treebank: Treebank) -> bool:
         """Whether the parser also trains on the tenth that stands in for a dev set."""
-        return treebank.divisible and not (treebank.files.dev or self.system.hold_out)
+        holds_out = self.system.hold_out or treebank.curve_needs_a_tenth
+        return treebank.divisible and not (treebank.files.dev or holds_out)
 
     def teacher_uses_all(self, treebank: Treebank) -> bool:
         teacher = self.teacher

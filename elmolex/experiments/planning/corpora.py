@@ -16,16 +16,16 @@ from elmolex.store.folder import MANIFEST
 class Corpora:
     def __init__(self, jobs: Jobs, seed: int) -> None:
         self._jobs, self._seed = jobs, seed
-        self.of_folds: dict[str, Path] = {}
-        """The job that makes each fold of a cross-validation, by the fold's code."""
+        self.of_parts: dict[str, Path] = {}
+        """The job that makes each fold or share of a treebank, by that part's code."""
         self._digests = cache(partial(stored_digests, facts=jobs.facts))
         self._overlap = cache(lambda a, b: copies(self._digests(a), self._digests(b)).any())
 
     def training(self, treebank: Treebank) -> Path:
         """The folder of the training set and of the set that selects models."""
         files, jobs = treebank.files, self._jobs
-        if fold := self.of_folds.get(treebank.code):
-            return fold
+        if part := self.of_parts.get(treebank.code):
+            return part
         whole, extra = (*files.train, *files.dev), (*treebank.other_files, *files.dev[1:])
         stage = CheckTreebank(
             train=treebank.own_files,

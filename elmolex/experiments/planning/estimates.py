@@ -30,6 +30,7 @@ from elmolex.experiments.stages.distillation import (
     StudentParser,
     StudentSegmenter,
 )
+from elmolex.experiments.stages.held_out import ScoreHeldOut
 from elmolex.experiments.stages.negation import ScoreNegation
 from elmolex.experiments.stages.networks import TrainNetwork
 from elmolex.experiments.stages.segmenter import Segmenter
@@ -105,7 +106,7 @@ class Estimates:
                 return Cost(5, 400 + _reading(stage.settings).megabytes)
             case assembly.AssembleModel() if stage.parser and not stage.udpipe_tagger:
                 return Cost(3, 700 + 300 * bool(stage.vectors))
-            case prediction.Predict():
+            case prediction.Predict() | ScoreHeldOut():
                 return self._parsing(stage.model, held_out)
             case ScoreNegation():
                 parsing = self._parsing(stage.model, _WORDS_OF_NEGATION_CORPUS)

@@ -7,7 +7,7 @@ from elmolex.experiments.config.experiment import Config, TreebankConfig
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.release import Release
 from elmolex.experiments.planning.resources import ResourceFinder
-from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
+from elmolex.experiments.planning.treebank import Treebank, whole_code
 from elmolex.treebanks.catalogue import MIXED, Entry
 from elmolex.treebanks.releases import Released, release_of
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
@@ -24,7 +24,7 @@ class Locator:
 
     def given(self, code: str) -> TreebankConfig:
         """What the config itself says. For a fold, that is what it says of the whole treebank."""
-        return self._config.data.get(code.partition(FOLD_MARK)[0], _NOTHING_GIVEN)
+        return self._config.data.get(whole_code(code), _NOTHING_GIVEN)
 
     def single(self, code: str) -> Treebank:
         """With the sources that the config or the catalogue names, and no others yet."""

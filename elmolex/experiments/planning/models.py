@@ -1,5 +1,6 @@
 """The job that makes a system's model for a treebank, from the parts that its family plans."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -16,12 +17,16 @@ from elmolex.experiments.planning.sharding import named_model
 from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.base import TrainingStage
+from elmolex.experiments.stages.held_out import ScoreTrial
 from elmolex.experiments.stages.networks import TrainNetwork
+from elmolex.experiments.stages.sweep import Trial
 from elmolex.store.folder import MANIFEST, Manifest, read_manifest
 
 
 def plan_model(plan: SystemPlan, treebank: Treebank) -> AssembleModel:
     """The job that joins the parts; those that make them are planned on the way."""
+    if plan.trials:
+        return _best_of_trials(plan, treebank)
     system, jobs, parts = plan.system, plan.jobs, _parts(plan, treebank)
     manifest = Manifest(
         system=plan.name,
@@ -59,6 +64,38 @@ def plan_model(plan: SystemPlan, treebank: Treebank) -> AssembleModel:
     earlier = sorted(jobs.leading_to(*stage.inputs()))
     training = tuple(job for job in earlier if isinstance(jobs.by_output[job], TrainingStage))
     return stage.model_copy(update={"jobs": training})
+
+
+def _best_of_trials(plan: SystemPlan, treebank: Treebank) -> AssembleModel:
+    """One choice for all seeds. A fold or a share of the treebank makes its own."""
+    jobs, trials, own = plan.jobs, [], list[AssembleModel]()
+    for values, trial in plan.trials:
+        _require_dev(trial, treebank)
+        models, scores = {}, []
+        for seed in plan.config.each_seed:
+            stage = plan_model(seeded := replace(trial, seed=seed), treebank)
+            models[seed] = jobs.add(stage, f"models/{seeded.label}/{treebank.code}")
+            own += [stage] * (seed == plan.seed)
+            score = ScoreTrial(
+                corpus=plan.corpus(treebank),
+                model=models[seed],
+                device=trial.device,
+                plugins=trial.system.plugins,
+            )
+            scores.append(jobs.shared(score, f"{treebank.code}-trial{trial.trial}"))
+        trials.append(Trial(values=values, model=models[plan.seed], scores=tuple(scores)))
+    every = tuple(sorted({job for stage in own for job in stage.jobs}))
+    return own[0].model_copy(update={"trials": tuple(trials), "jobs": every})
+
+
+def _require_dev(trial: SystemPlan, treebank: Treebank) -> None:
+    files = treebank.files
+    is_unseen = treebank.holds_out and not (trial.uses_all(treebank) or files.udpipe_model)
+    if not (is_unseen or (files.train and files.dev and not treebank.scored_on_dev)):
+        raise ElmolexError(
+            f"settings.{trial.name}: a list of values is a sweep, and {treebank.code} has no dev "
+            "set or held-out sentences to choose by; give it a dev set, or single values"
+        )
 
 
 def plan_presegmenter(plan: SystemPlan, treebank: Treebank) -> UDPipeModel:

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,8 @@ from typing import NamedTuple
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiments.config.experiment import RUNS, Config, CorpusConfig, TextConfig
 from elmolex.experiments.config.external import ExternalSystem, resolve_external
-from elmolex.experiments.config.systems import System, presets, resolve_system
+from elmolex.experiments.config.sweeps import resolve_sweep
+from elmolex.experiments.config.systems import System, presets
 from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.estimates import Estimates
@@ -127,7 +129,7 @@ class Plan:
         # Systems that this run does not use are resolved too, to find mistakes in them.
         resolved: dict[str, System | ExternalSystem] = {
             name: resolve_external(name, config.settings)
-            or resolve_system(name, config.settings, config.udpipe)
+            or resolve_sweep(name, config.settings, config.udpipe)[0].system
             for name in (*config.systems, *config.settings)
         }
         entrants = with_teams({name: resolved[name] for name in config.systems})
@@ -148,15 +150,24 @@ class Plan:
         if name in students or resolve_external(name, config.settings):
             cause = "is an external system" if name not in students else "would teach itself"
             raise ElmolexError(f"settings.{students[-1]}.teacher: {name} {cause}")
-        system = resolve_system(name, config.settings, config.udpipe)
-        teacher: SystemPlan | str | None = system.teacher
-        if system.teacher and system.teacher in {*presets(), *config.settings}:
-            # One teacher labels the text for all of the student's seeds.
-            first = config.each_seed[0]
-            teacher = self._system_plan(system.teacher, first, treebanks, (*students, name))
-            if teacher.system.tags_only:
-                raise ElmolexError(f"settings.{name}.teacher: {teacher.name} has no parser")
-        return SystemPlan(name, seed, config, system, treebanks, self.jobs, self._corpora, teacher)
+        plans = []
+        for values, system in resolve_sweep(name, config.settings, config.udpipe):
+            teacher = self._teacher(system, treebanks, (*students, name))
+            shared = treebanks, self.jobs, self._corpora
+            plans.append((values, SystemPlan(name, seed, config, system, *shared, teacher)))
+        trials = ((values, replace(one, trial=n)) for n, (values, one) in enumerate(plans, 1))
+        return replace(plans[0][1], trials=tuple(trials) if plans[1:] else ())
+
+    def _teacher(
+        self, system: System, treebanks: Treebanks, students: tuple[str, ...]
+    ) -> SystemPlan | str | None:
+        if not system.teacher or system.teacher not in {*presets(), *self.config.settings}:
+            return system.teacher
+        # One teacher labels the text for all of the student's seeds.
+        teacher = self._system_plan(system.teacher, self.config.each_seed[0], treebanks, students)
+        if teacher.system.tags_only:
+            raise ElmolexError(f"settings.{students[-1]}.teacher: {teacher.name} has no parser")
+        return teacher
 
     def _add_corpus(self, name: str, corpus: CorpusConfig) -> Path:
         config, plugins = self.config, corpus.plugins
@@ -170,7 +181,8 @@ class Plan:
                     f"{corpus.treebank}; check `systems` and `treebanks`"
                 )
             manifest = model / MANIFEST
-            plugins += resolve_system(corpus.system or "", config.settings, config.udpipe).plugins
+            first, *_ = resolve_sweep(corpus.system or "", config.settings, config.udpipe)
+            plugins += first.system.plugins
         source = TextConfig(**corpus.model_dump(include=set(TextConfig.model_fields)))
         stage = plan_shards(self.jobs, name, source, manifest, config.device, plugins)
         return self.jobs.add(stage, f"parsed/{name}.conllu")

@@ -1,7 +1,7 @@
 """The jobs from a model, or from an external system's commands, to a score file."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from elmolex.experiments.config.experiment import Config
 from elmolex.experiments.config.external import ExternalSystem, filled_path, placeholders
 from elmolex.experiments.planning.context import Entrant, SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
-from elmolex.experiments.planning.cross_validation import PlannedFold, plan_folds
+from elmolex.experiments.planning.cross_validation import PlannedFold, plan_curve, plan_folds
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.negation import negation_stage
 from elmolex.experiments.planning.treebank import Treebank
@@ -84,27 +84,29 @@ class ResultsPlan:
         # A named UDPipe model has probably been trained on the sentences that were held out.
         if not scored.files.dev and (scored.files.udpipe_model or system.uses_all(scored)):
             kinds.pop("dev", None)
-        device = self._config.device if system.system.parser or system.system.tagger else "cpu"
         predictions: dict[str, Stage] = {}
-        pooled = self._cross_validate(system, model, scored, device) if CV in kinds else None
+        pooled = self._cross_validate(system, model, scored) if CV in kinds else None
         for kind, split in kinds.items():
             if pooled and split == CV:
                 predictions[kind] = pooled
             else:
                 source = self._source(system, scored, kind, split)
                 predictions[kind] = Predict(
-                    model=model, source=source, device=device, plugins=system.system.plugins
+                    model=model, source=source, device=system.device, plugins=system.system.plugins
                 )
         trained, assembled = pairing.trained, self._jobs.by_output[model]
         assert isinstance(assembled, AssembleModel)
         record = {"seed": system.seed, "settings": without_paths(assembled.manifest.settings)}
-        holds_out = trained.holds_out and not system.uses_all(trained)
-        return self._score(system, pairing, predictions, record, model, holds_out)
+        if system.trials:
+            record["sweep"] = [without_paths(values) for values, _ in system.trials]
+        holds_out, curve = trained.holds_out and not system.uses_all(trained), []
+        if trained is scored and trained.files.learning_curve and not pooled:
+            gold = next((self._corpora.split(scored, split) for split in kinds.values()), None)
+            curve = plan_curve(system, trained, model, gold)
+        return self._score(system, pairing, predictions, record, model, holds_out, curve)
 
-    def _cross_validate(
-        self, system: SystemPlan, model: Path, treebank: Treebank, device: str
-    ) -> PoolFolds:
-        folds = plan_folds(system, treebank, device)
+    def _cross_validate(self, system: SystemPlan, model: Path, treebank: Treebank) -> PoolFolds:
+        folds = plan_folds(system, treebank)
         self.folds[model] = folds
         whole = tuple(fold.score for fold in folds if fold.share == 1)
         pooled = PoolFolds(checked=self._corpora.folds(treebank), folds=whole)
@@ -145,6 +147,8 @@ class ResultsPlan:
         kinds = [(kind, split) for kind, split in pairing.kinds.items() if split != CV]
         if CV in pairing.kinds and plan.has_first_seed:
             log.warning("%s is an external system, and is not cross-validated", plan.name)
+        elif system.train and pairing.trained.files.learning_curve and plan.has_first_seed:
+            log.warning("%s is an external system, and gets no learning curve", plan.name)
         if not (kinds and fair):
             return None
         kind, split = kinds[0]
@@ -190,6 +194,7 @@ class ResultsPlan:
         record: dict[str, Any],
         model: Path | None,
         holds_out: bool,
+        curve: Sequence[Path] = (),
     ) -> Path | None:
         if not stages:
             return None
@@ -247,6 +252,7 @@ class ResultsPlan:
             held_out_of=own if holds_out else None,
             jobs=tuple(dict.fromkeys((*trained_by, *checked))),
             folds=tuple(fold.score for fold in folds),
+            curve=tuple(curve),
             record=known | record,
         )
         return self._jobs.add(score, f"scores/{place}.json")

@@ -24,6 +24,11 @@ FOLD_MARK = "@cv-fold"
 """In the code of a fold of a cross-validation, it follows that of the whole treebank."""
 
 
+def whole_code(code: str) -> str:
+    """That of the treebank, for one of its folds or shares."""
+    return code.partition("@")[0]
+
+
 @dataclass(frozen=True)
 class Treebank:
     code: str
@@ -47,7 +52,7 @@ class Treebank:
 
     def borrow(self, source: "Treebank") -> "Treebank":
         """`source`, without any sentence on which this treebank's models are scored."""
-        if source.code == self.code.partition(FOLD_MARK)[0]:
+        if source.code == whole_code(self.code):
             return replace(source, unseen=self.unseen, may_overlap=self.may_overlap)
         # A test set with no training file shares its lender's jobs, which a guess would double.
         related = source.language == self.language and bool(self.files.train)
@@ -126,6 +131,12 @@ class Treebank:
     def holds_out(self) -> bool:
         """Whether a tenth of its training set stands in for a dev set."""
         return self.divisible and (self.scored_on_dev or not self.files.dev)
+
+    @property
+    def curve_needs_a_tenth(self) -> bool:
+        """Whether its learning curve has nothing else to be scored on."""
+        files = self.files
+        return bool(files.learning_curve) and not (files.cross_validate or files.test or files.dev)
 
     @property
     def divisible(self) -> bool:

@@ -9,7 +9,7 @@ from elmolex.errors import ElmolexError, unknown_name
 from elmolex.experiments.config.experiment import Config, TreebankConfig
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.locating import Locator
-from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
+from elmolex.experiments.planning.treebank import Treebank, whole_code
 from elmolex.languages.ud_history import listings_by_name
 from elmolex.treebanks.catalogue import GROUPS, MIXED, read_catalogue
 from elmolex.treebanks.releases import treebanks_in
@@ -238,8 +238,8 @@ class Treebanks:
             return self.sources(named, needed_by)
         if self._was_low_resource(target):
             return _some([t for t in self.mixable if t.language != target.language], needed_by)
-        whole, is_fold, _ = target.code.partition(FOLD_MARK)
-        return _some([t for t in self.mixable if not (is_fold and t.code == whole)], needed_by)
+        whole = {whole_code(target.code)} - {target.code}
+        return _some([t for t in self.mixable if t.code not in whole], needed_by)
 
     @cached_property
     def mixable(self) -> list[Treebank]:

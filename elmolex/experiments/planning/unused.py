@@ -8,7 +8,7 @@ from elmolex.experiments.config.systems import System
 from elmolex.experiments.planning.context import SystemPlan
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.resources import FOLDERS
-from elmolex.experiments.planning.treebank import FOLD_MARK, Treebank
+from elmolex.experiments.planning.treebank import Treebank, whole_code
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.store.folder import MANIFEST
@@ -28,7 +28,7 @@ def unused_settings(
     """Those of a treebank or a system that the run leaves out are left out on purpose."""
     read = {path for job in needed for path in jobs.outside_files(job)}
     models = (one.manifest for one in jobs.by_output.values() if isinstance(one, AssembleModel))
-    borrowing = {m.treebank.partition(FOLD_MARK)[0] for m in models if m.provenance["sources"]}
+    borrowing = {whole_code(m.treebank) for m in models if m.provenance["sources"]}
     causes: dict[str, str] = {}
     for code in filter(config.data.__contains__, treebanks.named):
         given = config.data[code]

@@ -75,7 +75,7 @@ class Monitor:
     def _show(self, job: Job, attempt: Attempt, event: Event) -> None:
         display, label = self._display, job.label
         if self._one_model:
-            is_fold = "-fold" in label
+            is_fold = "-fold" in label or "@" in label
             label = label.replace(" fold ", " ") if is_fold else label.rpartition(" ")[0]
         label = job.with_systems(label)
         match event.kind:

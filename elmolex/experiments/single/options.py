@@ -30,10 +30,8 @@ def single_treebank_config(
     """`system` is a preset's name, or a YAML file that names a preset and overrides it."""
     if not (files["train"] or teacher):
         raise ElmolexError("give a treebank with --train, or else --teacher and --raw-text")
-    if not files["train"] and (files.get("cross_validate") or files.get("dev")):
-        raise ElmolexError("--folds and --dev need --train")
-    if files.get("learning_curve") and not files["cross_validate"]:
-        raise ElmolexError("--learning-curve needs --folds")
+    if not files["train"] and any(map(files.get, ("cross_validate", "dev", "learning_curve"))):
+        raise ElmolexError("--folds, --dev and --learning-curve need --train")
     overrides: dict[str, Any] = {}
     if system is None:
         start = files["start_from"] and read_manifest(files["start_from"])

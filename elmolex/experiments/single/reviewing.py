@@ -134,6 +134,8 @@ def _ask_folds(
     models = [
         m for fold in folds if isinstance(m := plan.jobs.by_output[fold.model], AssembleModel)
     ]
+    if models[0].trials:
+        raise ElmolexError("--set: a list of values is a sweep, which is for `elmolex train`")
     _require_joint(models[0].manifest.system, "joint_parser" in models[0].steps())
     log.info("each of %d folds is reviewed by a parser trained on the others", len(models))
     # Only the parsers are asked, so no segmenter is trained.

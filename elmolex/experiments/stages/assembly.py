@@ -11,6 +11,7 @@ from elmolex.experiments.stages.base import NETWORK, REFINEMENT, TEACHER, TRAIN,
 from elmolex.experiments.stages.code import joined_code
 from elmolex.experiments.stages.model_card import write_card
 from elmolex.experiments.stages.networks import open_transformer
+from elmolex.experiments.stages.sweep import Trial, copy_best
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.private import without_paths
 from elmolex.lexicon.vectors import Vectors
@@ -49,6 +50,8 @@ class AssembleModel(Stage):
     round_weights: bool = False
     jobs: tuple[Path, ...] = ()
     """Every job that led to the model."""
+    trials: tuple[Trial, ...] = ()
+    """Of a sweep. The model is a copy of the best, and the parts above are the first one's."""
 
     def steps(self, refines: bool = False) -> tuple[folder.StepName, ...]:
         """Only the start model's copy tells whether it `refines`."""
@@ -70,6 +73,9 @@ class AssembleModel(Stage):
         check_own_model(output)
 
     def run(self, output: Path, threads: int) -> None:
+        if self.trials:
+            copy_best(self.trials, self.jobs, output)
+            return
         output.mkdir()
         trained: dict[Component, Path | None] = {
             "tokenizer": self.udpipe_tokenizer,

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from random import Random
 
 from elmolex.errors import ElmolexError
-from elmolex.evaluation.score_file import CV, GOLD_SEGMENTATION, FoldScores
+from elmolex.evaluation.score_file import CV
 from elmolex.experiments.stages.base import DEV, TEST, TRAIN, Stage, TrainingStage
 from elmolex.experiments.stages.data import read_corpus
-from elmolex.experiments.stages.prediction import Predict
+from elmolex.experiments.stages.held_out import ScoreHeldOut
+from elmolex.experiments.stages.learning_curve import share_of
 from elmolex.experiments.stages.timing import Timing
 from elmolex.formats.checks import mend_feats
 from elmolex.formats.conllu import read_conllu, write_conllu
@@ -18,14 +18,12 @@ from elmolex.formats.files import written_whole
 from elmolex.formats.partial import hold_out, is_annotated, scorable
 from elmolex.formats.rawtext import rebuild_text
 from elmolex.formats.sentence import Sentence
-from elmolex.store.folder import read_manifest
 from elmolex.store.trained_on import MOST_SHARE_SEEN, trained_on
 from elmolex.training.blocks import assign_blocks, split_block, without_copies
 from elmolex.treebanks.routes import FEWEST_SENTENCES_TO_DIVIDE
 
 OUT_OF_FOLD = "out-of-fold"
 """The prediction that has every sentence of the treebank, finished or not, from its gold words."""
-FOLD_SCORES = "scores.json"
 _OWN, _OTHERS, _HELD_OUT = "own.conllu", "others.conllu", "held-out.conllu"
 
 
@@ -82,9 +80,7 @@ class SplitFold(TrainingStage):
     def run(self, output: Path, threads: int) -> None:
         own, others, dev = (list(read_conllu(self.checked / n)) for n in (_OWN, _OTHERS, DEV))
         rest, held_out = split_block(own, self.fold, self.folds)
-        # Each share holds the smaller ones.
-        drawn = Random(self.seed).sample(range(len(rest)), len(rest))
-        rest = [rest[place] for place in sorted(drawn[: max(1, round(self.share * len(rest)))])]
+        rest = share_of(rest, self.share, self.seed)
         write_conllu(output / _OWN, filter(is_annotated, rest))
         others, dev = without_copies(others, held_out), without_copies(dev, held_out)
         if not any(map(is_annotated, rest + others)):
@@ -100,38 +96,18 @@ class SplitFold(TrainingStage):
         (output / TEST).with_suffix(".txt").write_bytes(rebuild_text(test).encode())
 
 
-class ScoreFold(TrainingStage):
+class ScoreFold(ScoreHeldOut):
     """Parse a fold with the model that did not train on it, and run the official scorer."""
 
     rule = "score_fold"
-    corpus: Path
-    model: Path
     share: float = 1
-    device: str = "cpu"
-    plugins: tuple[str, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
-        from elmolex.evaluation.scoring import Evaluation
-
-        gold, trees = self.corpus / TEST, not read_manifest(self.model).tags_only
-        if not gold.stat().st_size:
+        if not (gold := self.corpus / TEST).stat().st_size:
             raise ElmolexError("there are fewer whole trees than folds, so this one has none")
-        sources = {CV: gold.with_suffix(".txt"), CV + GOLD_SEGMENTATION: gold}
-        for kind, source in (sources | {OUT_OF_FOLD: self.corpus / _HELD_OUT}).items():
-            prediction = Predict(
-                model=self.model, source=source, device=self.device, plugins=self.plugins
-            )
-            prediction.execute(output / f"{kind}.conllu", threads)
-        from_text, from_words = (
-            Evaluation(gold, output / f"{kind}.conllu", trees=trees).f1() for kind in sources
-        )
-        scores = FoldScores(
-            share=self.share,
-            train_sentences=sum(1 for _ in read_conllu(self.corpus / _OWN)),
-            metrics=from_text,
-            gold_segmentation_metrics=from_words,
-        )
-        (output / FOLD_SCORES).write_text(scores.model_dump_json(), encoding="utf-8")
+        self.predict(self.corpus / _HELD_OUT, output / f"{OUT_OF_FOLD}.conllu", threads)
+        sentences = sum(1 for _ in read_conllu(self.corpus / _OWN))
+        self.save_scores(gold, output / CV, threads, self.share, sentences)
 
 
 class PoolFolds(Stage):

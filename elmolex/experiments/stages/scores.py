@@ -16,7 +16,7 @@ from elmolex.evaluation.score_file import (
 from elmolex.experiments.stages import negation, provenance
 from elmolex.experiments.stages.base import DEV, Stage
 from elmolex.experiments.stages.code import joined_code, package_fingerprint
-from elmolex.experiments.stages.cross_validation import FOLD_SCORES
+from elmolex.experiments.stages.held_out import FOLD_SCORES
 from elmolex.experiments.stages.model_card import add_scores
 from elmolex.experiments.stages.overlap import found_in, share_of_words
 from elmolex.experiments.stages.timing import Timing
@@ -46,6 +46,8 @@ class Score(Stage):
     """The corpus of whose training set a tenth was not trained on."""
     folds: tuple[Path, ...] = ()
     """The jobs that scored the folds of a cross-validation."""
+    curve: tuple[Path, ...] = ()
+    """Those that scored the models of a learning curve, where there are no folds."""
     negation: Path | None = None
     record: dict[str, Any]
     """The keys that are known before the run."""
@@ -78,6 +80,8 @@ class Score(Stage):
         }
         if self.negation:
             record["negation"] = read_json(self.negation / negation.SCORES)
+        if self.curve:
+            record["by_training_size"] = [read_json(job / FOLD_SCORES) for job in self.curve]
         record |= self._cross_validation() | made | self._overlap()
         timings = (Timing.of(prediction).modules for prediction in self.predictions)
         code = made.get("modules", {}), read["modules"], *timings, self.code()

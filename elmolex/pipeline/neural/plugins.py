@@ -72,10 +72,15 @@ def _explained(plugin: str) -> Iterator[None]:
 def _added(settings: NetworkSettings) -> Iterator[tuple[str, str, type[Part] | None]]:
     """The group, name and class of each key that is not ELMoLex's own."""
     names = [(key, name) for key in _REGISTRIES for name in getattr(settings, key).model_extra]
-    if any(name not in _REGISTRIES[key] for key, name in names):
+    return ((key, name, part_named(key, name)) for key, name in names)
+
+
+def part_named(group: str, name: str) -> type[Part] | None:
+    """Among the `features` or the `heads`."""
+    if name not in _REGISTRIES[group]:
         # All of them, so that no name in a model has a say in what is imported.
         load_plugins(point.module for point in metadata.entry_points(group=ENTRY_POINTS))
-    return ((key, name, _REGISTRIES[key].get(name)) for key, name in names)
+    return _REGISTRIES[group].get(name)
 
 
 def check_parts(settings: NetworkSettings) -> NetworkSettings:
