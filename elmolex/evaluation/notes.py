@@ -8,6 +8,7 @@ from elmolex.evaluation.results import FAILED, Averaged, Result, seen_share, unc
 from elmolex.evaluation.rounding import rounded
 
 SEEN, UNCHECKED = "seen %", "unchecked"
+_MOST_NAMED = 8
 
 
 def notes(experiment: Experiment, means: Iterable[Averaged] = ()) -> list[str]:
@@ -47,7 +48,12 @@ def _by_reason(results: Iterable[Result], with_seeds: bool) -> Iterator[tuple[st
         name = one.first.name + f" ({one.seed_names})" * with_seeds
         found[one.apart][one.first.system].append(name)
     for why, systems in found.items():
-        yield why, "; ".join(f"{s} on {', '.join(dict.fromkeys(n))}" for s, n in systems.items())
+        yield why, "; ".join(f"{s} on {_listed([*dict.fromkeys(n)])}" for s, n in systems.items())
+
+
+def _listed(names: Sequence[str]) -> str:
+    """A shared task's failures would fill a page."""
+    return ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} test sets"
 
 
 def _versions(means: Iterable[Sequence[Result]]) -> Iterator[str]:

@@ -140,7 +140,7 @@ class Leaderboard:
         }
         shown = dict(list(shown.items())[: plotting.MOST_PANELS])
         systems = [one.system for one in self.main[0].standings]
-        noted = ["Each score follows its rank. A hollow point lacks some test sets."]
+        noted = ["Each row ends in a rank and a score. A hollow point lacks some test sets."]
         noted += explanation(list(shown.values()))
         figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.26 * len(systems))
         for axes, (title, found) in zip(panels, shown.items(), strict=True):

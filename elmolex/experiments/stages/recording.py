@@ -58,8 +58,9 @@ class Record(Stage):
             else:
                 with written_whole(self._target(path)) as partial:
                     shutil.copyfile(path, partial)
-        failed = f" and {len(failures)} failure(s)" if failures else ""
-        message = f"{len(new) - len(failures)} score(s){failed} are recorded in {self.folder}"
+        lost = sum(bool(score.failure) for score in new.values())
+        failed = f" and {lost} failure(s)" if lost else ""
+        message = f"{len(new) - lost} score(s){failed} are recorded in {self.folder}"
         log.info("%s", message, extra=MILESTONE)
         if others := sorted({_system_of(path) for path in self._recorded()} - {*self.systems}):
             message = "%s also has %s, which this config lacks; to drop: --config retire=%s"

@@ -192,6 +192,10 @@ class RunHooks:
             "Models": run / "models",
             "Predictions": run / "predictions",
         }
+        if not self._plan.models:
+            del places["Models"]
+        if self.makes_tables and self._plan.record in self.wanted:
+            places = {"Tables": Path("results/tables", self._plan.config.experiment)} | places
         if page.name == _PARTIAL_PAGE or page.exists():
             places = {"Report": page} | places
         if any(p in made and p.read_bytes().count(b"\n") > 1 for p in self._plan.overlaps):

@@ -105,7 +105,7 @@ def test_a_start_model_that_knows_the_sentences_is_refused(finished, files, tmp_
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--folds=25"], "its 24 cannot fill 25 folds"), (["--learning-curve"], "needs --folds")],
+    [(["--folds=25"], "its 24 cannot fill 25 folds")],
 )
 def test_train_refuses_folds_that_cannot_be_made(cli, files, tmp_path, options, message):
     result = cli("train", "--train", files[0], "--out", tmp_path / "m", *options)

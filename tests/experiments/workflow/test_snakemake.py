@@ -194,7 +194,7 @@ def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
     start = RELEASES[1] / "models/fast-es_sample"
     data = {
         "es_sample": {"raw_text": text, "vectors": text, "tokenization": text, "cross_validate": 2},
-        "pt_sample": {"raw_text": text},
+        "pt_sample": {"raw_text": text, "learning_curve": [0.5]},
         "gl_sample": {"raw_text": text},
         "xx": {"test": SPANISH["test"], "raw_text": text},
         "yy": dict(SPANISH) | {"raw_text": text, "udpipe_model": text},
