@@ -43,7 +43,7 @@ def failures_table(experiment: Experiment) -> Table:
         for result in experiment.failures
         for score in result.seeds
     ]
-    caption = f"{experiment.name}: the results that failed, and are in no mean."
+    caption = f"{experiment.name}: the results that failed. Only the leaderboard counts them, as 0."
     return Table("failures", caption, rows, ["treebank", "system", "seed", "cause"])
 
 

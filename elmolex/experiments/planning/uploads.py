@@ -3,7 +3,7 @@
 import glob
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,9 +18,11 @@ def with_teams(systems: Mapping[str, _System]) -> dict[str, tuple[_System, str |
     """By name, with a system whose `predictions` hold `{team}` once for each team's folder."""
     found: dict[str, tuple[_System, str | None]] = {}
     for key, system in systems.items():
-        teams = _teams(key, system) if isinstance(system, ExternalSystem) else []
-        for name, team in [(_name_of(team), team) for team in teams] or [(key, None)]:
-            if name in found:
+        teams: Sequence[str | None] = (
+            _teams(key, system) if isinstance(system, ExternalSystem) else []
+        )
+        for team in teams or [None]:
+            if (name := _name_of(team) if team else key) in found:
                 folder = team or found[name][1]
                 raise ElmolexError(f"two systems would be named {name}; rename the folder {folder}")
             found[name] = system, team
