@@ -221,7 +221,8 @@ def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
     assert status == 0, output[-2000:]
     # Only a model's own system goes on training it.
     further = {"pt_sample": {"raw_text": text, "start_from": start}}
-    write_config(tmp_path, treebanks=["pt_sample"], systems=["fast"], data=further)
+    swept = {"fast": {"parser": {"training": {"max_epochs": [1, 2]}}}}
+    write_config(tmp_path, treebanks=["pt_sample"], systems=["fast"], data=further, settings=swept)
     status, more = snakemake(tmp_path, "--dry-run")
     assert status == 0, more[-2000:]
     rules = "".join(path.read_text() for path in PROJECT.glob("workflow/rules/*.smk"))
