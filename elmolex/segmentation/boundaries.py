@@ -7,8 +7,7 @@ import numpy as np
 
 from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.dictionary import has_unspaced_script, icu_word_ends
-from elmolex.segmentation.evidence import Evidence
-from elmolex.segmentation.units import GLUED, Unit, kind_of, lower
+from elmolex.segmentation.units import GLUED, Unit, kind_of
 
 TOKEN, SENTENCE, EDITED = range(3)
 """The columns of the odds."""
@@ -19,7 +18,7 @@ _RUN_ON, _USUAL_SENTENCE, _SHORTEST_SENTENCE = 150, 16, 3
 
 
 def decide_boundaries(
-    units: Sequence[Unit], odds: np.ndarray, evidence: Evidence, conventions: Conventions
+    units: Sequence[Unit], odds: np.ndarray, conventions: Conventions
 ) -> tuple[list[bool], list[bool]]:
     """Whether a token ends with each unit of a paragraph, and whether a sentence then does."""
     if not units:
@@ -28,7 +27,10 @@ def decide_boundaries(
     sentences: list[bool] = (odds[:, SENTENCE] > _SENTENCE_ODDS).tolist()
     tokens[-1] = sentences[-1] = True
     for place in [place for place, unit in enumerate(units) if unit.misc == GLUED]:
-        left, right = units[place : place + 2]
+        left, right = units[place], units[place + 1]
+        # Most are a word and the punctuation that ends it.
+        if tokens[place] and not sentences[place] and right.misc != GLUED and right.form in ",.":
+            continue
         kinds = kind_of(left.form), kind_of(right.form)
         if kinds in conventions.joined_kinds:
             tokens[place] = False
@@ -39,8 +41,6 @@ def decide_boundaries(
             before, after = odds[place : place + 2, TOKEN].tolist()
             best = max(sorted(patterns), key=lambda ends: ends[0] * before + ends[1] * after)
             tokens[place : place + 2] = best
-        elif sentences[place + 1] and (not place or tokens[place - 1]):
-            tokens[place] = tokens[place] or _is_word_and_stop(left, right, evidence)
     for place in [place for place, ends in enumerate(tokens) if not ends]:
         tokens[place] = not conventions.may_join(units[place], units[place + 1])
     text = "".join([unit.form for unit in units])
@@ -75,12 +75,6 @@ def _breaks_in_run_ons(
             if len(chosen) + 1 < (last - before) // _USUAL_SENTENCE and chosen.isdisjoint(near):
                 chosen.add(number)
         yield from (token_ends[number] for number in chosen)
-
-
-def _is_word_and_stop(word: Unit, stop: Unit, evidence: Evidence) -> bool:
-    """At the end of a sentence, a word that is no known abbreviation gives up its full stop."""
-    is_last_stop = stop.form == "." and stop.misc != GLUED
-    return is_last_stop and len(word.form) > 2 and f"{lower(word.form)} ." not in evidence.joined
 
 
 def _starts_sentence(unit: Unit, stop: Unit) -> bool:

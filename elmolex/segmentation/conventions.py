@@ -42,6 +42,8 @@ class Conventions(Strict):
     """The scripts without spaces that training saw enough of. ICU finds the words of others."""
     hyphenated: StoredSet[str] = frozenset()
     """Runs of letters with a hyphen between them, which a line end does not join."""
+    abbreviations: StoredSet[str] = frozenset()
+    """Those that raw text taught, in lower case and without their stops."""
     new_words: float = 0.0
     """How often a word that its token does not spell is one that training had not seen."""
     splits_run_ons: bool = False

@@ -20,6 +20,8 @@ LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
 _SEPARATOR = "\r"
 _VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
+_SCRIPTS_OF_VOWELS = ("LATIN", "GREEK", "CYRILLIC")
+_LEAST_OPENED, _OPENED_SHARE, _COMMONEST_SHARE = 2, 0.03, 0.002
 
 
 class Evidence(Strict):
@@ -130,6 +132,65 @@ class Evidence(Strict):
         sizes = range(2, LONGEST_ABBREVIATION + 1)
         return {form[:size] for size in sizes for form in self.known if len(form) > size + 2}
 
+    def frequency(self, key: str) -> int:
+        return sum(self.known.get(key, {}).values())
+
+    def is_capitalised(self, form: str) -> bool:
+        """Whether it is no name, but a word with a capital that it seldom has within a sentence."""
+        key = lower(form)
+        return form[1:] == key[1:] and self.forms[key] >= max(1, self.forms[form]) and key != form
+
+    def is_opener(self, form: str) -> bool:
+        """Whether it often starts a sentence, and is no name."""
+        key = lower(form)
+        if self.openers[key] >= self._count_of_usual_opener:
+            return form != key
+        least = min(_OPENED_SHARE * self.frequency(key), self._count_of_usual_opener / 10)
+        return self.openers[key] >= max(_LEAST_OPENED, least) and self.is_capitalised(form)
+
+    @cached_property
+    def _count_of_usual_opener(self) -> float:
+        return max(_LEAST_OPENED, _OPENED_SHARE * self.openers.total())
+
+    def is_commonest(self, form: str) -> bool:
+        """As a rule, those are function words."""
+        return form in self._commonest
+
+    @cached_property
+    def _commonest(self) -> set[str]:
+        least = max(_LEAST_OPENED, _COMMONEST_SHARE * self.forms.total())
+        return {form for form, n in self.forms.items() if n >= least and form.islower()}
+
+    def is_abbreviation(self, form: str) -> bool:
+        """Whether it has a full stop in its token more often than not."""
+        return 2 * self.joined[f"{lower(form)} ."] > self.frequency(lower(form))
+
+    def may_be_last(self, form: str) -> bool:
+        """Whether it is a word in its own right, which a sentence may well end with."""
+        key = lower(form)
+        if f"{key} ." in self.apart or f"{key} ." in self.joined:
+            return self.apart[f"{key} ."] > self.joined[f"{key} ."]
+        # Only of a word that starts some compound are the neighbours counted.
+        return self.frequency(key) > 1 and len(key) > 2
+
+    def looks_shortened(self, form: str) -> bool:
+        return lower(form) in self._clippings or self.ends_oddly(form)
+
+    def ends_oddly(self, form: str) -> bool:
+        """In consonants that end no known word, as `Messrs` does."""
+        ending = bare(lower(form))[-3:]
+        is_odd = script_of(form) in _SCRIPTS_OF_VOWELS and not _VOWEL.search(ending)
+        return is_odd and ending not in self._word_endings
+
+    @cached_property
+    def _word_endings(self) -> set[str]:
+        return {key[-3:] for key in self.known if len(key) > 3}
+
+    @cached_property
+    def keeps_stops(self) -> bool:
+        """Whether an abbreviation and its full stop are one token."""
+        return any(pair.endswith(" .") and pair[0].isalpha() for pair in self.joined)
+
     def add_cues(self, units: Sequence[Unit]) -> None:
         """`units` is a paragraph."""
         keys, describe = [], self._described
@@ -232,6 +293,10 @@ def in_locators(units: Sequence[Unit]) -> list[bool]:
             hidden = is_locator("".join(one.form for one in token))
             found += [hidden and kind_of(one.form) != "mark" for one in token]
     return found
+
+
+def ends_in_vowel(form: str) -> bool:
+    return bool(_VOWEL.match(bare(lower(form))[-1:]))
 
 
 def script_of(form: str) -> str:

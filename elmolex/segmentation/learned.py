@@ -1,22 +1,25 @@
 """The learned segmenter: a network scores each unit, and the treebank's conventions bound it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress, count
+from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from elmolex.segmentation.boundaries import EDITED, SENTENCE, TOKEN, decide_boundaries
+from elmolex.segmentation.boundaries import EDITED, SENTENCE, TOKEN
 from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.evidence import Evidence
+from elmolex.segmentation.layout import blocks, is_marker
 from elmolex.segmentation.settings import CONVENTIONS, EVIDENCE, SPELLING
 from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.splitting import LetterScores, choose_edits, segments
+from elmolex.segmentation.stops import find_abbreviations
 from elmolex.segmentation.udpipe import LONGEST_SENTENCE, Segment, Segmented
-from elmolex.segmentation.units import CACHED_FORMS, GLUED, Unit, cut, kind_of
+from elmolex.segmentation.units import CACHED_FORMS, Unit, kind_of
+from elmolex.segmentation.view import View
 
 # In units. A window's margins are read only as context.
 _LONG_WINDOW, _WINDOW, _MARGIN = 256, 72, 10
@@ -31,6 +34,11 @@ class Knowledge(NamedTuple):
     spelling: Spelling
     evidence: Evidence
     conventions: Conventions
+
+    def taught_by(self, chunks: Iterable[str]) -> Self:
+        """With the abbreviations of raw text, which is split at its spaces."""
+        found = {"abbreviations": find_abbreviations(chunks, self.evidence)}
+        return self._replace(conventions=self.conventions.model_copy(update=found))
 
     def save(self, folder: Path) -> None:
         for name, part in zip((SPELLING, EVIDENCE, CONVENTIONS), self, strict=True):
@@ -65,7 +73,10 @@ class LearnedSegmenter:
 
     def __call__(self, paragraphs: Sequence[str], lines: bool = False) -> list[Segmented]:
         """Each paragraph's sentences. With `lines`, only their tokens matter."""
-        texts = list(map(self._units, paragraphs))
+        evidence = self.knowledge.evidence
+        parts = [[text] if lines else blocks(text, evidence) for text in paragraphs]
+        views = [View(block, *self.knowledge) for own in parts for block in own]
+        texts = [view.shown for view in views]
         scores = [Scores(np.zeros((len(units), 3), np.float32), {}) for units in texts]
         if self.skim:
             size = _WINDOW if self.read else _LONG_WINDOW
@@ -73,18 +84,8 @@ class LearnedSegmenter:
         if self.read:
             doubts = [self._doubts(*pair, lines) for pair in zip(texts, scores, strict=True)]
             _score(self.read, texts, scores, doubts, _WINDOW)
-        return [list(self._sentences(*pair)) for pair in zip(texts, scores, strict=True)]
-
-    def _units(self, paragraph: str) -> list[Unit]:
-        texts, spaces = cut(paragraph)
-        forms = self.knowledge.spelling.view(texts, lambda: spaces)
-        units = [
-            Unit("_", form, misc="_" if spaced else GLUED, text=text)
-            for form, spaced, text in zip(forms, spaces, texts, strict=True)
-        ]
-        if units:
-            self.knowledge.evidence.add_cues(units)
-        return units
+        found = map(self._sentences, views, scores)
+        return [list(chain.from_iterable(islice(found, len(own)))) for own in parts]
 
     def _doubts(self, units: Sequence[Unit], scores: Scores, lines: bool) -> Sequence[int]:
         unsure = np.abs(scores.odds) < _SURE
@@ -93,12 +94,14 @@ class LearnedSegmenter:
         unsure[:, EDITED] &= bool(self.knowledge.conventions.split_kinds)
         return np.flatnonzero(unsure.any(1)).tolist()
 
-    def _sentences(self, units: Sequence[Unit], scores: Scores) -> Iterator[list[Segment]]:
+    def _sentences(self, view: View, scores: Scores) -> Iterator[list[Segment]]:
         _, evidence, conventions = self.knowledge
-        ends_token, ends_sentence = decide_boundaries(units, scores.odds, evidence, conventions)
+        if not (units := view.units):
+            return
         for place, letters in scores.letters.items():
-            if kind_of((unit := units[place]).form) in conventions.split_kinds:
+            if kind_of((unit := view.shown[place]).form) in conventions.split_kinds:
                 unit.edits = choose_edits(unit, letters, evidence, conventions)
+        ends_token, ends_sentence = view.boundaries(scores.odds)
         sentence: list[Segment] = []
         start = 0
         for end in compress(count(), ends_token):
@@ -107,7 +110,8 @@ class LearnedSegmenter:
             else:
                 sentence += segments(units[start : end + 1])
             start = end + 1
-            if ends_sentence[end] or len(sentence) >= LONGEST_SENTENCE:
+            is_over = ends_sentence[end] and (start == len(units) or not is_marker(sentence))
+            if is_over or len(sentence) >= LONGEST_SENTENCE:
                 yield sentence
                 sentence = []
 

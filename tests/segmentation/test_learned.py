@@ -24,7 +24,10 @@ TRAIN = list(read_conllu(SPANISH["train"]))
 KNOWLEDGE = TrainingText(TRAIN).knowledge
 EDITS = [KEEP, KEEP + " ", KEEP + "\n", KEEP + "e ", "\b", ""]
 CLUSTERS = ["🇳🇴", "👩‍🚒", "👋🏿", "e\u0301", "1\ufe0f\u20e3", "กำ", "\u1112\u1161\u11ab"]
-PIECES = st.sampled_from([*" .,'1aÉß中\u00ad\u200b\n", "del ", "DEL MAR ", "a@b.org", *CLUSTERS])
+MARKS = [*'"‘’«»_*`@#?[]-•²', "[1]", ". A", "1) "]
+PIECES = st.sampled_from(
+    [*MARKS, *" .,'1aÉß中\u00ad\u200b\n", "del ", "DEL MAR ", "a@b.org", *CLUSTERS]
+)
 TEXT = st.lists(PIECES | st.characters(min_codepoint=33, codec="utf-8"), min_size=1).map("".join)
 
 

@@ -93,7 +93,7 @@ job = planned.rule("check_raw_text")
 
 
 rule check_raw_text:
-    """Check the further text of a language model."""
+    """Check the further text of a language model or a segmenter."""
     input:
         redo=job.redo,
     output:

@@ -8,6 +8,8 @@ rule segmenter:
     """Train a network to find sentences, tokens and the words of multiword tokens."""
     input:
         corpora=job.input("corpora"),
+        checked=job.input("checked"),
+        scored=job.input("scored"),
         transformer=job.input("transformer"),
         continue_from=job.input("continue_from"),
         redo=job.redo,

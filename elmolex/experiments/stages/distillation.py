@@ -18,7 +18,7 @@ from elmolex.experiments.stages.networks import (
     lexicon_of,
 )
 from elmolex.experiments.stages.overlap import without_sentences
-from elmolex.experiments.stages.segmenter import Segmenter
+from elmolex.experiments.stages.segmenter import MOST_RAW_WORDS, Segmenter
 from elmolex.experiments.stages.sharded_parsing import PARSED
 from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256
@@ -87,6 +87,9 @@ class StudentSegmenter(Segmenter):
         words = sum(len(sentence.words) for sentence, _ in gold)
         sample = LabelledText(self.labelled).sample(max(words, SEGMENTER_WORDS - words), self.seed)
         return gold + [(sentence, no_lexicon) for sentence in sample], []
+
+    def _raw_sentences(self) -> Iterable[Sentence]:
+        return LabelledText(self.labelled).sample(MOST_RAW_WORDS, self.seed)
 
 
 class StudentParser(TrainNetwork):

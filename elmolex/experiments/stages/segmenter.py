@@ -1,8 +1,11 @@
 """The stage that trains a segmenter."""
 
 import logging
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -11,8 +14,13 @@ from typing import TYPE_CHECKING
 from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.experiments.stages.networks import TrainNetwork
+from elmolex.experiments.stages.overlap import EncodedFile, read_worded, without_sentences
+from elmolex.formats.files import read_chunks
+from elmolex.formats.sentence import Sentence
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.neural.batch import Example
+from elmolex.segmentation.text import segment_text
+from elmolex.segmentation.udpipe import Segment, Segmented
 from elmolex.training.history import History
 
 if TYPE_CHECKING:
@@ -20,6 +28,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 _READ_SHARE = 0.6
+MOST_RAW_WORDS = 3_000_000
+"""More would add only abbreviations that hardly occur."""
 
 
 class Segmenter(TrainNetwork):
@@ -28,6 +38,16 @@ class Segmenter(TrainNetwork):
     rule = "segmenter"
     for_other_languages: bool = False
     """Whether its treebanks stand in for a language that has none."""
+    raw_text: EncodedFile | None = None
+    """It teaches abbreviations, less the sentences that are `scored`."""
+    checked: Path | None = None
+    scored: tuple[EncodedFile, ...] = ()
+
+    def _raw_sentences(self) -> Iterable[Sentence]:
+        if not self.raw_text:
+            return ()
+        sentences = segment_text(read_chunks(*self.raw_text), _at_stops)
+        return without_sentences(sentences, list(read_worded(self.scored)), [])
 
     def epochs(self, words: int) -> int:
         """24 for 20,000 words; ten times the data gets twice the time."""
@@ -62,4 +82,10 @@ class Segmenter(TrainNetwork):
         report = partial(History.save, folder=kept)
         train(network, fixed, [], schedule, self.seed, checkpoint, report, vary).save(output)
         save_network(network.cpu(), output / NETWORK)
-        text.knowledge.save(output / NETWORK)
+        chunks = (chunk for one in self._raw_sentences() for chunk in one.spelled_text().split())
+        text.knowledge.taught_by(islice(chunks, MOST_RAW_WORDS)).save(output / NETWORK)
+
+
+def _at_stops(paragraph: str) -> Segmented:
+    parts = map(str.split, re.split(r"(?<=[.!?])\s", paragraph))
+    return [list(map(Segment, part)) for part in parts if part]

@@ -18,7 +18,10 @@ def warnings(**changes):
             "data.es_sample.sources has no effect: it has 130 training sentences",
         ),
         ({"data": {"es_sample": {"udpipe_from": "pt_sample"}}}, "data.es_sample.udpipe_from has"),
-        ({"data": {"es_sample": {"raw_text": PORTUGUESE}}}, "data.es_sample.raw_text has"),
+        (
+            {"data": {"es_sample": {"raw_text": PORTUGUESE}}, "systems": ["udpipe"]},
+            "data.es_sample.raw_text has",
+        ),
         ({"data": {"es_sample": {"tokenization": PORTUGUESE}}}, "data.es_sample.tokenization"),
         ({"mix_dir": SAMPLE / "lexicons"}, "mix_dir has no effect"),
         ({"settings": {"fast": {"tag_folds": 3}}}, "settings.fast.tag_folds has no effect"),

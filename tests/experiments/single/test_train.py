@@ -72,7 +72,10 @@ def test_a_bad_treebank_gets_one_line_and_leaves_nothing(tmp_path):
         (["--out", "new", "--from", "model"], "a paper model cannot be trained further"),
         (["--out", "new", "--from", "gone"], "gone: not a model folder"),
         (["--out", "new", "--from", "model", "--set", "parser.encoder.size=8"], "keeps the model"),
-        (["--out", "new", "--raw-text", SPANISH["dev"]], "--raw-text: fast has no use for it"),
+        (
+            ["--out", "new", "--system", "udpipe", "--raw-text", SPANISH["dev"]],
+            "--raw-text: udpipe has no use for it",
+        ),
     ],
 )
 def test_train_refuses_before_it_writes(cli, model_folder, tmp_path, monkeypatch, options, message):

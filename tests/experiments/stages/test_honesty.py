@@ -8,10 +8,11 @@ import pytest
 from elmolex.evaluation.score_file import read_score
 from elmolex.experiments.planning.plan import Plan
 from elmolex.formats.conllu import read_conllu, write_conllu
+from elmolex.segmentation.learned import Knowledge
 from tests.conftest import SYSTEMS
 from tests.experiments.stages.test_external import FROM_TEXT, with_external
 from tests.release.test_stored import RELEASES
-from tests.support import PORTUGUESE, SAMPLE, SPANISH, quick_config, run_in_process, write
+from tests.support import PORTUGUESE, SAMPLE, SPANISH, conllu, quick_config, run_in_process, write
 
 
 def execute(plan, outputs):
@@ -105,6 +106,21 @@ def test_a_scored_sentence_is_taken_out_of_raw_text(tmp_path, monkeypatch):
     (job,) = (job for job in plan.needed if plan.jobs.by_output[job].rule == "segment_raw_text")
     execute(plan, [job])
     assert texts(job / "train.conllu") == {"antes.", "después."}
+
+
+def test_raw_text_teaches_abbreviations_but_not_by_its_scored_sentences(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scored = "Vino el Ilmo. Pérez con el pan"
+    rows = "\n".join(
+        f"{n} {form} _ X _ _ {n - 1} {'dep' if n > 1 else 'root'}"
+        for n, form in enumerate(scored.split(), 1)
+    )
+    text = write(tmp_path / "more.txt", f"{scored}. El Excmo. Ruiz lo tomó. " * 5)
+    data = {"es_sample": {"raw_text": text, "test": write(tmp_path / "t.conllu", conllu(rows))}}
+    plan = Plan(quick_config(systems=["fast"], treebanks=["es_sample"], data=data))
+    (job,) = (job for job in plan.needed if plan.jobs.by_output[job].rule == "segmenter")
+    execute(plan, [job])
+    assert Knowledge.load(job / "network").conventions.abbreviations == {"excmo"}
 
 
 def words(sentences):

@@ -8,6 +8,7 @@ from elmolex.experiments.planning.families.udpipe import (
     udpipe_model,
 )
 from elmolex.experiments.planning.treebank import Treebank
+from elmolex.experiments.stages.data import CheckRawText
 from elmolex.experiments.stages.segmenter import Segmenter
 from elmolex.store.folder import UDPIPE
 from elmolex.treebanks.catalogue import MIXED
@@ -31,6 +32,15 @@ def by_segmenter(plan: SystemPlan, treebank: Treebank) -> Segmentation | None:
     mix = None if treebank.trainable else mix_of_sentences(plan, treebank)
     fields = plan.training(settings.recipe, treebank, mix)
     stage = Segmenter(**fields, for_other_languages=bool(mix))
+    if text := treebank.files.raw_text:
+        check = CheckRawText(source=text, encoding=treebank.files.encoding)
+        stage = stage.model_copy(
+            update={
+                "raw_text": (text, check.encoding),
+                "checked": plan.jobs.named(check, treebank.code),
+                "scored": treebank.scored_in_any_way,
+            }
+        )
     return Segmentation(plan.jobs.shared(stage, MIXED if mix else treebank.code))
 
 
