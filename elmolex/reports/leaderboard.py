@@ -1,7 +1,7 @@
 """The leaderboard, and the rankings for every metric and group of test sets."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -131,18 +131,23 @@ class Leaderboard:
         header = ["group", "test sets", "metric", "rank", "system", "F1", "from", "to", "missing"]
         return Table(f"rankings{self.suffix}", caption, rows, header, compact=True)
 
-    def figure(self) -> Figure:
-        """A panel for each main metric, and one for each group."""
-        shown = {one.metric: one for one in self.main} | {
+    def figures(self) -> dict[str, Callable[[], Figure | None]]:
+        """By name: one with a panel for each main metric, and one for each group."""
+        metrics = {one.metric: one for one in self.main}
+        groups = {
             f"{metric}, {group} ({len(one.test_sets)})": one
             for (group, metric), one in self.rankings.items()
             if group != ALL and metric == self.metrics[0]
         }
+        both = {"leaderboard": metrics, "rankings": groups}
+        return {name + self.suffix: partial(self._figure, one) for name, one in both.items() if one}
+
+    def _figure(self, shown: dict[str, Ranking]) -> Figure:
         shown = dict(list(shown.items())[: plotting.MOST_PANELS])
         systems = [one.system for one in self.main[0].standings]
         noted = ["Each row ends in a rank and a score. A hollow point lacks some test sets."]
         noted += explanation(list(shown.values()))
-        figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.26 * len(systems))
+        figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.2 * len(systems))
         for axes, (title, found) in zip(panels, shown.items(), strict=True):
             _draw(axes, found, systems)
             axes.set_title(title)
@@ -176,7 +181,7 @@ def leaderboard_tables(experiment: Experiment) -> Iterator[Table]:
 
 
 def leaderboard_figures(experiment: Experiment) -> dict[str, Callable[[], Figure | None]]:
-    return {f"leaderboard{one.suffix}": one.figure for one in leaderboards(experiment)}
+    return {name: draw for one in leaderboards(experiment) for name, draw in one.figures().items()}
 
 
 def explanation(rankings: Sequence[Ranking]) -> Iterator[str]:

@@ -97,7 +97,7 @@ class Table:
     footer_rows: int = 0
     """How many of the last rows stand below a rule."""
     compact: bool = False
-    """Whether LaTeX sets it small, to fit an upright page."""
+    """Whether LaTeX sets it small, to fit an upright page or else to jut out on both sides."""
 
     def without_empty_columns(self) -> "Table":
         kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
@@ -183,9 +183,9 @@ class Table:
             lines = [
                 r"\begin{table}[htbp]",
                 r"\centering" + size,
-                rf"\begin{{tabular}}{{{sides}}}",
+                r"\makebox[\linewidth]{" * self.compact + rf"\begin{{tabular}}{{{sides}}}",
                 *(r"\hline", header, r"\hline", *rows[start:end], r"\hline"),
-                r"\end{tabular}",
+                r"\end{tabular}" + "}" * self.compact,
                 r"\caption{Continued.}" if start else caption,
                 r"\end{table}",
             ]
