@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -37,7 +37,7 @@ class Confusion(BaseModel):
     gold: str
     predicted: str
     examples: list[Example]
-    others: list[tuple[int, str, str]]
+    others: list[tuple[int, int, str]]
     """The rest, in the file's order: each one's sentence, id and form."""
 
 
@@ -47,6 +47,18 @@ class Examples(BaseModel):
     passages: list[Passage]
     confusions: list[Confusion]
     """The commonest first."""
+
+    def at_most(self, limit: int) -> dict[str, Any]:
+        """As the page's script reads them, with the text of only so many for each error."""
+        passages, confusions = dict[int, Passage](), []
+        for one in self.confusions:
+            shown, others = one.examples[:limit], list(one.others)
+            passages |= {example.passage: self.passages[example.passage] for example in shown}
+            for example in one.examples[limit:]:
+                sentence, first_id, _, forms, _ = self.passages[example.passage]
+                others.append((sentence, first_id + example.word, forms[example.word]))
+            confusions.append([one.gold, one.predicted, shown, sorted(others)])
+        return {"passages": passages, "confusions": confusions}
 
 
 def error_examples(
@@ -69,7 +81,7 @@ def error_examples(
             number = numbers.setdefault(span, len(numbers))
             examples.append(Example(number, place - span.start, *_heads(alignment, place, metric)))
         rest = (alignment.gold[place] for place in sorted(places[_WITH_TEXT:]))
-        others = [(word.gold_sentence, word.row.id, word.row.form) for word in rest]
+        others = [(word.gold_sentence, int(word.row.id), word.row.form) for word in rest]
         confusions.append(
             Confusion(gold=gold, predicted=predicted, examples=examples, others=others)
         )

@@ -23,6 +23,8 @@ from elmolex.reports.table import Cell, Number, Table, caption_of, number
 _METRICS = ("LAS", "MLAS", "BLEX", "UAS", "UPOS", "Words", "Sentences")
 _FIRST_OF_GAINS = ("system", "treebank", "metric", "gain", "verdict")
 _FIRST_OF_RANKINGS = ("group", "system", "metric", "F1", "rank", "from", "to")
+_EXAMPLES_OF_AN_ERROR = 300
+"""In all results together, so that a large run's page stays of a usable size."""
 
 
 class Scores(NamedTuple):
@@ -65,6 +67,7 @@ def render_page(
         against=against,
         baseline=baseline if baseline in against else next(iter(against), ""),
         analyses={(one.system, one.test_set): one for one in errors},
+        with_text=max(1, _EXAMPLES_OF_AN_ERROR // max(1, len(errors))),
         sentence_names=list(map(list, names)),
     )
 

@@ -74,7 +74,10 @@ def test_head_errors_are_told_from_label_errors(tmp_path):
     label, head = analysis.examples.confusions
     assert (label.predicted, len(label.others), len(head.examples)) == ("obl", 9, 5)
     assert head.examples[0][1:] == (2, "w1", "w2", True)
-    assert head.others == [(5, "3", "w3"), (6, "3", "w3")]
+    assert head.others == [(5, 3, "w3"), (6, 3, "w3")]
+    brief = analysis.examples.at_most(1)
+    assert list(brief["passages"]) == [0]
+    assert brief["confusions"][1][3] == [(sentence, 3, "w3") for sentence in range(1, 7)]
 
 
 CURVE = {"best_epoch": 2, "loss": [2, 1], "dev": {"UPOS": [1, 2], "LAS": [1, 2]}}

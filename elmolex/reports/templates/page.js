@@ -49,7 +49,7 @@ function listErrors(button) {
   const names = json(document.getElementById("sentence-names"))[source.dataset.names];
   const dialog = document.getElementById("examples");
   const parts = [element("p", "Each error's shortest sentences are shown, and the rest are named.")];
-  for (const { gold, predicted, examples, others } of confusions) {
+  for (const [gold, predicted, examples, others] of confusions) {
     if (gold !== button.dataset.gold || predicted !== (button.dataset.predicted ?? predicted)) continue;
     const hasHeads = source.dataset.trees === "1" && predicted !== dialog.dataset.noWord;
     const list = element("ul", ...examples.map(([passage, place, ...heads]) =>
