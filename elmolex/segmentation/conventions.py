@@ -18,7 +18,7 @@ _SUFFIX_MARKS = "-'’"
 _ALPHANUMERIC = frozenset[tuple[Kind, Kind]]({("letters", "number"), ("number", "letters")})
 _INNER = ("letters", "mark", "letters")
 _CONVENTIONAL_SHARE, _RARE_SHARE = 0.3, 0.02
-_LEAST_UNSPACED_UNITS = 1000
+_LEAST_UNSPACED_UNITS, _LEAST_PARTED_SIGNS = 1000, 10
 Pattern = tuple[bool, bool]
 """Whether a token ends before a mark, and whether one ends after it."""
 
@@ -36,6 +36,8 @@ class Conventions(Strict):
     """The kinds of unit that a token may have on the two sides of a space."""
     joined_kinds: StoredSet[tuple[Kind, Kind]] = frozenset()
     """Letters before digits, or after them, if they are one token wherever they touch."""
+    parted_signs: StoredSet[str] = frozenset()
+    """`@` and `#`, if they come off handles and hashtags as a rule."""
     split_kinds: StoredSet[Kind] = frozenset()
     """The kinds of unit that a word may end within."""
     scripts: StoredSet[str] = frozenset()
@@ -81,6 +83,7 @@ class Conventions(Strict):
             ),
             spaced_kinds=frozenset(spaced_kinds),
             joined_kinds=_ALPHANUMERIC - parted,
+            parted_signs=_parted_signs(units),
             split_kinds=frozenset(
                 kind
                 for kind, count in split.items()
@@ -136,6 +139,14 @@ def _inner_marks(units: Sequence[Unit]) -> dict[str, frozenset[Pattern]]:
         mark: frozenset(one for one, n in counts.items() if n > _RARE_SHARE * counts.total())
         for mark, counts in seen.items()
     }
+
+
+def _parted_signs(units: Sequence[Unit]) -> frozenset[str]:
+    lead = Counter[str]()
+    for sign, name in pairwise(units):
+        if sign.form in "@#" and sign.misc == GLUED and kind_of(name.form) == "letters":
+            lead[sign.form] += -1 if sign.boundary == "none" else 1
+    return frozenset(sign for sign, count in lead.items() if count >= _LEAST_PARTED_SIGNS)
 
 
 def _is_inner(left: Unit, mark: Unit, right: Unit) -> bool:

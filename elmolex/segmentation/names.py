@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.outline import WORD, Outline
 from elmolex.segmentation.units import lower
@@ -20,13 +21,17 @@ _FAMILIAR, _SURE = 20, 5.0
 """How often training saw a name's first unit, and the log-odds of a split, if that is its way."""
 
 
-def whole_names(outline: Outline, odds: np.ndarray, evidence: Evidence) -> Iterator[range]:
+def whole_names(
+    outline: Outline, odds: np.ndarray, evidence: Evidence, conventions: Conventions
+) -> Iterator[range]:
     """`odds` are those that a token ends. A currency, as in `Rp500`, may always come off."""
     for match in _NAME.finditer(outline.text) if _MAY_HOLD_NAME.search(outline.text) else ():
         name = outline.places(match)
         first = lower(outline.texts[name.start])
         if len(name) == 1:
             is_conventional = any(evidence.known.get(first, ()))
+        elif first in "@#":
+            is_conventional = first in conventions.parted_signs
         else:
             is_conventional = evidence.frequency(first) >= _FAMILIAR and odds[name.start] > _SURE
         if not is_conventional:

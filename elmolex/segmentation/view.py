@@ -58,7 +58,8 @@ class View:
             for place in np.flatnonzero(abs(odds[:, SENTENCE]) < _LEAST_BARE_ODDS).tolist():
                 sentences[place] = sentences[place] and outline.symbols[place] not in WORD + ")]"
         self._enclosures.set_apart(tokens, sentences, odds[:, SENTENCE])
-        for name in chain(whole_names(outline, odds[:, TOKEN], evidence), self._enclosures.code):
+        names = whole_names(outline, odds[:, TOKEN], evidence, self._conventions)
+        for name in chain(names, self._enclosures.code):
             for place in name:
                 self.units[place].edits = ()
             tokens[name.start : name[-1]] = outline.spaces[name.start : name[-1]]

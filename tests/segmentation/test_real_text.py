@@ -95,9 +95,9 @@ def test_marks_come_off_where_the_network_would_join_them():
 
 
 def test_a_name_is_split_only_where_the_treebank_clearly_does_so():
-    rows = "1 Rp _ _ _ _ _ _ _ SpaceAfter=No\n2 500\n3 naik"
+    rows = "1 Rp _ _ _ _ _ _ _ SpaceAfter=No\n2 500\n3 # _ _ _ _ _ _ _ SpaceAfter=No\n4 naik"
     knowledge = TrainingText(sentences_of(conllu(rows) * 25)).knowledge
-    assert shown("Rp700 B12 @ani", 9, "", knowledge) == "Rp 700 B12 @ani"
+    assert shown("Rp700 B12 @ani #pagi", 9, "", knowledge) == "Rp 700 B12 @ani # pagi"
 
 
 def test_raw_text_teaches_an_abbreviation_but_no_last_word():
