@@ -19,7 +19,7 @@ Check = Callable[[Sentence], Iterable[ElmolexError]]
 _FAULTS_LISTED = 20
 # SUD adds deep features after @ or $, mSUD marks relations within a word with /, spaCy has ROOT.
 DEPREL = re.compile(r"_|ROOT|[a-z]+(:[a-z]+|[@$/]\w+)*")
-_RELATIONS = """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
+RELATIONS = """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
     discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan
     parataxis punct reparandum root vocative xcomp"""
 _FEATURE = re.compile(
@@ -181,7 +181,7 @@ def mend_feats(sentences: Iterable[Sentence]) -> None:
 
 def is_ud_relation(deprel: str) -> bool:
     """With any subtype."""
-    return universal_relation(deprel) in _RELATIONS.split()
+    return universal_relation(deprel) in RELATIONS.split()
 
 
 def warn_of_repeated_ids(sentences: Sequence[Sentence]) -> None:

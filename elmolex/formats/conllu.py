@@ -64,7 +64,7 @@ def parse_conllu(
                 continue
             if not sentence.rows:
                 sentence.line = number
-            cells = _cells(line)
+            cells = _cells(line, sentence)
             layout = layout or layout_of(cells)
             words, token_end = _count_row(layout.add_row(cells, sentence).id, words, token_end)
         except ValueError as error:
@@ -88,10 +88,15 @@ def _add_comment(line: str, sentence: Sentence) -> Layout | None:
     return Layout() if declared else None
 
 
-def _cells(line: str) -> list[str]:
+def _cells(line: str, sentence: Sentence) -> list[str]:
+    """A form such as `","` is no quoted cell if the sentence's text has it."""
     cells = [cell.strip() for cell in line.rstrip().split("\t")]
-    if '"' in line and _QUOTED.match(line):
-        raise ValueError("a spreadsheet has put cells in quotes; save the file without quoting")
+    if '"' in line and (quoted := _QUOTED.match(line)):
+        cause = "a spreadsheet has put cells in quotes; save the file without quoting"
+        if not (form := quoted[1]):
+            raise ValueError(cause)
+        if form not in (sentence.comment("text") or ""):
+            raise ValueError(f"{cause}. If the word is {form}, give the sentence its '# text'")
     return cells
 
 

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -59,7 +60,7 @@ def read_lexicon(path: Path, encoding: str = "utf-8", words: Counter[str] | None
         if covered < _LOW_COVERAGE * words.total():
             report, level = f"{report}: check its language and spelling", logging.WARNING
     log.log(level, "%s", report)
-    return lexicon
+    return replace(lexicon, multiwords=file.multiwords(lexicon))
 
 
 class _LexiconFile:
@@ -70,12 +71,23 @@ class _LexiconFile:
         self._lemmas: set[str] = set()
         self._forms: set[str] = set()
         self._has_unimorph_tags: Counter[bool] = Counter()
+        self._tokens: list[tuple[str, list[str]]] = []
+        self._words_to_come = 0
 
     def analyses(self) -> Iterator[tuple[str, Analysis]]:
         for form, lemma, upos, feats in self._entries():
             if (plain := unstressed(form)) != form:
                 yield form, Analysis.of(form, lemma, upos, feats)
             yield plain, Analysis.of(plain, unstressed(lemma), upos, feats)
+
+    def multiwords(self, lexicon: Lexicon) -> dict[str, str]:
+        """Those that it splits in one way, and has not as a single word too."""
+        found: dict[str, str] = {}
+        for form, parts in self._tokens:
+            form, words = unstressed(form).lower(), unstressed(" ".join(parts)).lower()
+            is_sound = form.isalpha() and len(words.split()) == len(parts) > 1
+            found[form] = words if is_sound and found.get(form, words) == words else ""
+        return {f: words for f, words in sorted(found.items()) if words and f not in lexicon.forms}
 
     def doubt(self) -> str | None:
         """Why what was read as UniMorph's lemma, form and tags may be something else."""
@@ -103,7 +115,21 @@ class _LexiconFile:
     def _without_header(self, first_row: str) -> Callable[[str], _Entry | None]:
         """UDLexicons has seven columns or more."""
         self.format = _UDLEXICONS if any(split_cells(first_row)[4:]) else _UNIMORPH
-        return _udlexicons_entry if self.format == _UDLEXICONS else self._unimorph_entry
+        return self._udlexicons_entry if self.format == _UDLEXICONS else self._unimorph_entry
+
+    def _udlexicons_entry(self, line: str) -> _Entry | None:
+        """The row of a multiword token has a range, and those of its words follow."""
+        cells = split_cells(line)
+        first, is_range, last = cells[0].partition("-")
+        if is_range and last.isdecimal() and first.isdecimal() and cells[1:]:
+            self._tokens.append((cells[1], []))
+            self._words_to_come = int(last) - int(first)
+            return None
+        entry = _udlexicons_word(cells)
+        if self._words_to_come > 0:
+            self._tokens[-1][1].append(entry.form)
+            self._words_to_come -= 1
+        return entry
 
     def _unimorph_entry(self, line: str) -> _Entry | None:
         """A fourth column, the segmentation that some tables have, is not used."""
@@ -173,14 +199,10 @@ def _table_entry(header: Header, line: str) -> _Entry | None:
     return _Entry(row["form"], row.get("lemma", ""), upos, feats.replace(";", "|"))
 
 
-def _udlexicons_entry(line: str) -> _Entry | None:
-    cells = split_cells(line)
+def _udlexicons_word(cells: list[str]) -> _Entry:
     while len(cells) > 8 and not cells[-1]:
         cells.pop()
-    first, is_range, last = cells[0].partition("-")
-    if is_range and last.isdigit():
-        return None
-    if len(cells) not in (7, 8) or not (first.isdigit() and cells[1].isdigit()):
+    if len(cells) not in (7, 8) or not (cells[0].isdigit() and cells[1].isdigit()):
         raise ValueError(
             "not a UDLexicons row, whose tab-separated columns are "
             "FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS and MISC. "

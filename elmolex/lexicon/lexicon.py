@@ -36,6 +36,8 @@ class Lexicon:
 
     forms: dict[str, int] = field(default_factory=dict)
     analysis_sets: list[tuple[Analysis, ...]] = field(default_factory=list)
+    multiwords: dict[str, str] = field(default_factory=dict)
+    """The forms that can only be several words, in lower case: the words, with spaces between."""
 
     @classmethod
     def from_entries(cls, entries: Iterable[tuple[str, Analysis]]) -> "Lexicon":
@@ -95,6 +97,7 @@ class Lexicon:
             # Parallel lists load in half the time of one large object.
             "forms": list(self.forms),
             "set_of_form": list(self.forms.values()),
+            "multiwords": self.multiwords,
         }
         path.write_bytes(gzip.compress(json.dumps(stored).encode(), compresslevel=6, mtime=0))
 
@@ -103,4 +106,5 @@ class Lexicon:
         stored = json.loads(gzip.decompress(path.read_bytes()))
         analyses = list(map(Analysis._make, stored["analyses"]))
         sets = [tuple(map(analyses.__getitem__, numbers)) for numbers in stored["sets"]]
-        return cls(dict(zip(stored["forms"], stored["set_of_form"], strict=True)), sets)
+        forms = dict(zip(stored["forms"], stored["set_of_form"], strict=True))
+        return cls(forms, sets, stored.get("multiwords", {}))

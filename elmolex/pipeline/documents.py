@@ -11,6 +11,7 @@ from elmolex.formats.enhanced import complete_graph, has_graph
 from elmolex.formats.sentence import Sentence
 from elmolex.formats.sources import Source
 from elmolex.pipeline.identifiers import Identifier
+from elmolex.pipeline.language import LanguageCheck
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.pipeline import Pipeline
 from elmolex.pipeline.reader import Reader
@@ -46,12 +47,15 @@ def annotate_documents(
     read, identify = Reader(pipeline, options), Identifier(joined)
     # Graphs take one sentence at a time, and gain nothing by the memory of a large batch.
     most = _CHARACTERS_AT_ONCE / (4 if pipeline.networks.runs_as_graphs(PARSER) else 1)
+    check = pipeline.language_check()
     batches = (
-        (list(_sentences(batch, identify, options.offsets)), has_more)
+        (list(_sentences(batch, identify, options.offsets, check)), has_more)
         for batch, has_more in _batches(sources, read, most)
     )
     annotated = annotate_batches(pipeline, batches, options, workers)
     yield from _completed(annotated, options.mark_predicted) if options.keep_heads else annotated
+    if check:
+        check.judge()
     read.report()
 
 
@@ -96,7 +100,7 @@ def _batches(
 
 
 def _sentences(
-    batch: list[_Share], identify: Identifier, offsets: bool
+    batch: list[_Share], identify: Identifier, offsets: bool, check: LanguageCheck | None
 ) -> Iterator[Sentence | None]:
     found = segmented([item for share in batch for item in share.items])
     for share in batch:
@@ -107,6 +111,8 @@ def _sentences(
             if offsets:
                 for token, (a, b) in zip(sentence.tokens(), sentence.spans or (), strict=True):
                     token.row.set_misc("TokenRange", f"{a}:{b}")
+        if check:
+            check.read(sentences, share.source.name, share.is_last)
         yield from identify(share.source, sentences, share.is_last)
         if share.is_last:
             yield None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import cast
 
 from elmolex.lexicon.lexicon import Lexicon
@@ -10,13 +9,14 @@ from elmolex.pipeline.neural.batch import Example
 from elmolex.pipeline.neural.heads.segments import SegmentHead
 from elmolex.pipeline.neural.predictor import Predictor
 from elmolex.segmentation.learned import Knowledge, LearnedSegmenter, Scores
+from elmolex.segmentation.splitting import listed_edits
 from elmolex.segmentation.units import Unit
 
 # A segmenter's windows are long, and its states are narrow.
 _PADDED_UNITS = 8000
 
 
-def load_segmenter(network: Predictor, folder: Path) -> LearnedSegmenter:
+def load_segmenter(network: Predictor, knowledge: Knowledge, lexicon: Lexicon) -> LearnedSegmenter:
     head, no_lexicon = cast(SegmentHead, network.heads["segments"]), Lexicon()
 
     def score(skimmed: bool, windows: Sequence[Sequence[Unit]]) -> list[Scores]:
@@ -29,4 +29,6 @@ def load_segmenter(network: Predictor, folder: Path) -> LearnedSegmenter:
     feature = network.settings.features.transformer
     skim = partial(score, True) if not feature or feature.on_demand else None
     read = partial(score, False) if feature else None
-    return LearnedSegmenter(Knowledge.load(folder), skim, read)
+    return LearnedSegmenter(
+        knowledge, skim, read, listed_edits(lexicon.multiwords, knowledge.evidence)
+    )

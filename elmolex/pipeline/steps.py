@@ -15,8 +15,8 @@ from elmolex.pipeline.neural.loading import Compute, Networks
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.segmenters import load_segmenter
 from elmolex.segmentation.arabic import split_waw
+from elmolex.segmentation.learned import Knowledge
 from elmolex.segmentation.refining import Refiner
-from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.udpipe import Segmented, UDPipe
 from elmolex.store import folder
 
@@ -31,6 +31,10 @@ class Parts:
     @cached_property
     def udpipe(self) -> UDPipe:
         return UDPipe(self.path / folder.UDPIPE)
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return Knowledge.load(self.path / folder.SEGMENTER)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -64,7 +68,7 @@ class Step:
 class Segmenter(Step):
     def __init__(self, parts: Parts) -> None:
         network = parts.networks.open(folder.SEGMENTER)
-        self.learned = load_segmenter(network, parts.path / folder.SEGMENTER)
+        self.learned = load_segmenter(network, parts.knowledge, parts.lexicon)
 
     def segment(self, texts: Sequence[str], found: list[Segmented], lines: bool) -> list[Segmented]:
         return self.learned(texts, lines)
@@ -103,7 +107,7 @@ class SplitWaw(_UDPipeStep):
 
 class Normaliser(Step):
     def __init__(self, parts: Parts) -> None:
-        self.spelling = Spelling.load(parts.path / folder.SEGMENTER)
+        self.spelling = parts.knowledge.spelling
 
     def annotate(self, work: Work) -> None:
         work.until_done.enter_context(self.spelling.applied(work.word_lists))
@@ -123,10 +127,10 @@ class UDPipeParser(_UDPipeStep):
 
 class Tagger(Step):
     def __init__(self, parts: Parts) -> None:
-        self._network, self._lexicon = parts.networks.open(folder.TAGGER), parts.lexicon
+        self.network, self._lexicon = parts.networks.open(folder.TAGGER), parts.lexicon
 
     def annotate(self, work: Work) -> None:
-        self._network.annotate([Example(words, self._lexicon) for words in work.word_lists])
+        self.network.annotate([Example(words, self._lexicon) for words in work.word_lists])
 
 
 class Parser(Step):

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from elmolex.formats.addresses import is_address
 from elmolex.formats.sentence import Row
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.neural.batch import Array, Batch, Example, integers
 from elmolex.pipeline.neural.ensemble import Scores, log_softmax
-from elmolex.pipeline.neural.heads.agreement import addresses_as_names
 from elmolex.pipeline.neural.heads.decoding import best_trees
 from elmolex.pipeline.neural.heads.tags import TagHead
 from elmolex.pipeline.neural.heads.tree import TreeHead
@@ -22,15 +22,18 @@ def ask(
     network: Predictor, lexicon: Lexicon, word_lists: Sequence[Sequence[Row]]
 ) -> list[list[WordChoices]]:
     """The choices of each sentence's words."""
+
+    def shown(form: str) -> str:
+        return (is_address(form) and network.stand_in) or form
+
     # A given head only says which arc's relation is asked about.
     examples = [
-        Example([Row(word.id, word.form, head=word.head) for word in words], lexicon)
+        Example([Row(word.id, shown(word.form), head=word.head) for word in words], lexicon)
         for words in word_lists
     ]
     found: dict[int, WordChoices] = {}
-    with addresses_as_names(network.heads, examples):
-        for batch, scores in network.score(examples):
-            found.update(zip(map(id, batch.words), _choices(network, scores, batch), strict=True))
+    for batch, scores in network.score(examples):
+        found.update(zip(map(id, batch.words), _choices(network, scores, batch), strict=True))
     return [[found[id(word)] for word in example.words] for example in examples]
 
 

@@ -132,11 +132,15 @@ class Conventions(Strict):
 
 def _inner_marks(units: Sequence[Unit]) -> dict[str, frozenset[Pattern]]:
     seen: dict[str, Counter[Pattern]] = defaultdict(Counter)
+    in_multiwords = set()
     for left, mark, right in zip(units, units[1:], units[2:], strict=False):
         if left.misc == mark.misc == GLUED and _is_inner(left, mark, right):
             seen[mark.form][left.boundary != "none", mark.boundary != "none"] += 1
+            if (left.edits or mark.edits) and left.boundary == mark.boundary == "none":
+                in_multiwords.add(mark.form)
     return {
         mark: frozenset(one for one, n in counts.items() if n > _RARE_SHARE * counts.total())
+        | ({(False, False)} if mark in in_multiwords else set())
         for mark, counts in seen.items()
     }
 

@@ -1,8 +1,9 @@
 """A treebank's sentences as units, with what a segmenter should say of each."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from elmolex.formats.sentence import Sentence, Token
+from elmolex.formats.sentence import Row, Sentence, Token
 from elmolex.segmentation.edits import KEEP, TOKEN_END, find_edits
 from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.units import BYTE_ORDER_MARK, GLUED, Unit, cut
@@ -22,7 +23,7 @@ def gold_paragraphs(sentences: Sequence[Sentence], spelling: Spelling) -> list[P
 
 def _gold_units(sentence: Sentence, spelling: Spelling) -> list[Unit]:
     """The last unit of each token has the tag of the token's top word."""
-    tokens = [token for token in sentence.tokens() if _text(token, spelling)]
+    tokens = [one for token in sentence.tokens() for one in _apart(token) if _text(one, spelling)]
     if not tokens:
         return []
     text = "".join(_text(token, spelling) + " " * token.row.space_after for token in tokens)
@@ -44,6 +45,15 @@ def _gold_units(sentence: Sentence, spelling: Spelling) -> list[Unit]:
         units.append(unit)
     units[-1].boundary = "sentence"
     return units
+
+
+def _apart(token: Token) -> list[Token]:
+    """UD no longer allows a space in a multiword token, so words that it parts are tokens."""
+    *firsts, last = token.words
+    if not firsts or token.row.form != " ".join(word.form for word in token.words):
+        return [token]
+    rows = [*(Row(word.id, word.form) for word in firsts), replace(token.row, form=last.form)]
+    return [Token(row, [word]) for row, word in zip(rows, token.words, strict=True)]
 
 
 def _text(token: Token, spelling: Spelling) -> str:

@@ -1,7 +1,7 @@
 """The learned segmenter: a network scores each unit, and the treebank's conventions bound it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, compress, count, islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.splitting import LetterScores, choose_edits, segments
 from elmolex.segmentation.stops import find_abbreviations
 from elmolex.segmentation.udpipe import LONGEST_SENTENCE, Segment, Segmented
-from elmolex.segmentation.units import CACHED_FORMS, Unit, kind_of
+from elmolex.segmentation.units import CACHED_FORMS, Edits, Unit, lower
 from elmolex.segmentation.view import View
 
 # In units. A window's margins are read only as context.
@@ -70,6 +70,8 @@ class LearnedSegmenter:
     """The network without a transformer, which reads everything."""
     read: Scorer | None = None
     """The network with its transformer, which reads what skimming leaves in doubt."""
+    listed: Mapping[str, Edits] = field(default_factory=dict)
+    """How a lexicon splits forms that training lacked."""
 
     def __call__(self, paragraphs: Sequence[str], lines: bool = False) -> list[Segmented]:
         """Each paragraph's sentences. With `lines`, only their tokens matter."""
@@ -98,9 +100,11 @@ class LearnedSegmenter:
         _, evidence, conventions = self.knowledge
         if not (units := view.units):
             return
-        for place, letters in scores.letters.items():
-            if kind_of((unit := view.shown[place]).form) in conventions.split_kinds:
-                unit.edits = choose_edits(unit, letters, evidence, conventions)
+        for place, letters in () if conventions.splits_run_ons else scores.letters.items():
+            unit = view.shown[place]
+            unit.edits = choose_edits(unit, letters, evidence, conventions)
+        for unit in units if self.listed else ():
+            unit.edits = self.listed.get(lower(unit.form), unit.edits)
         ends_token, ends_sentence = view.boundaries(scores.odds)
         sentence: list[Segment] = []
         start = 0

@@ -1,7 +1,7 @@
 """Choosing a unit's edits, and making tokens and words of units that have been decided."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -17,12 +17,14 @@ from elmolex.segmentation.edits import (
     apply_edit,
     apply_edits,
     cased_like,
+    find_edits,
     rewritten_words,
 )
 from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.udpipe import Segment
-from elmolex.segmentation.units import GLUED, INVISIBLE, Edits, Unit, lower, with_invisible
+from elmolex.segmentation.units import GLUED, INVISIBLE, Edits, Unit, kind_of, lower, with_invisible
 
+LONGEST_EDITED = 60
 _BEAM, _LEAST_LOG_CHANCE = 6, -5.0
 # What is added to the log-probability of some edits, or taken from it.
 _SEEN_BONUS, _NEW_WORD_COST = 3.0, 2.5
@@ -60,6 +62,8 @@ def choose_edits(
         if edits != plain:
             if not _is_sound(unit, edits, words):
                 return -math.inf
+            if edits not in seen and not _may_be_new(key, edits, words, conventions):
+                return -math.inf
             invented = not evidence.words.issuperset(rewritten_words(key, edits))
             if invented and conventions.new_words < _OPEN_SHARE:
                 return -math.inf
@@ -77,6 +81,19 @@ def choose_edits(
     return best
 
 
+def listed_edits(multiwords: Mapping[str, str], evidence: Evidence) -> dict[str, Edits]:
+    """A lexicon's, for the units that training lacked, if the treebank splits as it does."""
+    seen = {form: evidence.known[form] for form in multiwords if form in evidence.known}
+    agreeing = sum(
+        apply_edits(form, max(own, key=own.__getitem__)) == multiwords[form]
+        for form, own in seen.items()
+    )
+    if 2 * agreeing < len(seen) or not (multiwords and any(map(any, evidence.known.values()))):
+        return {}
+    new = (pair for pair in multiwords.items() if pair[0] not in seen)
+    return {form: find_edits(form, tuple(words.split())) for form, words in new}
+
+
 def _beam(scores: LetterScores) -> list[Edits]:
     likely: list[list[tuple[float, str]]] = [[] for _ in scores.log_chances]
     for place, number in zip(*np.nonzero(scores.log_chances > _LEAST_LOG_CHANCE), strict=True):
@@ -88,9 +105,16 @@ def _beam(scores: LetterScores) -> list[Edits]:
     return [edits for _, edits in beam]
 
 
+def _may_be_new(key: str, edits: Edits, words: list[str], conventions: Conventions) -> bool:
+    """Only a mark may be in no word, as in `nu=as`. A word may end after any kind of unit."""
+    if kind_of(key) in conventions.split_kinds:
+        return bool(words) or kind_of(key) == "mark"
+    return edits == (*KEEP * (len(key) - 1), KEEP + WORD_END)
+
+
 def _is_sound(unit: Unit, edits: Edits, words: list[str]) -> bool:
-    """No word is empty or starts with an accent, and no token ends inside a grapheme cluster."""
-    if not words or TOKEN_END in edits[-1] or any(map(_MARK.match, words[1:])):
+    """No word starts with an accent, and no token ends inside a grapheme cluster."""
+    if TOKEN_END in edits[-1] or any(map(_MARK.match, words[1:])):
         return False
     ends = [place + 1 for place, edit in enumerate(edits) if TOKEN_END in edit]
     if not ends:

@@ -127,3 +127,10 @@ def test_doubtful_training_data_gets_a_warning(caplog):
     assert not caplog.text
     warn_of_other_relations(sentences_of(CLEAN.replace("obl", "dobj")))
     assert "valid UD: dobj" in caplog.text
+
+
+@pytest.mark.parametrize("form", ['","', '""""'])
+def test_a_word_in_quotes_is_read_if_the_text_has_it(tmp_path, form):
+    text = f"# text = {form}\n1\t{form}\t{form}\tPUNCT\t_\t_\t0\troot\t_\t_\n\n"
+    (sentence,) = read_conllu(write(tmp_path / "a.conllu", text))
+    assert sentence.to_conllu() == text

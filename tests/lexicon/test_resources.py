@@ -34,6 +34,22 @@ UNIMORPH = (
 VECTORS = "4 2\nel 1 2 \nmar 0.5 -1e-1 \nn\u00a0b 3 3 \nola 4 4 \n"
 
 
+def test_the_forms_that_can_only_be_several_words_are_kept(tmp_path):
+    def entry(form, *words):
+        rows = [f"{at}\t{at + 1}\t{word}\t_\tX\t_\t_\n" for at, word in enumerate(words)]
+        return f"0-{len(words)}\t{form}" + "\t_" * 8 + "\n" + "".join(rows)
+
+    more = [
+        ("Dámelo", "da", "me", "lo"),
+        ("sobre", "so", "bre"),
+        ("ab", "a", "b"),
+        ("ab", "c", "b"),
+    ]
+    text = "".join(entry(*one) for one in more) + LEXICON
+    read_lexicon(write(tmp_path / "l", text)).save(tmp_path / "stored")
+    assert Lexicon.load(tmp_path / "stored").multiwords == {"del": "de el", "dámelo": "da me lo"}
+
+
 def as_on_windows(text):
     return "\ufeff" + text.replace("\n", " \r\n\t\r\n")
 

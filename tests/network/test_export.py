@@ -17,6 +17,7 @@ from elmolex.formats.conllu import read_conllu
 from elmolex.formats.files import sha256
 from elmolex.formats.rawtext import rebuild_text
 from elmolex.formats.sentence import Row
+from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import Vectors
 from elmolex.network.export import export_graphs
 from elmolex.network.stored import load_network, save_network
@@ -24,6 +25,7 @@ from elmolex.pipeline.neural.batch import Example, integers
 from elmolex.pipeline.neural.graphs.backend import open_graphs
 from elmolex.pipeline.neural.graphs.int8 import use_int8
 from elmolex.pipeline.segmenters import load_segmenter
+from elmolex.segmentation.learned import Knowledge
 from elmolex.store.finding import find_model
 from elmolex.store.graphs import Model
 from tests.network import builders
@@ -104,7 +106,9 @@ def test_an_exported_segmenter_cuts_as_torch_does(tmp_path):
     )
     texts = TEXT.split("\n\n") + [" ".join(rebuild_text(read_conllu(SPANISH["dev"])).split())]
     networks = load_network(folder, None).predictor(), graphs(folder), graphs(ENGLISH / "segmenter")
-    first, *others = (load_segmenter(network, folder)(texts) for network in networks)
+    first, *others = (
+        load_segmenter(network, Knowledge.load(folder), Lexicon())(texts) for network in networks
+    )
     assert others == [first, first] and len(first[0][0]) > len(["We", "can't", "stay", ",", "and"])
 
 

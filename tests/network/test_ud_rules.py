@@ -121,13 +121,7 @@ def test_exceptions_follow_the_treebank(text, exceptions):
     assert find_exceptions(one.words for one in sentences_of(text)) == exceptions
 
 
-@pytest.mark.parametrize("address", ["Ana.b@example.org", "https://example.org/A?b", "www.a.es"])
-def test_an_address_is_parsed_as_a_name_unless_training_had_some(address):
-    network = network_with_rules()
-    name = network.codec.heads["tree"].stand_in
-    first, second = (sentences_of(conllu(f"1 ve\n2 a\n3 {form}")) for form in (address, name))
-    word, model = (parsed(network, one)[0].words[2] for one in (first, second))
-    assert word.form == word.lemma == address and word.columns[3:] == model.columns[3:]
-    web = Example([Row("1", address, address, "X", head="0", deprel="root")], Lexicon())
-    seen = network_with_rules(data=examples("train") + [web] * 10)
-    assert seen.codec.heads["tree"].stand_in is None
+def test_a_name_stands_in_for_addresses_unless_training_had_some():
+    assert network_with_rules().predictor().stand_in.istitle()
+    web = Example([Row("1", "www.a.es", "www.a.es", "X", head="0", deprel="root")], Lexicon())
+    assert network_with_rules(data=examples("train") + [web] * 10).predictor().stand_in is None

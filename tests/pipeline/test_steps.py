@@ -68,6 +68,12 @@ def test_the_columns_of_later_steps_stay_as_they_were_given(system):
         assert marks in parsed[0][9] and "HEAD" not in parsed[0][9]
 
 
+def test_new_tags_suit_the_parts_of_a_split_word_that_was_given():
+    given = conllu("1 Go _ _ _ _ 0 root\n2 to _ _ _ _ 1 advmod\n3 day _ _ _ _ 2 goeswith")
+    _, first, part = cells(elmolex.load("en").parse(given, input="conllu", stop_after="tag"))
+    assert "Typo=Yes" in first[5] and (part[2], part[3], part[5]) == ("_", "X", "_")
+
+
 @pytest.mark.parametrize("keep_heads", [True, False])
 def test_a_cell_that_is_marked_as_predicted_is_not_kept(keep_heads):
     def parsed(second):

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from elmolex.formats.conllu import read_conllu
 from elmolex.segmentation.edits import KEEP, apply_edits, find_edits
 from elmolex.segmentation.gold import gold_paragraphs
+from elmolex.segmentation.learnable import warn_of_unlearnable
 from elmolex.segmentation.learned import LearnedSegmenter, Scores
-from elmolex.segmentation.splitting import LetterScores, choose_edits, segments
+from elmolex.segmentation.splitting import LetterScores, choose_edits, listed_edits, segments
 from elmolex.segmentation.training_text import TrainingText
 from elmolex.segmentation.udpipe import Segment
 from elmolex.segmentation.units import Unit, cut
@@ -79,6 +80,41 @@ def test_gold_decisions_give_the_gold_tokens_and_words():
         words = [word.lower() for one in found for word in one.parts or [one.form]]
         assert words == KNOWLEDGE.spelling.view([w.form.lower() for w in sentence.words], list)
         assert len(found) == len(list(sentence.tokens()))
+
+
+@pytest.mark.parametrize(
+    ("token", "words"),
+    [
+        ("ku=an", "ku an"),
+        ("dar-me-la", "dar me la"),
+        ("wo՞r", "wor ՞"),
+        ("1980's", "1980 's"),
+        ("var~mı", "var mı"),
+        ("y'all", "you all"),
+    ],
+)
+def test_a_multiword_token_can_be_learnt(token, words, caplog):
+    rows = [f"{number} {word}" for number, word in enumerate(words.split(), 1)]
+    given = conllu("\n".join([f"1-{len(rows)} {token}", *rows])).replace("~", " ")
+    others = conllu("1 l' _ _ _ _ _ _ _ SpaceAfter=No\n2 an\n3 7") * 60
+    sentences = sentences_of(given + others)
+    warn_of_unlearnable(sentences, TrainingText(sentences).knowledge)
+    assert not caplog.text
+
+
+def test_a_lexicon_splits_new_forms_if_the_treebank_splits_as_it_does():
+    def parts(multiwords):
+        listed = listed_edits({"dánoslo": "da nos lo", **multiwords}, KNOWLEDGE.evidence)
+        return LearnedSegmenter(KNOWLEDGE, always(9), None, listed)(["Dánoslo"])[0][0][0].parts
+
+    assert parts({}) == parts({"del": "de el"}) == ("Da", "nos", "lo")
+    assert parts({"casa": "cas a"}) == ()
+
+
+def test_one_that_cannot_be_learnt_is_named(caplog):
+    sentences = sentences_of(conllu("1-2 a~b\n1 c\n2 d").replace("~", " ") * 2)
+    warn_of_unlearnable(sentences, TrainingText(sentences).knowledge)
+    assert "2 multiword token(s)" in caplog.text and "'a b' (c + d)" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,7 @@ class Segmenter(TrainNetwork):
     def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
         from elmolex.network.runtime import prepare_for_training
         from elmolex.network.stored import save_network
+        from elmolex.segmentation.learnable import warn_of_unlearnable
         from elmolex.segmentation.training_text import TrainingText
         from elmolex.training.loop import train
 
@@ -67,6 +68,8 @@ class Segmenter(TrainNetwork):
         windows = text.windows(Random(self.seed), shuffle=False)
         fixed = [Example(list(map(replace, units)), no_lexicon) for units in windows]
         log.info("training on %d sentences", len(sentences))
+        if not self.for_other_languages:
+            warn_of_unlearnable(sentences, text.knowledge)
         network = self._network(fixed, device)
 
         def vary(generator: Random) -> list[Example]:

@@ -16,7 +16,7 @@ from elmolex.pipeline.neural.batch import (
 )
 from elmolex.pipeline.neural.codec import Codec
 from elmolex.pipeline.neural.ensemble import Backend, Scores, Vote
-from elmolex.pipeline.neural.heads.agreement import addresses_as_names, settle_split_words
+from elmolex.pipeline.neural.heads.agreement import settle_split_words
 from elmolex.pipeline.neural.memory import FormMemory
 from elmolex.pipeline.neural.parts import Feature, FormFeature, Request
 
@@ -49,6 +49,11 @@ class Predictor:
     def style_names(self) -> Sequence[str]:
         return self.codec.styles.items if self.codec.styles else ()
 
+    @property
+    def stand_in(self) -> str | None:
+        """The name to show it in place of an address, if it has seen none."""
+        return self.codec.state.tree.stand_in if "lemma" in self.heads else None
+
     def annotate(
         self,
         examples: Sequence[Example],
@@ -58,15 +63,14 @@ class Predictor:
     ) -> None:
         """Write the predicted columns into the examples' words."""
         heads = sorted(self.heads.values(), key=lambda head: head.turn)
-        with addresses_as_names(self.heads, examples):
-            for batch, scores in self.score(examples):
-                given = list(map(copy, batch.words)) if any(keep) else batch.words
-                request = Request(confidence, keep, given, self.heads, scores, enhanced)
-                for head in (head for head in heads if head.turn < _SETTLED):
-                    head.decode(batch, scores[head.name], request)
-                settle_split_words(batch, request)
-                for head in (head for head in heads if head.turn >= _SETTLED):
-                    head.decode(batch, scores[head.name], request)
+        for batch, scores in self.score(examples):
+            given = list(map(copy, batch.words)) if any(keep) else batch.words
+            request = Request(confidence, keep, given, self.heads, scores, enhanced)
+            for head in (head for head in heads if head.turn < _SETTLED):
+                head.decode(batch, scores[head.name], request)
+            settle_split_words(batch, request)
+            for head in (head for head in heads if head.turn >= _SETTLED):
+                head.decode(batch, scores[head.name], request)
 
     def evaluate(self, examples: Sequence[Example]) -> tuple[float, dict[str, float]]:
         """The dev score by which a model is selected, and the figure of each head that has gold."""

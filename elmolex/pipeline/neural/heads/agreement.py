@@ -1,13 +1,11 @@
 """What makes the tags, lemmas and tree of a network that predicts them all agree."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-from elmolex.formats.addresses import is_address
-from elmolex.formats.sentence import canonical_feats, split_items
-from elmolex.pipeline.neural.batch import Batch, Example
+from elmolex.formats.sentence import Row, canonical_feats, split_items
+from elmolex.pipeline.neural.batch import Batch
 from elmolex.pipeline.neural.heads.tree import TreeHead
-from elmolex.pipeline.neural.parts import Head, Request
+from elmolex.pipeline.neural.parts import Request
 
 
 def settle_split_words(batch: Batch, request: Request) -> None:
@@ -27,24 +25,22 @@ def settle_split_words(batch: Batch, request: Request) -> None:
             first = before.head if before.deprel == "goeswith" else before.id
             follows = place > 0 and part.head == first and before.space_after
             if id(part) in kept or (follows and all(word.head != part.id for word in words)):
-                part.lemma = part.feats = "_"
-                if any(word.feats != "_" for word in words):
-                    head = words[int(part.head) - 1]
-                    head.feats = canonical_feats([*split_items(head.feats), "Typo=Yes"])
+                _annotate_as_part(part, words)
             else:
                 part.deprel = "dep"
 
 
-@contextmanager
-def addresses_as_names(heads: Mapping[str, Head], examples: Sequence[Example]) -> Iterator[None]:
-    """A network that has seen no addresses reads a name in their place."""
-    tree = heads.get("tree")
-    name = tree.stand_in if isinstance(tree, TreeHead) and "lemma" in heads else None
-    forms = [(w, w.form) for one in examples if name for w in one.words if is_address(w.form)]
-    for word, form in forms:
-        word.form = name or form
-    try:
-        yield
-    finally:
-        for word, form in forms:
-            word.form, word.lemma = form, "_" if word.lemma == "_" else form
+def suit_given_parts(words: Sequence[Row]) -> None:
+    """For new tags beside the relations that were given: those say which words are parts."""
+    for word in words:
+        if word.deprel == "goeswith":
+            _annotate_as_part(word, words)
+        elif word.deprel != "_" and (word.lemma, word.upos) == ("_", "X"):
+            word.lemma = word.form if any(other.lemma != "_" for other in words) else "_"
+
+
+def _annotate_as_part(part: Row, words: Sequence[Row]) -> None:
+    part.lemma, part.upos, part.feats = "_", "X", "_"
+    if any(word.feats != "_" for word in words):
+        for head in (word for word in words if word.id == part.head):
+            head.feats = canonical_feats([*split_items(head.feats), "Typo=Yes"])

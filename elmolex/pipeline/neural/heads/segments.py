@@ -25,13 +25,12 @@ from elmolex.segmentation import learned
 from elmolex.segmentation.boundaries import EDITED, SENTENCE, TOKEN
 from elmolex.segmentation.edits import KEEP
 from elmolex.segmentation.evidence import Evidence
-from elmolex.segmentation.splitting import LetterScores
+from elmolex.segmentation.splitting import LONGEST_EDITED, LetterScores
 from elmolex.segmentation.units import Unit, lower
 from elmolex.store.network_settings import BoundarySettings, TagHeadSettings
 
 DILATIONS = (1, 2, 1)
 """Of the convolutions over a unit's characters."""
-_LONGEST_EDITED = 60
 _LEAST_EDITED_ODDS, _LEAST_ODDS_OF_KNOWN = -5.0, -1.0
 _UNITS_AT_ONCE = 256
 
@@ -88,7 +87,7 @@ class SegmentHead(Head):
 
     def hard_targets(self, batch: Batch, places: list[int]) -> Arrays:
         units = cast(list[Unit], batch.words)
-        if not (places := [at for at in places if len(units[at].form) <= _LONGEST_EDITED]):
+        if not (places := [at for at in places if len(units[at].form) <= LONGEST_EDITED]):
             return {}
         edits = (one for at in places for one in units[at].edits or (KEEP,) * len(units[at].form))
         gold = integers(self.edits.numbers(edits)) - 1
@@ -114,7 +113,7 @@ class SegmentHead(Head):
 def _may_have_edits(unit: Unit, odds: float) -> bool:
     """Against the odds, only if training has not seen the unit, or has seen it edited."""
     seen = unit.evidence.known.get(lower(unit.form)) if unit.evidence else None
-    return len(unit.form) <= _LONGEST_EDITED and (
+    return len(unit.form) <= LONGEST_EDITED and (
         odds > _LEAST_ODDS_OF_KNOWN or not seen or any(seen)
     )
 

@@ -42,7 +42,6 @@ class TreeHead(Head):
             _learn(state, setup.examples, settings.ud_rules)
         self.root_label = state.root_label
         self.rules = Rules(state.exceptions) if settings.ud_rules else None
-        self.stand_in = state.stand_in if settings.ud_rules else None
 
     def has_gold(self, words: Sequence[Row]) -> list[bool]:
         return [word.head != "_" or word.deprel != "_" for word in words]
