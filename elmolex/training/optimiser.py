@@ -4,12 +4,14 @@ import torch
 from torch import Tensor
 
 from elmolex.network.ensemble import Ensemble
+from elmolex.network.heads.enhanced import EnhancedModule
 from elmolex.network.runtime import is_cpu_with_bf16, mixed_type
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.checkpoint import Snapshot
 from elmolex.training.settings import TrainingSettings
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_ENHANCED_RATE = 0.008
 
 
 class Optimiser:
@@ -18,10 +20,16 @@ class Optimiser:
         weights = [weight for weight in network.parameters() if weight.requires_grad]
         tuned = dict.fromkeys(network.transformer.tuned if network.transformer else ())
         share = settings.transformer_learning_rate / settings.learning_rate
+        # The enhanced head learns apart, and at full speed even where the rest is only adapted.
+        heads = (one for one in network.modules() if isinstance(one, EnhancedModule))
+        apart = dict.fromkeys(weight for head in heads for weight in head.parameters())
+        rest = [weight for weight in weights if weight not in apart]
+        self._clipped = [group for group in (rest, list(apart)) if group]
         # Each group's `share` is its part of the learning rate.
         groups = [
-            {"params": [weight for weight in weights if weight not in tuned], "share": 1.0},
+            {"params": [weight for weight in rest if weight not in tuned], "share": 1.0},
             {"params": list(tuned), "share": share},
+            {"params": list(apart), "share": _ENHANCED_RATE / settings.learning_rate},
         ]
         self._adam = torch.optim.AdamW(
             groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
@@ -47,7 +55,8 @@ class Optimiser:
             group["lr"] = rate * group["share"]
         self._scaler.scale(loss).backward()
         self._scaler.unscale_(self._adam)
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), self._clip)
+        for group in self._clipped:
+            torch.nn.utils.clip_grad_norm_(group, self._clip)
         self._scaler.step(self._adam)
         self._scaler.update()
         self._adam.zero_grad()
