@@ -1,10 +1,10 @@
 """Words of a kind that training lacked: a model is shown a familiar word for them, or none.
 
-An address is shown as a name. Emoji, and punctuation where the treebank had none, are left out of
-the sentence, and attached to its tree by rule.
+An address is shown as a name. Emoji, markup, and punctuation where the treebank had none, are left
+out of the sentence, and attached to its tree by rule.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -22,17 +22,19 @@ from elmolex.segmentation.hidden import EMOJI, Punctuation
 from elmolex.segmentation.units import CACHED_FORMS, GLUED
 
 _EMOJI = regex.compile(f"(?:{EMOJI})+", regex.V1)
-_CLOSING = regex.compile(r"""[\p{Pe}\p{Pi}\p{Pf}"']""")
+_CLOSING = regex.compile(r"""[\p{Pe}\p{Pi}\p{Pf}"'_*`]""")
+_MARKUP = regex.compile(r"\*{1,3}|_{1,2}|`|#{2,6}|[•◦▪‣●]")
 _KINDS_OF_A_CONVENTION = 3
 _LEAVES = ("aux", "case", "cc", "clf", "cop", "det", "fixed", "goeswith", "mark", "punct")
 
 
 class Unlearnt:
-    def __init__(self, punctuation: Punctuation, vocabulary: Iterable[str], name: str | None):
+    def __init__(self, punctuation: Punctuation, vocabulary: Sequence[str], name: str | None):
         """`vocabulary` has the words that the tagger knows, and `name` stands for an address."""
         self._marks = regex.compile(f"{punctuation.unlearnt}+", regex.V1)
         self._emoji = {word for word in vocabulary if not word.isalpha() and _is_emoji(word)}
-        self._name = name
+        self._markup = {word for word in vocabulary if len(word) < 7 and _MARKUP.fullmatch(word)}
+        self._name, self._hides_markup = name, bool(vocabulary)
         self.view = lru_cache(CACHED_FORMS)(self._view)
 
     def _view(self, form: str) -> str:
@@ -41,6 +43,8 @@ class Unlearnt:
             return max(self._emoji) if len(self._emoji) >= _KINDS_OF_A_CONVENTION else ""
         if self._name and is_address(form):
             return self._name
+        if self._hides_markup and _MARKUP.fullmatch(form):
+            return ""
         return "" if self._marks.fullmatch(form) else form
 
     @contextmanager
@@ -73,8 +77,10 @@ class Unlearnt:
         heads = {word.head for word in words} if options.keep_heads else set()
         copies: dict[str, Row] = {}
         last = None
-        for word in words:
+        for place, word in enumerate(words):
             form = self.view(word.form)
+            if word.form in self._markup and not _is_emphasis(words, place):
+                form = word.form
             is_needed = word.id in heads or (
                 options.keep_heads and (word.head == "0" or is_root(word.deprel))
             )
@@ -86,6 +92,14 @@ class Unlearnt:
         for copy in copies.values():
             copy.head = copies[copy.head].id if copy.head in copies else copy.head
         return copies
+
+
+def _is_emphasis(words: list[Row], place: int) -> bool:
+    """Whether a mark leans on its neighbour, and does not join two words as in `2*3`."""
+    before, after = place > 0 and not words[place - 1].space_after, not words[place].space_after
+    if before and after:
+        return not all(word.form.isalnum() for word in words[place - 1 : place + 2 : 2])
+    return before or after
 
 
 def _is_emoji(form: str) -> bool:

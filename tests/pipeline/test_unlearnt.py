@@ -122,6 +122,12 @@ def test_emoji_are_symbols_that_change_no_other_word(any_model, tmp_path):
     assert analysis(words, ["SYM"]) == analysis(plain)
 
 
+def test_markup_changes_no_other_word():
+    texts = "## I said _you_ are **very** good at `maths`", "I said you are very good at maths"
+    (words,), (plain,) = (words_of(elmolex.load("en"), one, input="lines") for one in texts)
+    assert analysis(words, ["PUNCT"]) == analysis(plain) and len(words) == len(plain) + 7
+
+
 def test_given_annotation_of_an_emoji_stays():
     given = conllu("1 😀\n2 I _ _ _ _ 3 nsubj\n3 ❤️ love VERB\n4 🍕 _ _ _ _ 3 obj\n5 🙂 _ INTJ")
     options = {"input": "conllu", "keep_tags": True, "keep_heads": True, "confidence": True}
