@@ -18,11 +18,14 @@ from elmolex.reports.errors import NO_WORD, Analysis
 from elmolex.reports.gains import Gains, compared_metrics
 from elmolex.reports.leaderboard import leaderboards
 from elmolex.reports.table import Cell, Number, Table, caption_of, number
+from elmolex.reports.trials import learning_curve_table, sweep_table
 
 # A phone shows only the first few columns.
 _METRICS = ("LAS", "MLAS", "BLEX", "UAS", "UPOS", "Words", "Sentences")
 _FIRST_OF_GAINS = ("system", "treebank", "metric", "gain", "verdict")
 _FIRST_OF_RANKINGS = ("group", "system", "metric", "F1", "rank", "from", "to")
+_FIRST_OF_SWEEP = ("treebank", "system", "dev", "test", "settings")
+_FIRST_OF_CURVE = ("treebank", "system", "sentences", "LAS")
 _EXAMPLES_OF_AN_ERROR = 300
 """In all results together, so that a large run's page stays of a usable size."""
 
@@ -48,6 +51,10 @@ def render_page(
     gains = {system: Gains(experiment, system) for system in scored if experiment.systems[1:]}
     baseline = experiment.baseline or next(iter(scored), "")
     against = {system: _gains(one) for system, one in gains.items() if one.rows}
+    trials = {
+        "Sweep": _led_by(sweep_table(experiment), _FIRST_OF_SWEEP),
+        "Learning curve": _led_by(learning_curve_table(experiment), _FIRST_OF_CURVE),
+    }
     errors = [Analysis.model_validate_json(path.read_bytes()) for path in analyses]
     # All systems on a test set share one list.
     names = dict.fromkeys(tuple(one.examples.names) for one in errors)
@@ -59,6 +66,7 @@ def render_page(
             (board, _led_by(board.rankings_table(), _FIRST_OF_RANKINGS))
             for board in leaderboards(experiment)
         ],
+        trials=trials,
         origins=caption_of(origins(experiment)),
         anchors={
             (one.first.system, one.first.name): n for n, one in enumerate(experiment.results, 1)

@@ -226,9 +226,23 @@ def _keep_annotation(old: Sentence, new: Sentence) -> int:
                 where = f"{old.source}, line {old.line}"
                 raise new.error(f"it has no checked {column.upper()}, and would replace {where}")
         return 0
-    kept = 0
     new.extra_columns = old.extra_columns | new.extra_columns
-    known = {column: (_gold(before, column), _gold(after, column)) for column in TAGS + ARC}
+    kept = _keep_cells(before, after, TAGS + ARC)
+    # An enhanced graph, with its empty nodes, is true only of its own tree.
+    if _tree(old) == _tree(new) and any(_gold(before, "deps")) and not any(_gold(after, "deps")):
+        own = {row.id: row for row in new.rows if "." not in row.id}
+        new.rows = [own.get(row.id, row) for row in old.rows]
+        kept += _keep_cells(before, after, ["deps"])
+    return kept
+
+
+def _tree(sentence: Sentence) -> list[tuple[str, str, str]]:
+    return [(row.id, row.head, row.deprel) for row in sentence.rows if "." not in row.id]
+
+
+def _keep_cells(before: Sequence[Row], after: Sequence[Row], columns: Sequence[str]) -> int:
+    kept = 0
+    known = {column: (_gold(before, column), _gold(after, column)) for column in columns}
     for column, sides in known.items():
         for source, word, was_gold, is_gold in zip(before, after, *sides, strict=True):
             if was_gold and not is_gold:
@@ -245,7 +259,7 @@ def _further_annotation(sentence: Sentence) -> set[str]:
     keys = {item.partition("=")[0] for row in rows for item in split_items(row.misc)}
     return {
         *(f"MISC {key}" for key in keys - _NOT_ANNOTATION),
-        *("DEPS" for row in rows if row.deps != "_"),
+        *["DEPS"] * any(_gold(sentence.words, "deps")),
         *("empty nodes" for row in rows if "." in row.id),
         *sentence.extra_columns,
     }

@@ -83,6 +83,15 @@ def test_what_an_editor_or_a_model_left_out_is_kept_or_named(merge):
     assert "11 cells" in told and "DEPS (in 1), MISC Gloss (in 1)" in told
 
 
+def test_a_graph_stays_while_its_tree_does(merge):
+    empty_node = "3.1\tfly" + "\t_" * 6 + "\t2:conj\t_\n"
+    guessed = CATS.replace("2:obj\tGloss=chats", "2:dep\tGloss=chats|Predicted=DEPS")
+    guessed = guessed.replace("0:root", "_").replace("2:obj", "_")
+    treebank = f"{CATS[:-1]}{empty_node}\n"
+    assert merge(guessed, treebank=treebank)[0] == treebank
+    assert "DEPS (in 1), empty nodes" in merge(guessed.replace("obj", "obl"), treebank=treebank)[1]
+
+
 def test_further_columns_are_kept(merge):
     header = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC NER\n"
     treebank = header + conllu("# sent_id = 1\n1 Ann _ _ _ _ _ _ _ _ PER")
