@@ -92,6 +92,7 @@ def test_the_dev_set_chooses_and_the_choice_is_scored(tmp_path):
     assert manifest.files == read_manifest(run / "models/udpipe@trial2/es_sample").files
     lost, won = sweep_table(Experiment("x", [score])).to_tsv().splitlines()[1:]
     assert lost.endswith("\t\t") and won.endswith(f"\tyes\t{score.metrics['LAS']:.2f}")
+    assert "learning_rate = 0.02" in (run / "report.html").read_text().partition("<h2>Sweep")[2]
 
 
 def test_treebanks_that_chose_differently_are_averaged_unless_the_sweep_differs():
@@ -121,6 +122,7 @@ def test_a_learning_curve_ends_at_the_systems_score_and_trains_on_no_scored_sent
     line, *_ = learning_curve_figure(experiment).axes[0].get_lines()
     assert line.get_xydata().tolist() == [[36, half.metrics["LAS"]], [72, whole.metrics["LAS"]]]
     assert "Learning curve" in Summary([path]).to_text()
+    assert "<h2>Learning curve" in (run / "report.html").read_text()
 
 
 def test_the_folds_learning_curve_is_in_the_same_table():
