@@ -21,7 +21,7 @@ from elmolex.reports.table import Cell, Number, Table, caption_of, number
 from elmolex.reports.trials import learning_curve_table, sweep_table
 
 # A phone shows only the first few columns.
-_METRICS = ("LAS", "MLAS", "BLEX", "UAS", "UPOS", "Words", "Sentences")
+_METRICS = ("LAS", "MLAS", "BLEX", "ELAS", "UAS", "UPOS", "Words", "Sentences")
 _FIRST_OF_GAINS = ("system", "treebank", "metric", "gain", "verdict")
 _FIRST_OF_RANKINGS = ("group", "system", "metric", "F1", "rank", "from", "to")
 _FIRST_OF_SWEEP = ("treebank", "system", "dev", "test", "settings")
