@@ -18,6 +18,7 @@ from elmolex.strict import Strict
 
 LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
+_RARELY_A_WORD = 0.05
 _SEPARATOR = "\r"
 _VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
 _SCRIPTS_OF_VOWELS = ("LATIN", "GREEK", "CYRILLIC")
@@ -121,6 +122,16 @@ class Evidence(Strict):
     @cached_property
     def _endings(self) -> set[str]:
         return {pieces(f, edits)[-1] for f, seen in self.known.items() for edits in seen if edits}
+
+    @cached_property
+    def inflections(self) -> set[str]:
+        """The endings that are hardly ever words, but for typos such as `dogs` for `dog's`."""
+        split, whole = Counter[str](), Counter[str]()
+        for form, seen in self.known.items():
+            split.update(pieces(form, edits)[-1] for edits in seen if edits and len(form) > 1)
+        for size in {len(ending) for ending in split}:
+            whole.update(form[-size:] for form in self.known if form[:-size] in self.words)
+        return {ending for ending, count in split.items() if count < _RARELY_A_WORD * whole[ending]}
 
     @cached_property
     def _stems(self) -> set[str]:

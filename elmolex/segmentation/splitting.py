@@ -18,6 +18,7 @@ from elmolex.segmentation.edits import (
     apply_edits,
     cased_like,
     find_edits,
+    pieces,
     rewritten_words,
 )
 from elmolex.segmentation.evidence import Evidence
@@ -62,7 +63,7 @@ def choose_edits(
         if edits != plain:
             if not _is_sound(unit, edits, words):
                 return -math.inf
-            if edits not in seen and not _may_be_new(key, edits, words, conventions):
+            if edits not in seen and not _may_be_new(key, edits, evidence, conventions):
                 return -math.inf
             invented = not evidence.words.issuperset(rewritten_words(key, edits))
             if invented and conventions.new_words < _OPEN_SHARE:
@@ -105,10 +106,13 @@ def _beam(scores: LetterScores) -> list[Edits]:
     return [edits for _, edits in beam]
 
 
-def _may_be_new(key: str, edits: Edits, words: list[str], conventions: Conventions) -> bool:
+def _may_be_new(key: str, edits: Edits, evidence: Evidence, conventions: Conventions) -> bool:
     """Only a mark may be in no word, as in `nu=as`. A word may end after any kind of unit."""
     if kind_of(key) in conventions.split_kinds:
-        return bool(words) or kind_of(key) == "mark"
+        *stems, ending = pieces(key, edits)
+        if stems and ending in evidence.inflections:
+            return False
+        return kind_of(key) == "mark" or bool(apply_edits(key, edits).split())
     return edits == (*KEEP * (len(key) - 1), KEEP + WORD_END)
 
 

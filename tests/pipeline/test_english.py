@@ -16,6 +16,12 @@ def test_titles_end_no_sentence_and_a_common_word_is_read_as_a_name():
     ]
 
 
+def test_a_typo_in_training_does_not_split_plurals():
+    text = "The winners prizes and the monitors fees, I dont know, are the diners favors."
+    (sentence,) = elmolex.load("en").parse(text, stop_after="tokenize")
+    assert [word["form"] for word in sentence if isinstance(word["id"], tuple)] == ["dont"]
+
+
 def test_it_is_small_and_carries_its_licence():
     folder = find_model("en")
     assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 6_000_000
