@@ -105,8 +105,6 @@ def scores_text(summary: Summary, config: Config, out: Path) -> str:
     if files.cross_validate:
         pooled = f"The predictions for all folds are in {out_of_fold_file(out.resolve())}"
         lines += ["", summary.folds_text(), "", pooled]
-    elif files.learning_curve:
-        lines += [summary.folds_text(), ""]
     return "\n".join([*lines, f"The model is in {out}"])
 
 
