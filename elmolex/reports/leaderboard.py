@@ -85,6 +85,13 @@ class Leaderboard:
         sets = f"{count:,} {kind}{'s' * (count > 1)}{self.scope.suffix}"
         return f"{self.view.name}: mean F1 from {source} on {sets}"
 
+    def _not_run(self) -> Iterator[str]:
+        """Unlike a failure, a run that was never made says nothing about a system."""
+        view, first = self.view, self.main[0]
+        systems = (one.system for one in first.standings)
+        if some := [s for s in systems if not all(view.states(s, n) for n in first.test_sets)]:
+            yield f"Not run on every test set, and so ranked too low: {', '.join(some)}."
+
     def table(self) -> Table:
         """A row for each system, the best first."""
         view, (first, *others) = self.view, self.main
@@ -107,6 +114,7 @@ class Leaderboard:
         caption = caption_of(
             f"{self.title}{f' ({named})' * bool(named)}, ranked by {first.metric}.",
             explanation(self.main),
+            self._not_run(),
             f"Missing for being scored on other data: {zeros}." * bool(zeros),
             f"Left out for having no score on those: {apart}." * bool(apart),
             notes(view, (view.means[system, self.scope] for system in view.systems)),
@@ -126,6 +134,7 @@ class Leaderboard:
         caption = caption_of(
             f"{self.title}, ranked by each metric, and on each group.",
             explanation(list(self.rankings.values())),
+            self._not_run(),
             left_out_of_means(self.view.means.values()),
         )
         header = ["group", "test sets", "metric", "rank", "system", "F1", "from", "to", "missing"]
@@ -146,7 +155,7 @@ class Leaderboard:
         shown = dict(list(shown.items())[: plotting.MOST_PANELS])
         systems = [one.system for one in self.main[0].standings]
         noted = ["Each row ends in a rank and a score. A hollow point lacks some test sets."]
-        noted += explanation(list(shown.values()))
+        noted += (*self._not_run(), *explanation(list(shown.values())))
         figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.2 * len(systems))
         for axes, (title, found) in zip(panels, shown.items(), strict=True):
             _draw(axes, found, systems)

@@ -69,6 +69,7 @@ def test_means_intervals_and_ties_are_those_of_a_plain_bootstrap(tmp_path):
         oracle = np.percentile(drawn[one.system], (2.5, 97.5))
         assert one.interval[:2] == pytest.approx(oracle, abs=0.25 * drawn[one.system].std())
     assert places(board.rankings["aaaa", "MLAS"])[:2] == [(1, "part"), (2, "top")]
+    assert "ranked too low: part, none." in board.table().caption
     assert board.table().to_tsv().splitlines()[-1].startswith("6\tnone\t0.00\t")
 
 
