@@ -10,6 +10,7 @@ from pathlib import Path
 from elmolex.errors import ElmolexError, unknown_name
 from elmolex.formats.cells import ARC, PREDICTED, blank_predicted, predicted_columns
 from elmolex.formats.conllu import parse_conllu
+from elmolex.formats.enhanced import deps_faults
 from elmolex.formats.files import display_name, read_lines
 from elmolex.formats.sentence import UPOS_TAGS, Sentence, canonical_feats, split_items
 from elmolex.formats.ud_rules import is_root, universal_relation
@@ -67,8 +68,9 @@ def read_checked(
 
 
 def with_sound_arcs(sentence: Sentence) -> Sentence:
-    """Refuse heads and relations that no one tree can hold."""
-    _refuse([*head_faults(sentence), *root_faults(sentence)], sentence.source)
+    """Refuse heads and relations that no one tree can hold, and malformed DEPS."""
+    checks = head_faults, root_faults, deps_faults
+    _refuse([fault for check in checks for fault in check(sentence)], sentence.source)
     return sentence
 
 

@@ -229,11 +229,13 @@ def test_elas_is_the_official_one_where_both_files_have_graphs(cli, tmp_path):
     assert "ELAS" not in found and found["LAS"] == 100 and "DEPS '99:root'" in told
 
 
-def test_faulty_deps_are_named_and_not_learnt(tmp_path, caplog):
+def test_faulty_deps_are_named_and_neither_learnt_nor_kept(folder, tmp_path, caplog):
     path = write(tmp_path / "a.conllu", text_of(GOLD[:2]).replace("0:root", "root", 1))
     first, second = read_training(path, "utf-8")
     assert set(deps_in([first])) == {"_"} and deps_in([second]) == deps_in(GOLD[1:2])
     assert "a.conllu, line" in caplog.text and "DEPS 'root'" in caplog.text
+    with pytest.raises(elmolex.ElmolexError, match=r"line \d+: sentence 1000: DEPS 'root'"):
+        parsed(folder, path.read_text())
 
 
 def test_show_has_the_further_arcs():

@@ -32,6 +32,7 @@ from elmolex.experiments.stages.data import CheckStartModel, source_of
 from elmolex.experiments.stages.gpus import own_device
 from elmolex.experiments.stages.provenance import JOB_RECORD, JobRecord
 from elmolex.formats.conllu import read_conllu, write_conllu
+from elmolex.formats.enhanced import is_enhanced
 from elmolex.formats.files import sha256
 from elmolex.formats.folds import sample, split_fold
 from elmolex.formats.sentence import Row, Sentence
@@ -195,6 +196,9 @@ class TrainNetwork(TrainingStage):
                 own, held_out = own + held_out, []
             if corpus.style:
                 mark_style(own, corpus.style)
+                if not any(is_enhanced(sentence.words) for sentence, _ in train):
+                    # A treebank without graphs must not pay for those of its relatives.
+                    own = [replace(s, rows=[replace(w, deps="_") for w in s.words]) for s in own]
                 held_out = []
             train += [(sentence, lexicon) for sentence in sample(own, corpus.limit, self.seed)]
             dev += [(sentence, lexicon) for sentence in held_out]

@@ -128,7 +128,7 @@ class EnhancedHead(Head):
             return arcs.setdefault(word, {trees.parents[word]: labels[word - 1]})
 
         taken = np.flatnonzero(log_softmax(table[count:])[:, _NO_ARC] < np.log(0.5))
-        antecedents = {}
+        antecedents: dict[int, int] = {}
         best = table[count + taken, 1:].argmax(1)
         for row, one in zip(taken.tolist(), best.tolist(), strict=True):
             word, head, source, _ = further[row]
