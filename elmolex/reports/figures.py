@@ -53,7 +53,9 @@ def draw_figures(experiment: Experiment, study: Study | None) -> dict[str, bytes
     else:
         drawings["systems"] = lambda: _systems(experiment)
         drawings["speed"] = lambda: _speed(from_text)
-    drawings |= error_figures(experiment) | leaderboard_figures(experiment)
+    if not study:
+        drawings |= leaderboard_figures(experiment)
+    drawings |= error_figures(experiment)
     drawings["learning-curve"] = lambda: learning_curve_figure(experiment)
     files = {}
     # A user's own matplotlibrc would change the bytes.

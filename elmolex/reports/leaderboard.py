@@ -50,8 +50,8 @@ class Leaderboard:
         )
 
     def _test_sets(self, scope: Scope) -> list[str]:
-        """Those on which everyone failed count too."""
-        scored = {one.first.name for one in self.view.results if one.scope == scope}
+        """Those on which everyone failed count too, but not those that no mean may hold."""
+        scored = set[str]().union(*self._entries(scope).values())
         return [
             name
             for name in self.view.test_sets
@@ -86,11 +86,15 @@ class Leaderboard:
         return f"{self.view.name}: mean F1 from {source} on {sets}"
 
     def _not_run(self) -> Iterator[str]:
-        """Unlike a failure, a run that was never made says nothing about a system."""
+        """Unlike a failure, a run that was not made, or made otherwise, is no fault."""
         view, first = self.view, self.main[0]
-        systems = (one.system for one in first.standings)
-        if some := [s for s in systems if not all(view.states(s, n) for n in first.test_sets)]:
-            yield f"Not run on every test set, and so ranked too low: {', '.join(some)}."
+        some = [
+            one.system
+            for one in first.standings
+            if one.missing > sum(bool(view.failure(one.system, name)) for name in first.test_sets)
+        ]
+        if some:
+            yield f"Not run alike on every test set, and so ranked too low: {', '.join(some)}."
 
     def table(self) -> Table:
         """A row for each system, the best first."""
@@ -165,8 +169,9 @@ class Leaderboard:
 
 def _draw(axes: Axes, found: Ranking, systems: Sequence[str]) -> None:
     for one in (one for one in found.standings if one.system in systems):
-        row, (low, high, *_) = systems.index(one.system), one.interval or (one.score, one.score)
-        axes.plot([low, high], [row, row], "k|-", lw=1, ms=6)
+        row = systems.index(one.system)
+        if one.interval:
+            axes.plot(one.interval[:2], [row, row], "k|-", lw=1, ms=6)
         axes.plot(one.score, row, "ko", ms=4, mfc="w" if one.missing else "k")
         text = f"{one.rank}{UNTESTED if found.untested else '.'}  {rounded(one.score)}"
         axes.annotate(text, (1.02, row), xycoords=("axes fraction", "data"), va="center", size=8)

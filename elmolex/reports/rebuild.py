@@ -83,8 +83,9 @@ def _files_of(experiment: Experiment) -> dict[str, bytes]:
 def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     baseline = experiment.baseline
     gains = Gains(experiment, baseline) if baseline and baseline in experiment.systems else None
-    tables = list(leaderboard_tables(experiment))
+    tables: list[Table] = []
     if not study:
+        tables += leaderboard_tables(experiment)
         tables += [overview.shared_table(experiment), *tables_against_2018(experiment)]
         tables += tables_against_peers(experiment)
     elif (from_text := experiment.view(gold_words=False)).scores:

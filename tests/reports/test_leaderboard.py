@@ -105,6 +105,14 @@ def test_other_inputs_splits_and_data_are_not_ranked_together(tmp_path):
     )
 
 
+def test_a_test_set_that_every_system_ran_otherwise_is_left_out(tmp_path):
+    for system, (name, folds) in product("ab", {"aa": 2, "bb": 2, "cc": 3}.items()):
+        record(tmp_path, "x", system, name, 50, settings={"tag_folds": folds})
+    (board,) = boards(tmp_path)
+    assert [one.score for one in board.main[0].standings] == [50, 50]
+    assert "for other settings (tag_folds): a on cc; b on cc" in board.table().caption
+
+
 def test_a_metric_is_ranked_where_it_exists(tmp_path):
     basic = dict.fromkeys(("UPOS", "LAS", "MLAS", "BLEX"), 50)
     for system, name in product("ab", ("aa", "bb")):
