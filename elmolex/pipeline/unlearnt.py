@@ -1,7 +1,7 @@
 """Words of a kind that training lacked: a model is shown a familiar word for them, or none.
 
-An address is shown as a name. Emoji, markup, and punctuation where the treebank had none, are left
-out of the sentence, and attached to its tree by rule.
+An address or a handle is shown as a name. Emoji, markup, and punctuation where the treebank had
+none, are left out of the sentence, and attached to its tree by rule.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,11 +19,13 @@ from elmolex.formats.sentence import Row
 from elmolex.formats.ud_rules import is_root, universal_relation
 from elmolex.pipeline.options import Options
 from elmolex.segmentation.hidden import EMOJI, Punctuation
+from elmolex.segmentation.layout import BULLETS
 from elmolex.segmentation.units import CACHED_FORMS, GLUED
 
 _EMOJI = regex.compile(f"(?:{EMOJI})+", regex.V1)
 _CLOSING = regex.compile(r"""[\p{Pe}\p{Pi}\p{Pf}"'_*`]""")
-_MARKUP = regex.compile(r"\*{1,3}|_{1,2}|`|#{2,6}|[•◦▪‣●]")
+_MARKUP = regex.compile(r"\*{1,3}|_{1,2}|`|#{2,6}|" + f"[{BULLETS}]")
+_HANDLE = regex.compile(r"[@#][\d_]*+(\p{L}[\p{L}\p{M}]*+)\w*")
 _KINDS_OF_A_CONVENTION = 3
 _LEAVES = ("aux", "case", "cc", "clf", "cop", "det", "fixed", "goeswith", "mark", "punct")
 
@@ -35,6 +37,8 @@ class Unlearnt:
         self._emoji = {word for word in vocabulary if not word.isalpha() and _is_emoji(word)}
         self._markup = {word for word in vocabulary if len(word) < 7 and _MARKUP.fullmatch(word)}
         self._name, self._hides_markup = name, bool(vocabulary)
+        handles = [word for word in vocabulary if word[:1] in "@#" and _HANDLE.fullmatch(word)]
+        self._shows_names = bool(vocabulary) and len(handles) < _KINDS_OF_A_CONVENTION
         self.view = lru_cache(CACHED_FORMS)(self._view)
 
     def _view(self, form: str) -> str:
@@ -43,6 +47,8 @@ class Unlearnt:
             return max(self._emoji) if len(self._emoji) >= _KINDS_OF_A_CONVENTION else ""
         if self._name and is_address(form):
             return self._name
+        if self._shows_names and (handle := _HANDLE.fullmatch(form)):
+            return handle[1][0].upper() + handle[1][1:] if form[0] == "@" else handle[1]
         if self._hides_markup and _MARKUP.fullmatch(form):
             return ""
         return "" if self._marks.fullmatch(form) else form
@@ -60,6 +66,7 @@ class Unlearnt:
             place: self._copies(words, options)
             for place, words in enumerate(word_lists)
             if any(view(word.form) != word.form for word in words if not word.form.isalpha())
+            or self._is_heading(words)
         }
         shown = list(word_lists)
         for place, own in copies.items():
@@ -72,13 +79,18 @@ class Unlearnt:
             for word in word_lists[place] if "deps" in arcs else ():
                 word.deps = f"{word.head}:{word.deprel}" if word.deps == "_" else word.deps
 
+    def _is_heading(self, words: list[Row]) -> bool:
+        """In Markdown. The `#` of `# 1` is a word."""
+        is_marked = len(words) > 1 and words[0].form == "#" and words[0].space_after
+        return self._hides_markup and is_marked and words[1].form[0].isalpha()
+
     def _copies(self, words: list[Row], options: Options) -> dict[str, Row]:
         """Numbered anew, by their own ids. A word stays if given annotation makes more of it."""
         heads = {word.head for word in words} if options.keep_heads else set()
         copies: dict[str, Row] = {}
         last = None
         for place, word in enumerate(words):
-            form = self.view(word.form)
+            form = "" if not place and self._is_heading(words) else self.view(word.form)
             if word.form in self._markup and not _is_emphasis(words, place):
                 form = word.form
             is_needed = word.id in heads or (

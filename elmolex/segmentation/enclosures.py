@@ -53,7 +53,8 @@ class Enclosures:
             symbols = {at: "<" for run in self.opening for at in run}
             symbols |= {at: ">" for run in self.closing for at in run}
             self.hidden.update(at for at in symbols if outline.symbols[at] not in "\"'")
-            self._single += (at for at in symbols if outline.symbols[at] == "'")
+            lone = (run.start for run in (*self.opening, *self.closing) if len(run) == 1)
+            self._single += (at for at in lone if outline.symbols[at] == "'")
             outline.rewrite(symbols)
         if notes := list(_footnotes(outline)):
             self.closing += notes

@@ -12,7 +12,7 @@ from elmolex.segmentation.evidence import Evidence
 from elmolex.segmentation.udpipe import Segment
 from elmolex.segmentation.units import ANY_UNSPACED
 
-_BULLETS = "•◦‣⁃▪▫■□●○►▶➢➤✓✔☐☑"
+BULLETS = "•◦‣⁃▪▫■□●○►▶➢➤✓✔☐☑"
 _COUNT = r"(?:\d{1,3}|[ivx]{2,5}|[IVX]{2,5}|[\p{Ll}\p{Lu}])"
 _ENUMERATOR = (
     rf"(?:(?:\d{{1,2}}\.)*{_COUNT}(?:\.?\)|\.)|\d{{1,2}}(?:\.\d{{1,2}})+"
@@ -20,13 +20,13 @@ _ENUMERATOR = (
 )
 _SIGNS = "-+*·–—#"
 _BOX = r"\[[ xX]?\]"
-_SIGN = rf"(?:[{_BULLETS}・]|(?:[{_SIGNS}]|#{{2,6}})(?=\s|$))"
+_SIGN = rf"(?:[{BULLETS}・]|(?:[{_SIGNS}]|#{{2,6}})(?=\s|$))"
 _ITEM = regex.compile(
     rf"{_SIGN}(?:\s?(?:{_BOX}|{_ENUMERATOR}(?=\s|$)))?|{_ENUMERATOR}(?=\s|$)|\d{{1,3}}[、．](?!\d)"
 )
 """What may start an item or a heading."""
-_MARKER = regex.compile(rf"(?:[{_SIGNS}{_BULLETS}]|#{{2,6}})?(?:{_BOX}|{_ENUMERATOR})?")
-_SURE_ITEM = regex.compile(rf"[{_BULLETS}*#]")
+_MARKER = regex.compile(rf"(?:[{_SIGNS}{BULLETS}]|#{{2,6}})?(?:{_BOX}|{_ENUMERATOR})?")
+_SURE_ITEM = regex.compile(rf"[{BULLETS}*#]")
 _DASHED_TAG = regex.compile(r"[–—] \p{Ll}")
 _WHOLE_LINE = regex.compile(r"#{1,6}\s|\|.*\|$|[-=*_~`#\s]{3,}$|```")
 _RULE = regex.compile(r"[-=*_~`#|:\s]{3,}")
@@ -40,7 +40,7 @@ _LONGEST_MARKER = 5
 """In tokens."""
 _SHORT_ENTRY = 4
 """In words, of a list with no markers."""
-_INLINE = regex.compile(rf"(?<=\s)(?:[{_BULLETS}]|{_ENUMERATOR}(?=\s+\P{{Ll}}))")
+_INLINE = regex.compile(rf"(?<=\s)(?:[{BULLETS}]|{_ENUMERATOR}(?=\s+\P{{Ll}}))")
 
 
 def blocks(paragraph: str, evidence: Evidence) -> list[str]:

@@ -13,7 +13,7 @@ from elmolex.segmentation.outline import WORD, Outline
 from elmolex.segmentation.units import lower
 
 _STOP = re.compile(
-    r"(?P<stop>[.?s][.?s]*(?: \.(?![.?sAa0])){0,9})(?P<closing>(?: ?[>)f]|\]){0,60})"
+    r"(?P<stop>[.?s][.?s]*(?: \.(?![.?sAa0])){0,9})(?P<closing>(?: ?[>f]|[)\]]){0,60})"
     rf"(?=(?P<gap> ?(?P<dash>- ?)?(?P<opening>[<(\[] ?){{0,3}})(?P<next>[{WORD}w,]0?)|)"
 )
 _CAPITAL_START = re.compile(r"[^a-z]{0,9}?[AI]")
@@ -54,7 +54,7 @@ def decide_stops(
         first = last = outline.place(start)
         if closing or marks != ".":
             last = outline.place(match.end() - 1)
-            ends = any(sentences[first : last + 1])
+            ends = any(sentences[first : last + 1]) and not (closing and kind == ",")
             sentences[first : last + 1] = [False] * (last - first) + [ends]
             tokens[last] = tokens[last] or ends
         before = text[max(0, start - 3) : start]
@@ -62,12 +62,21 @@ def decide_stops(
         if kind and match["gap"]:
             following = texts[outline.place(match.start("next"))]
             stop = _Stop(match, before, texts[max(0, first - 2)], word, following, texts[first])
+            # A treebank may keep sentences together, which only the network knows of.
+            is_doubted = not tokens[first - 1] or before.endswith("I") or match["opening"]
             if marks[-1] == "?" or closing.strip("f "):
-                sentences[last] = sentences[last] and not _goes_on(stop, evidence)
+                is_over = marks == "." and ">" in closing and _starts_anew(stop, evidence)
+                sentences[last] = (sentences[last] or is_over) and not _goes_on(stop, evidence)
             elif word and marks == "." and sentences[last]:
                 if _is_abbreviation(stop, evidence, taught):
                     tokens[first - 1], sentences[last] = not evidence.keeps_stops, False
-            elif word and marks == "." and kind in "AIX" and _is_last(stop, evidence, taught):
+            elif (
+                word
+                and marks == "."
+                and is_doubted
+                and kind in "AIX"
+                and _is_last(stop, evidence, taught)
+            ):
                 tokens[first - 1] = tokens[first - 1] or before.endswith(" I")
                 tokens[first] = tokens[last] = sentences[last] = True
         if first and not tokens[first - 1] and (sentences[last] or closing or marks[0] == "?"):
@@ -75,7 +84,8 @@ def decide_stops(
             if word and marks[0] == ".":
                 is_word = len(key) > 2 or (len(key) == 2 and key in evidence.known)
                 is_word = is_word and "." not in before and key not in taught
-                tokens[first - 1] = is_word and not evidence.is_abbreviation(key)
+                is_word = is_word and not evidence.is_abbreviation(key)
+                tokens[first - 1] = is_word or (before == "a I" and sentences[last])
             elif word or before[-1] in "%'-":
                 tokens[first - 1] = f"{key} {texts[first]}" not in evidence.joined
 
@@ -88,12 +98,19 @@ def _goes_on(stop: _Stop, evidence: Evidence) -> bool:
         # As in `Alas! he said`, or within a quotation.
         near = match.string[max(0, match.start() - _NEAR) : match.start()]
         is_inner = near.rfind("<") > near.rfind(">") or (stop.word.istitle() and stop.mark == "!")
-        return is_inner or bool(match["closing"] or match["dash"])
+        has_capitals = "A" in near or "I" in near or "X" in near
+        return has_capitals and (is_inner or bool(match["closing"] or match["dash"]))
     is_name = match["next"] in "AI" and not evidence.is_capitalised(stop.following)
     # A new word may be no name, unless its clause is as short as a tag is.
     if stop.following not in evidence.forms and not _TAG.match(match.string, match.end("next")):
         return False
     return is_quoted and is_exclaimed and is_name and match["gap"] == " "
+
+
+def _starts_anew(stop: _Stop, evidence: Evidence) -> bool:
+    """After a quotation with its full stop, in a style that the network may not know."""
+    is_word = len(stop.word) > 1 and stop.before[-2:-1] != "."
+    return is_word and not evidence.is_abbreviation(stop.word) and stop.match["next"] in "AI"
 
 
 def is_edited(outline: str) -> bool:
@@ -140,14 +157,15 @@ def _is_abbreviation(stop: _Stop, evidence: Evidence, taught: Collection[str]) -
     if match["next"] == "a":
         # A letter, or a bracket, may be the label of the next sentence.
         is_label = len(following) == 1 or match["opening"]
-        is_cut = len(word) <= _SHORT or not ends_in_vowel(word)
+        is_cut = len(word) <= _SHORT or evidence.looks_shortened(word)
+        is_cut = is_cut or (len(word) == _SHORT + 1 and not ends_in_vowel(word))
         return is_cut and not is_label and _is_careful(match.string)
     if match["next"] == "0":
         return not word.isupper() and (len(word) <= _SHORT or evidence.looks_shortened(word))
     if match["next"] not in "AI":
         return False
     if len(word) == 1:
-        return before in ("a a", "A a", "A I")
+        return before in ("a a", "A a", "A I") and not evidence.is_commonest(word)
     return word.istitle() and evidence.ends_oddly(word)
 
 

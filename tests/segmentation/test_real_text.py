@@ -51,6 +51,12 @@ def test_the_benchmarks_cases(en, case):
     assert not list(BENCHMARK["faults"](case, sentences))
 
 
+def test_markers_and_handles_do_not_mislead_the_parser(en):
+    heading, item = en.parse("# Getting started\n• I wrote to @amy_b")
+    assert heading[0]["deprel"] == item[0]["deprel"] == "punct"
+    assert (item[-1]["lemma"], item[-1]["upos"]) == ("@amy_b", "PROPN")
+
+
 def test_the_benchmark_sees_each_kind_of_fault(en):
     sentences = BENCHMARK["parsed"](en, "Dogs don't bark.")
     case = "{Dogs|cat} {don't=don 't}¶ {bark.}"
