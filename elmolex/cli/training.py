@@ -34,6 +34,9 @@ def train(
         ),
     ] = None,
     lexicon: Annotated[Path | None, Option(help="UDLexicons, UniMorph, or a table.")] = None,
+    lemmas: Annotated[
+        Path | None, Option(help="A folder of lemmas and irregular forms, such as WordNet's.")
+    ] = None,
     vectors: Annotated[Path | None, Option(help="A fastText .vec file.")] = None,
     teacher: Annotated[
         str | None,
@@ -50,7 +53,7 @@ def train(
     seed: Seed = 1,
     encoding: Encoding = "utf-8",
     resource_encoding: Annotated[
-        str | None, Option(help="If that of the lexicon and vectors is not --encoding.")
+        str | None, Option(help="If that of --lexicon, --lemmas and --vectors is not --encoding.")
     ] = None,
     threads: Threads = None,
     device: Device = "cpu",
@@ -69,6 +72,7 @@ def train(
         "cross_validate": folds,
         "learning_curve": learning_curve,
         "lexicon": lexicon,
+        "lemmas": lemmas,
         "vectors": vectors,
         "raw_text": raw_text,
         "udpipe_model": udpipe_model,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from elmolex.formats.lemma_rules import Edit
 from elmolex.store.folder import DESCRIPTION
 from elmolex.store.network_settings import NetworkSettings
 from elmolex.store.older_networks import upgraded_description
@@ -22,9 +23,13 @@ class _Filled(BaseModel):
 
 class LemmaState(_Filled):
     dictionary: list[Entry] = []
-    """Of several entries for one form and UPOS, the first counts."""
+    """Of several entries for one form and UPOS, the commonest is first."""
     by_style: dict[str, list[Entry]] = {}
     """Where a treebank departs from the dictionary."""
+    edits: list[Edit] | None = []
+    """What the rules may cut and add. `None` if an older model does not tell."""
+    listed: str = ""
+    """A packed `LemmaList`, if training was given one."""
     taught: bool = False
     """Whether it has learnt rules from a teacher, whose lemmas never enter the dictionary."""
 

@@ -3,7 +3,10 @@
 Each file is known by its own content, as a newer model may hold a copy of an older network.
 """
 
+from itertools import chain
 from typing import Any, TypeVar
+
+from elmolex.formats.lemma_rules import edits_of
 
 _Weights = TypeVar("_Weights")
 
@@ -18,9 +21,12 @@ def upgraded_description(stored: dict[str, Any]) -> dict[str, Any]:
         by_style.setdefault(style, []).append(entry)
     stand_in = lists.pop("head.stand_in", None)
     shares = _take(lists, "companion.", "")
+    entries = [line.split("\t") for line in lists.pop("head.dictionary", ())]
+    pairs = ((form, lemma) for form, _, lemma in chain(entries, *by_style.values()))
     state = {
         "lemmas": {
-            "dictionary": [line.split("\t") for line in lists.pop("head.dictionary", ())],
+            "dictionary": entries,
+            "edits": sorted(edits_of(pairs)) if entries else None,
             "by_style": by_style,
             "taught": lists.pop("head.taught_lemmas", None) is not None,
         },

@@ -181,7 +181,7 @@ def test_a_lemma_comes_from_the_dictionary_or_else_from_a_rule_that_fits():
     head, module = network.codec.heads["lemma"], head_module(network, "lemma")
     with torch.no_grad():
         module.output.bias[head.vocabulary.items.index(find_rule("olas", "ola"))] = 1000
-    head.dictionary["casas", "NOUN"] = "hogar"
+    head.dictionary["casas", "NOUN"] = ("hogar",)
     lemmas = lemmas_of(network, sentence("casas", "Nutrias", "s"))
     assert lemmas[:2] == ["hogar", "nutria"] and lemmas[2]
 

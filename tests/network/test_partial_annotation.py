@@ -181,15 +181,16 @@ def test_a_typo_does_not_change_the_lemma_of_a_real_word():
         4 larrga largo ADJ _ Typo=Yes 2 amod
     """)
     model = builders.joint()
-    old, new = model.codec.heads["lemma"], lemma_head(model.state, sentences_of(typos))
-    assert new.dictionary == old.dictionary | {("larrga", "ADJ"): "largo"}
+    old, new = model.codec.heads["lemma"], lemma_head(model.state, sentences_of(typos * 3))
+    assert new.dictionary == old.dictionary | {("larrga", "ADJ"): ("largo",)}
     assert new.classes == old.classes
+    assert lemma_head(model.state, sentences_of(typos)).dictionary == old.dictionary
 
 
 def test_placeholder_lemmas_do_not_survive_adaptation():
     mix = as_examples(map(language_neutral, spanish("train")))
     multilingual = builders.joint(data=mix).state
-    assert lemma_head(multilingual, []).dictionary["la", "DET"] == "la"
+    assert lemma_head(multilingual, []).dictionary["la", "DET"] == ("la",)
     assert lemma_head(multilingual, spanish()).dictionary == lemma_head(None, spanish()).dictionary
 
 

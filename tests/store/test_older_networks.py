@@ -29,6 +29,7 @@ def test_each_list_of_strings_becomes_its_typed_state():
         lemmas=LemmaState(
             dictionary=[("saw", "VERB", "see")],
             by_style={"other": [("saw", "VERB", "saw")]},
+            edits=[("end", "aw", "ee")],
             taught=True,
         ),
         tree=TreeState(root_label="ROOT", exceptions=["subject"], stand_in="Ana"),
@@ -39,7 +40,7 @@ def test_each_list_of_strings_becomes_its_typed_state():
 
 
 def test_an_empty_list_says_more_than_a_missing_one():
-    assert state_of({}) == State()
+    assert state_of({}) == State(lemmas=LemmaState(edits=None))
     state = state_of({"head.stand_in": [], "trained_on": []})
     assert state.tree.reads_addresses and state.trained_on == []
 

@@ -114,8 +114,10 @@ class TreebankConfig(_Keys):
     language: Name | None = None
     encoding: str = "utf-8"
     resource_encoding: str | None = None
-    """Of the lexicon and vectors named here, if it is not `encoding`."""
+    """Of the lexicon, lemmas and vectors named here, if it is not `encoding`."""
     lexicon: Location | None = None
+    lemmas: Location | None = None
+    """A folder with the language's lemmas and irregular forms, such as WordNet's."""
     vectors: Location | None = None
     raw_text: Location | None = None
     """More text for the language model, or for a teacher to label."""

@@ -15,7 +15,9 @@ from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages import data
 from elmolex.experiments.stages.networks import Corpus
+from elmolex.experiments.stages.overlap import EncodedFile
 from elmolex.experiments.stages.transformer import CheckTransformer
+from elmolex.lexicon.lemma_list import lemma_files
 from elmolex.store.folder import LEXICON, MANIFEST, VECTORS
 
 
@@ -29,6 +31,7 @@ class Training(TypedDict):
     transformer: Path | None
     plugins: tuple[str, ...]
     vectors: NotRequired[Path | None]
+    lemmas: NotRequired[tuple[EncodedFile, ...]]
     continue_from: NotRequired[Path | None]
     elmo: NotRequired[Path]
     lm_init: NotRequired[Path]
@@ -166,6 +169,9 @@ class SystemPlan(Entrant):
         fields = self.training_for(recipe, treebank, corpus)
         if (features.word or features.elmo) and not heads.boundaries:
             fields["vectors"] = self.vectors(treebank)
+        if heads.lemmas and treebank.files.lemmas:
+            files = lemma_files(treebank.files.lemmas)
+            fields["lemmas"] = tuple((path, treebank.resource_encoding) for path in files)
         return fields
 
     def training_for(self, recipe: Recipe, target: Treebank, corpus: Corpus) -> Training:

@@ -42,7 +42,7 @@ class Locator:
         """`first` gives the language and the resources."""
         if len({part.files.encoding for part in parts}) > 1:
             raise ElmolexError(f"data.{code}.merge: the treebanks must have the same encoding")
-        shared = {"encoding", "resource_encoding", "lexicon", "vectors"}
+        shared = {"encoding", "resource_encoding", "lexicon", "lemmas", "vectors"}
         values = first.files.model_dump(include=shared) | {"language": first.language}
         for split in ("train", "dev"):
             values[split] = [path for part in parts for path in getattr(part.files, split)]
@@ -136,10 +136,13 @@ class Locator:
             values |= dict.fromkeys(("vectors", "udpipe_model")) | {"sources": ()}
         files = TreebankConfig.model_validate(values | given.model_dump(exclude_unset=True))
         # What a folder supplies is as published, in UTF-8.
-        named = given.encoding if given.lexicon or given.vectors else files.resource_encoding
+        is_named = given.lexicon or given.lemmas or given.vectors
+        named = given.encoding if is_named else files.resource_encoding
         files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
         for key, path in files.paths():
-            if key != "start_from" and not (path.is_file() or self._jobs.maker(path)):
+            if key not in ("start_from", "lemmas") and not (
+                path.is_file() or self._jobs.maker(path)
+            ):
                 raise ElmolexError(f"{path}: no such file (the {key} of {code})")
         if not files.train and not files.sources:
             files = files.model_copy(update={"sources": (MIXED,)})

@@ -11,11 +11,18 @@ from elmolex.experiments.planning.resources import FOLDERS
 from elmolex.experiments.planning.treebank import Treebank, whole_code
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages.assembly import AssembleModel
-from elmolex.store.folder import MANIFEST
 from elmolex.store.old_settings import leaves
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
 
-_RESOURCES = ("lexicon", "vectors", "raw_text", "udpipe_model", "start_from", "tokenization")
+_RESOURCES = (
+    "lexicon",
+    "lemmas",
+    "vectors",
+    "raw_text",
+    "udpipe_model",
+    "start_from",
+    "tokenization",
+)
 
 
 def unused_settings(
@@ -27,6 +34,7 @@ def unused_settings(
 ) -> Iterator[str]:
     """Those of a treebank or a system that the run leaves out are left out on purpose."""
     read = {path for job in needed for path in jobs.outside_files(job)}
+    holders = {folder for path in read for folder in path.parents}
     models = (one.manifest for one in jobs.by_output.values() if isinstance(one, AssembleModel))
     borrowing = {whole_code(m.treebank) for m in models if m.provenance["sources"]}
     causes: dict[str, str] = {}
@@ -36,9 +44,8 @@ def unused_settings(
             if getattr(given, key):
                 causes[f"data.{code}.{key}"] = cause
         for key, path in given.paths():
-            if key in _RESOURCES and not read & {path, path / MANIFEST}:
+            if key in _RESOURCES and path not in read and path not in holders:
                 causes[f"data.{code}.{key}"] = "no system of this run reads it"
-    holders = {folder for path in read for folder in path.parents}
     for key in FOLDERS:
         if (folder := getattr(config, key)) and folder not in holders:
             causes[key] = f"this run reads no file in {folder}"

@@ -143,7 +143,7 @@ def check_use(plan: Plan) -> None:
         raise ElmolexError("an external system makes no model for ELMoLex; use `elmolex run`")
     used = {path for job in plan.needed for path in plan.jobs.outside_files(job)}
     for key, path in files.paths():
-        if not used & {path, path / MANIFEST}:
+        if not any(path in (one, one.parent) for one in used):
             option = key.removeprefix("start_").replace("_", "-")
             raise ElmolexError(f"--{option}: {system} has no use for it")
     for warning in plan.warnings:

@@ -30,6 +30,7 @@ from elmolex.experiments.stages.base import (
 from elmolex.experiments.stages.code import fingerprint
 from elmolex.experiments.stages.data import CheckStartModel, source_of
 from elmolex.experiments.stages.gpus import own_device
+from elmolex.experiments.stages.overlap import EncodedFile
 from elmolex.experiments.stages.provenance import JOB_RECORD, JobRecord
 from elmolex.formats.conllu import read_conllu, write_conllu
 from elmolex.formats.enhanced import is_enhanced
@@ -37,6 +38,7 @@ from elmolex.formats.files import sha256
 from elmolex.formats.folds import sample, split_fold
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.formats.styles import OWN_STYLE, mark_style, style_of
+from elmolex.lexicon.lemma_list import pack_lemmas
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.lexicon.vectors import Vectors
 from elmolex.network.transformer import Transformer
@@ -99,6 +101,8 @@ class TrainNetwork(TrainingStage):
     seed: int
     vectors: Path | None = None
     transformer: Path | None = None
+    lemmas: tuple[EncodedFile, ...] = ()
+    """The files of a list of lemmas, which no network reads."""
     extra_text: Path | None = None
     elmo: Path | None = None
     lm_init: Path | None = None
@@ -126,7 +130,7 @@ class TrainNetwork(TrainingStage):
 
     def _key(self) -> str:
         """Stands for the code, every setting, and the contents of every input."""
-        files = sorted(path for folder in self.inputs() for path in folder.rglob("[!.]*"))
+        files = sorted(path for one in self.inputs() for path in (one, *one.rglob("[!.]*")))
         files += self.named_files()
         contents = [sha256(path) for path in files if path.is_file() and path.name != JOB_RECORD]
         parts = [fingerprint(type(self).__module__), self.model_dump_json(), *contents]
@@ -242,6 +246,8 @@ class TrainNetwork(TrainingStage):
         settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
         settings = check_parts(_continued(model.settings, settings) if model else settings)
         state = tidied(origin.state) if (origin := model or start) else State()
+        if self.lemmas:
+            state.lemmas.listed = pack_lemmas(self.lemmas)
         if settings.heads.tags:
             note_blank_styles(state, examples, inherits=self._continues_a_named_model())
         pretrained = transformer.for_network(settings) if transformer else None

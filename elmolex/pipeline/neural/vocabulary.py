@@ -54,6 +54,6 @@ def tidy_items(vocabulary: str, items: Iterable[str]) -> list[str]:
 
 
 def tidy_entries(entries: Sequence[Entry]) -> list[Entry]:
-    """Of several lemmas for one form and UPOS, the first stays."""
-    firsts = {entry[:2]: entry for entry in reversed(entries)}.values()
-    return sorted(entry for entry in firsts if not any(map(is_private, entry)))
+    """The lemmas of one form and UPOS keep their order."""
+    public = (entry for entry in entries if not any(map(is_private, entry)))
+    return sorted(public, key=lambda entry: entry[:2])
