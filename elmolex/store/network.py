@@ -26,6 +26,8 @@ class LemmaState(_Filled):
     """Of several entries for one form and UPOS, the commonest is first."""
     by_style: dict[str, list[Entry]] = {}
     """Where a treebank departs from the dictionary."""
+    cues: dict[str, int] = {}
+    """Where it has several: how often a form, UPOS and lemma went with a cue. Tabs part those."""
     edits: list[Edit] | None = []
     """What the rules may cut and add. `None` if an older model does not tell."""
     listed: str = ""

@@ -38,7 +38,7 @@ def test_a_rule_is_allowed_on_the_form_that_taught_it(form, lemma):
         (("gemacht", "machen"), "gesagt", "besagt"),
         (("ad", "advert"), "sad", "sat"),
         (("1984", "@card@"), "7", "7th"),
-        (("1984-ben", "1984"), "kertben", "kertnek"),
+        (("1984-ben", "1984"), "EU-ben", "EU-nak"),
     ],
 )
 def test_a_rule_is_allowed_only_where_the_form_has_what_it_removes(taught, fits, does_not):

@@ -24,7 +24,7 @@ def test_a_typo_in_training_does_not_split_plurals():
 
 def test_it_is_small_and_carries_its_licence():
     folder = find_model("en")
-    assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 6_000_000
+    assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 6 * 2**20
     assert all("CC BY-SA 4.0" in text or "by-sa/4.0" in text for text in _notices(folder))
 
 

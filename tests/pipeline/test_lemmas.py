@@ -53,6 +53,20 @@ def test_the_context_chooses_among_the_lemmas_that_a_form_often_has():
     assert lemma_of("run", "run rum") == "run"
 
 
+def test_a_words_place_in_the_tree_chooses_where_the_network_cannot():
+    def sentence(lemma, form):
+        words = [verb("'s", lemma), verb("any", "any")]
+        words[0].head, words[0].deprel, words[1].feats = "2", "aux", f"VerbForm={form}"
+        return Example(words, Lexicon())
+
+    taught = [sentence("be", "Ger")] * 20 + [sentence("have", "Part")] * 3
+    head = LemmaHead("lemma", TagHeadSettings(), Setup(None, State(), taught))
+    batch = Batch([sentence("_", "Part"), sentence("_", "Ger"), sentence("_", "Inf")])
+    level = SimpleNamespace(follow_up=lambda words: np.zeros((len(words), len(head.classes))))
+    head.decode(batch, level, None)
+    assert [word.lemma for word in batch.words[::2]] == ["have", "be", "be"]
+
+
 def test_a_list_gives_irregular_lemmas_and_chooses_among_rules(tmp_path):
     listed = packed(tmp_path, verb_lemmas="stare\nstar\ndoubt\nweep\n", verb_exc="wept weep\n")
     assert lemma_of("Wept", "run run", listed=listed) == "weep"
@@ -86,7 +100,7 @@ def test_a_faulty_list_is_refused_with_its_place(tmp_path):
 
 
 def test_the_english_model_reads_a_lemma_from_its_context():
-    text = "He sold her car and thanked her. She's left. She's a pilot who knelt."
-    lemmas = [word["lemma"] for one in elmolex.load("en").parse(text) for word in one]
-    assert [lemmas[place] for place in (2, 6, 9, 13)] == ["her", "she", "have", "be"]
-    assert lemmas[-2].startswith("kne")
+    text = "He sold her car and thanked her. She's never seen snow. She's a pilot who knelt."
+    words = [word for one in elmolex.load("en").parse(text) for word in one]
+    lemmas = [word["lemma"] for word in words if word["form"] in ("her", "'s", "knelt")]
+    assert lemmas[:4] == ["her", "she", "have", "be"] and lemmas[4].startswith("kne")

@@ -13,7 +13,7 @@ from elmolex.segmentation.training_text import TrainingText
 from elmolex.segmentation.udpipe import UDPipe
 from elmolex.segmentation.udpipe_training import train_udpipe
 from elmolex.store.finding import find_model
-from elmolex.store.network import State
+from elmolex.store.network import State, read_description
 from elmolex.store.trained_on import record_training
 from tests.network import builders
 from tests.support import conllu, sentences_of, write
@@ -37,7 +37,8 @@ def assert_tidy(stored):
 
 
 def assert_tidy_entries(entries):
-    assert entries == sorted(entries) and not any(is_private(one) for e in entries for one in e)
+    assert entries == sorted(entries, key=lambda entry: entry[:2])
+    assert not any(is_private(one) for entry in entries for one in entry)
 
 
 def test_vocabularies_are_sorted_and_hold_no_piece_of_a_secret():
@@ -61,7 +62,11 @@ def test_a_segmenter_keeps_no_piece_of_a_secret(tmp_path):
 def test_the_shipped_model_is_tidy():
     for path in find_model("en").glob("*/*.json"):
         stored = json.loads(path.read_bytes())
-        assert_tidy(stored.get("vocabularies", stored))
+        if path.name == "network.json":
+            state = read_description(path.parent).state
+            assert_tidy_entries(state.lemmas.dictionary)
+            stored = state.vocabularies
+        assert_tidy(stored)
 
 
 def test_weights_follow_their_items_into_a_grown_vocabulary():

@@ -1,10 +1,11 @@
 """What a model keeps of its training set's lemmas, beside the rules that its network scores."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from elmolex.formats.lemma_rules import edits_of, has_lemma, placeholder_lemma
-from elmolex.formats.private import is_locator
+from elmolex.formats.private import is_locator, is_private
 from elmolex.formats.sentence import Row
 from elmolex.pipeline.neural.batch import Example
 from elmolex.pipeline.neural.vocabulary import tidy_entries
@@ -41,11 +42,53 @@ def learn_lemmas(state: LemmaState, examples: Sequence[Example]) -> None:
     typos = Counter(entry for one in gold for entry in _entries(one, typos=True))
     usual = _usual(one for one in typos.elements() if typos[one] >= _FEWEST_TYPOS) | old | new
     state.dictionary = _flat(usual)
+    cues = Counter(
+        _cue_key(word, word.lemma, cue)
+        for one in gold
+        for word in one.words
+        if len(lemmas := usual.get((word.form, word.upos), ())) > 1 and word.lemma in lemmas
+        for cue in _cues(word, one)
+        if not (is_private(word.form) or is_private(word.lemma))
+    )
+    state.cues = dict(sorted((cues + Counter(state.cues)).items()))
     styles = {*state.by_style, *(one.style for one in examples)}
     for style in sorted(styles) if any(styles) else ():
         entries = (entry for one in gold if one.style == style for entry in _entries(one, False))
         own = grouped(state.by_style.get(style, ())) | _usual(entries)
         state.by_style[style] = _flat({k: one for k, one in own.items() if usual.get(k) != one})
+
+
+class Cues:
+    """How a word's features and its place in the tree bear on which of its lemmas it has."""
+
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self._counts = counts
+
+    def scores(self, word: Row, example: Example, lemmas: Sequence[str]) -> dict[str, float]:
+        """By naive Bayes. Where nothing was counted, the commonest lemma is a little ahead."""
+        found, prior = {}, self._shares(word, lemmas, "", dict.fromkeys(lemmas, 1 / len(lemmas)))
+        given = [self._shares(word, lemmas, cue, prior) for cue in _cues(word, example)[1:]]
+        for lemma in lemmas:
+            found[lemma] = sum(math.log(one[lemma] / prior[lemma]) for one in given)
+        found[lemmas[0]] += 0.5
+        return found
+
+    def _shares(
+        self, word: Row, lemmas: Sequence[str], cue: str, prior: Mapping[str, float]
+    ) -> dict[str, float]:
+        counts = {one: self._counts.get(_cue_key(word, one, cue), 0) + prior[one] for one in lemmas}
+        return {lemma: count / sum(counts.values()) for lemma, count in counts.items()}
+
+
+def _cues(word: Row, example: Example) -> tuple[str, ...]:
+    """The first is that of every word."""
+    place = int(word.head) if word.head.isdecimal() else 0
+    head = example.words[place - 1] if 0 < place <= len(example.words) else None
+    return "", word.feats, f"{word.deprel} {head.upos} {head.feats}" if head else f"{word.deprel} "
+
+
+def _cue_key(word: Row, lemma: str, cue: str) -> str:
+    return f"{word.form}\t{word.upos}\t{lemma}\t{cue}"
 
 
 def _is_typo(word: Row) -> bool:

@@ -9,9 +9,14 @@ from elmolex.formats.private import is_locator, is_private
 from elmolex.formats.sentence import Row
 from elmolex.lexicon.lemma_list import LemmaList
 from elmolex.lexicon.lexicon import Lexicon
-from elmolex.pipeline.neural.batch import Array, Batch, integers
+from elmolex.pipeline.neural.batch import Array, Batch, Example, integers
 from elmolex.pipeline.neural.ensemble import Scores, best_of
-from elmolex.pipeline.neural.heads.lemma_dictionary import grouped, learn_lemmas, teaches_a_rule
+from elmolex.pipeline.neural.heads.lemma_dictionary import (
+    Cues,
+    grouped,
+    learn_lemmas,
+    teaches_a_rule,
+)
 from elmolex.pipeline.neural.heads.tags import TagHead
 from elmolex.pipeline.neural.parts import Head, Request, Setup, register_head
 from elmolex.store.network_settings import TagHeadSettings
@@ -20,7 +25,7 @@ _RULES_TRIED = 16
 _LEAST_LIKELY = -6.0
 """The score, below that of the best rule, which a lemma has if it is given for the very form."""
 # What is added to a rule's log-probability, by what is known of its lemma.
-_COMMONEST, _KNOWN, _FOR_THE_FORM = 1.0, 4.0, 7.0
+_IN_TRAINING, _IN_LIST, _FOR_THE_FORM = 4.0, 2.5, 7.0
 
 
 @register_head("lemmas")
@@ -39,6 +44,7 @@ class LemmaHead(TagHead):
         self.dictionary = grouped(state.dictionary)
         self.by_style = {style: grouped(own) for style, own in state.by_style.items()}
         self._lemmas = {(upos, lemma) for _, upos, lemma in state.dictionary}
+        self._cues = Cues(state.cues)
         self._list = LemmaList(state.listed)
         self._edits = None if state.edits is None else Edits(state.edits)
 
@@ -66,16 +72,15 @@ class LemmaHead(TagHead):
         table = scores.follow_up(words=integers(place for place, *_ in undecided))
         table = table - table.max(1, keepdims=True)
         ranked = best_of(table, _RULES_TRIED).tolist()
-        for (place, seen, lexicon), row, rules in zip(undecided, table, ranked, strict=True):
+        for (place, seen, example), row, rules in zip(undecided, table, ranked, strict=True):
             word = batch.words[place]
             if seen:
-                given = self._scored(word, seen, row)
-                given[seen[0]] += _COMMONEST
-                word.lemma = max(given, key=given.__getitem__)
+                given, hints = self._scored(word, seen, row), self._cues.scores(word, example, seen)
+                word.lemma = max(seen, key=lambda lemma: given[lemma] + hints[lemma])
             else:
-                word.lemma = self._guess(word, lexicon, row, rules)
+                word.lemma = self._guess(word, example.lexicon, row, rules)
 
-    def _look_up(self, batch: Batch) -> Iterator[tuple[int, Sequence[str], Lexicon]]:
+    def _look_up(self, batch: Batch) -> Iterator[tuple[int, Sequence[str], Example]]:
         """Write the lemmas that are sure, and yield the other words' places and choices."""
         known, unknown = self.dictionary.get, () if self.has_learnt else ("_",)
         start = 0
@@ -88,7 +93,7 @@ class LemmaHead(TagHead):
                 if len(seen) == 1:
                     word.lemma = seen[0]
                 else:
-                    yield place, seen, example.lexicon
+                    yield place, seen, example
             start += len(example.words)
 
     def _scored(self, word: Row, lemmas: Collection[str], row: Array) -> dict[str, float]:
@@ -105,15 +110,16 @@ class LemmaHead(TagHead):
         listed += self._list.of_irregular(word.form, word.upos)
         found = {word.form: -float("inf")}
         for lemma, score in self._scored(word, listed, row).items():
-            found[lemma] = score + _FOR_THE_FORM + ((word.upos, lemma) in self._lemmas)
+            found[lemma] = score + _FOR_THE_FORM + self._gain(lemma, word.upos)
         for rule in rules:
-            if row[rule] + _KNOWN <= max(found.values()):
+            if row[rule] + _IN_TRAINING + _IN_LIST <= max(found.values()):
                 break
             is_allowed = not self._edits or self._edits.allow(self.classes[rule], word.form)
             if is_allowed and (made := apply_rule(self.classes[rule], word.form)):
-                score = row[rule] + _KNOWN * self._is_known(made, word.upos)
+                score = row[rule] + self._gain(made, word.upos)
                 found[made] = max(score, found.get(made, score))
         return max(found, key=found.__getitem__)
 
-    def _is_known(self, lemma: str, upos: str) -> bool:
-        return (upos, lemma) in self._lemmas or self._list.has(lemma, upos)
+    def _gain(self, lemma: str, upos: str) -> float:
+        is_known, is_listed = (upos, lemma) in self._lemmas, self._list.has(lemma, upos)
+        return _IN_TRAINING * is_known + _IN_LIST * is_listed
