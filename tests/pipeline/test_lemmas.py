@@ -15,7 +15,7 @@ from elmolex.pipeline.neural.parts import Setup
 from elmolex.store.network import State
 from elmolex.store.network_settings import TagHeadSettings
 
-TAUGHT = "went go, sold sell, walked walk, hoped hope, starred star, run run, lay lie, lay lie, "
+TAUGHT = "went go, sold sell, walked walk, hoped hope, run run, lay lie, lay lie, "
 TAUGHT += "lay lie, lay lay, lay lay, run rum"
 
 
@@ -100,7 +100,7 @@ def test_a_faulty_list_is_refused_with_its_place(tmp_path):
 
 
 def test_the_english_model_reads_a_lemma_from_its_context():
-    text = "He sold her car and thanked her. She's never seen snow. She's a pilot who knelt."
+    text = "He sold her car and thanked her. It's been fun. She's a pilot who knelt."
     words = [word for one in elmolex.load("en").parse(text) for word in one]
     lemmas = [word["lemma"] for word in words if word["form"] in ("her", "'s", "knelt")]
     assert lemmas[:4] == ["her", "she", "have", "be"] and lemmas[4].startswith("kne")

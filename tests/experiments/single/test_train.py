@@ -11,8 +11,10 @@ import elmolex
 from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.single.jobs import make
 from elmolex.formats.conllu import read_conllu, write_conllu
+from elmolex.lexicon.lemma_list import LemmaList
 from elmolex.processes import lock_holder
 from elmolex.store.folder import LEXICON, read_manifest
+from elmolex.store.network import read_description
 from tests.support import (
     QUICK,
     SAMPLE,
@@ -34,21 +36,18 @@ def test_30_sentences_with_only_upos_and_trees_give_a_model(tmp_path):
     write_conllu(treebank := tmp_path / "mi corpus (año 1).conllu", sentences)
     write(tmp_path / "small.yaml", yaml.safe_dump({"preset": "fast", **QUICK["settings"]["fast"]}))
     generic = "udpipe.tokenizer.model=generic"
-    options = [
-        "--out",
-        "my model",
-        "--system",
-        "small.yaml",
-        "--set",
-        generic,
-        "--set",
-        "hold_out=true",
-    ]
+    (tmp_path / "lemas").mkdir()
+    write(tmp_path / "lemas/verb.exc", "supe saber\n")
+    options = ["--out", "my model", "--system", "small.yaml", "--lemmas", "lemas"]
+    options += ["--set", generic, "--set", "hold_out=true"]
     result = elmolex_process("train", "--train", treebank.name, *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "parser: epoch 1/" in result.stderr and "LAS" in result.stdout
     assert len((result.stdout + result.stderr).splitlines()) <= 40
-    assert {path.name for path in tmp_path.iterdir()} == {treebank.name, "small.yaml", "my model"}
+    made = {path.name for path in tmp_path.iterdir()} - {treebank.name, "small.yaml", "lemas"}
+    assert made == {"my model"} and "verb.exc" in (tmp_path / "my model/README.md").read_text()
+    listed = read_description(tmp_path / "my model/parser").state.lemmas.listed
+    assert LemmaList(listed).of_irregular("supe", "VERB") == ["saber"]
     assert_valid(elmolex.load(tmp_path / "my model").parse("Voy al mar.").to_conllu(), tmp_path)
 
 
@@ -69,6 +68,7 @@ def test_a_bad_treebank_gets_one_line_and_leaves_nothing(tmp_path):
         (["--out", "new", "--set", "parser"], "KEY=VALUE"),
         (["--out", "new", "--system", "udpip"], "did you mean 'udpipe'"),
         (["--out", "new", "--lexicon", "gone"], "gone: no such file"),
+        (["--out", "new", "--lemmas", "gone"], "gone: is not a folder of lemmas"),
         (["--out", "new", "--from", "model"], "a paper model cannot be trained further"),
         (["--out", "new", "--from", "gone"], "gone: not a model folder"),
         (["--out", "new", "--from", "model", "--set", "parser.encoder.size=8"], "keeps the model"),
