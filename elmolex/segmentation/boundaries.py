@@ -28,9 +28,11 @@ def decide_boundaries(
     tokens[-1] = sentences[-1] = True
     for place in [place for place, unit in enumerate(units) if unit.misc == GLUED]:
         left, right = units[place], units[place + 1]
-        # Most are a word and the punctuation that ends it.
-        if tokens[place] and not sentences[place] and right.misc != GLUED and right.form in ",.":
-            continue
+        # Most are punctuation that comes off a word, and no convention is against that.
+        if tokens[place] and not sentences[place]:
+            is_closing = not right.form[0].isalnum() and right.misc != GLUED
+            if is_closing or (left.form in '“"(' and right.form.isalpha()):
+                continue
         kinds = kind_of(left.form), kind_of(right.form)
         if kinds in conventions.joined_kinds:
             tokens[place] = False
@@ -43,7 +45,7 @@ def decide_boundaries(
             tokens[place : place + 2] = best
     for place in [place for place, ends in enumerate(tokens) if not ends]:
         tokens[place] = not conventions.may_join(units[place], units[place + 1])
-    text = "".join([unit.form for unit in units])
+    text = "".join(set("".join([unit.form for unit in units])))
     if stops := conventions.unseen_stops(text):
         for place, unit in enumerate(units[:-1]):
             if unit.form in stops and _starts_sentence(units[place + 1], unit):

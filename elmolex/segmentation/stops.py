@@ -57,6 +57,8 @@ def decide_stops(
             ends = any(sentences[first : last + 1]) and not (closing and kind == ",")
             sentences[first : last + 1] = [False] * (last - first) + [ends]
             tokens[last] = tokens[last] or ends
+        if not kind and tokens[first - 1]:
+            continue
         before = text[max(0, start - 3) : start]
         word = texts[first - 1] if before.endswith(_LETTERS) else ""
         if kind and match["gap"]:

@@ -29,8 +29,9 @@ class View:
         self._outline = Outline(texts, spaces)
         self._enclosures = Enclosures(self._outline, evidence)
         forms = spelling.view(self._enclosures.with_double_quotes(), lambda: spaces)
+        # Keywords would take twice the time.
         self.shown = self.units = units = [
-            Unit("_", form, misc="_" if spaced else GLUED, text=text)
+            Unit("_", form, "_", "_", "_", "_", "_", "_", "_", "_" if spaced else GLUED, text)
             for form, spaced, text in zip(forms, spaces, texts, strict=True)
         ]
         self._places: Sequence[int] = range(len(units))
