@@ -1,7 +1,6 @@
 """Base noun phrases, from a tree with UD's tags and relations."""
 
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from elmolex.formats.ud_rules import universal_relation
@@ -14,6 +13,11 @@ _OF_NOUNS = {"amod", "clf", "compound", "det", "fixed", "flat", "goeswith", "num
 _OF_MODIFIERS = {"advmod", "cc", "conj"}
 _OF_CLAUSES = {"aux", "cop", "csubj", "expl", "mark", "nsubj", "parataxis", "vocative"}
 _PAUSES = {",", ";", ":", "(", "—", "–", "--", "،", "，", "、"}
+_PAIRS = {
+    mark: marks
+    for marks in ('"“”„«»', "'‘’‚‹›", "()（）", "[]", "「」『』", "《》", "_", "*", "`")
+    for mark in marks
+}
 
 
 class Word(NamedTuple):
@@ -118,16 +122,15 @@ class _Trees:
         return self.relations[at] != "conj" and not _PAUSES.isdisjoint(between)
 
     def _with_paired_mark(self, start: int, end: int) -> tuple[int, int]:
-        """A quotation mark or a bracket inside brings its partner from the edge."""
-        inside = [self.words[at].head for at in self._marks(range(start, end))]
-        for at in self._marks([end, start - 1]) if inside else ():
-            if inside.count(self.words[at].head) % 2:
+        """A quotation mark, bracket or mark of emphasis inside brings its partner from the edge."""
+        inside = [self._mark(at) for at in range(start, end)]
+        for at in (end, start - 1):
+            if (mark := self._mark(at)) and inside.count(mark) % 2:
+                inside.append(mark)
                 start, end = min(start, at), max(end, at + 1)
         return start, end
 
-    def _marks(self, places: Sequence[int]) -> Iterator[int]:
-        for at in places:
-            if 0 <= at < len(self.words) and at not in self.taken and self.relations[at] == "punct":
-                first = self.words[at].form[:1] or " "
-                if first in "\"'`_*" or unicodedata.category(first) in ("Ps", "Pe", "Pi", "Pf"):
-                    yield at
+    def _mark(self, at: int) -> str | None:
+        if 0 <= at < len(self.words) and at not in self.taken and self.relations[at] == "punct":
+            return _PAIRS.get(self.words[at].form[:1])
+        return None

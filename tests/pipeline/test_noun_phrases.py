@@ -25,6 +25,8 @@ CASES = [
     ("a/DET/2/det man/NOUN/0/root ,/PUNCT/4/punct wet/ADJ/2/amod", "a man"),
     ("the/DET/3/det “/PUNCT/3/punct Ark/PROPN/0/root ”/PUNCT/3/punct ./PUNCT/3/punct",
      "the “ Ark ”"),
+    ("_/PUNCT/2/punct last/ADJ/4/amod _/PUNCT/4/punct night/NOUN/0/root ”/PUNCT/4/punct",
+     "_ last _ night"),
     ("King/PROPN/0/root of/ADP/3/case Spain/PROPN/1/nmod Juan/PROPN/1/flat", "King of Spain Juan"),
     ("un/DET/2/det chat/NOUN/0/root très/ADV/4/advmod fier/ADJ/2/amod du/5-6 de/ADP/7/case "
      "le/DET/7/det panier/NOUN/4/obl", "un chat très fier|panier"),
