@@ -25,6 +25,7 @@ _WITHIN_A_WORD = (
 )
 _OF_A_LIST = r"(?<=(?m:^) {0,8}\d{0,3})[-–.)] "
 _LONE_MARK = regex.compile(MARK, regex.V1)
+_MAY_GO_ON = regex.compile(r"\s*(?:\.\.|[?!]+[^\s?!])")
 _ENOUGH_TO_LEARN = 3
 _LONGEST_STOPPED = 150
 """In tokens. A stop after more is a stray one, in a text that does not mark its sentences."""
@@ -118,7 +119,8 @@ def _sentences(text: str, tokens: list[_Placed]) -> Iterator[list[Segment]]:
             continue
         last, start = tokens[before], _start_of_sentence(text, tokens, before, place)
         gap, before = text[last.end : token.start] if place else "", place
-        if _is_stop(last.segment.form, gap, token.segment.form) or TERMINAL.match(last[2].form):
+        word = last.segment.form
+        if _is_stop(word, gap, token.segment.form) or TERMINAL.match(word):
             is_stray = start - stretch > _LONGEST_STOPPED or not TERMINAL.search(gap)
             starts += guessed * is_stray + [start] * bool(token.starts_sentence or gap.strip())
             guessed, stretch = [], start
@@ -131,10 +133,10 @@ def _sentences(text: str, tokens: list[_Placed]) -> Iterator[list[Segment]]:
 
 
 def _is_stop(word: str, gap: str, following: str) -> bool:
-    """Not after an initial, nor where a sentence goes on after a quotation or an ellipsis."""
+    """Not after an initial, nor where a sentence goes on after a quoted question or an ellipsis."""
     if not TERMINAL.search(gap) or (len(word) == 1 and word.isupper() and following):
         return False
-    return len(gap.split()[0]) == 1 or not following[:1].islower()
+    return not (following[:1].islower() and _MAY_GO_ON.match(gap))
 
 
 def _start_of_sentence(text: str, tokens: list[_Placed], before: int, place: int) -> int:

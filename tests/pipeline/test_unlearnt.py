@@ -64,7 +64,7 @@ def test_a_model_without_punctuation_attaches_marks_and_ends_sentences_at_stops(
         ("uno fin dos fin tres", "uno fin | dos fin | tres"),
         ("uno. dos fin, tres", "uno . | dos fin , | tres"),
         ("uno fin\ndos. tres fin; cuatro.", "uno fin | dos . | tres fin ; | cuatro ."),
-        ("dijo. «Ven.» Y «¿ya?» dijo", "dijo . | « Ven . » | Y « ¿ ya ? » dijo"),
+        ("dijo. «Ven.» y «¿ya?» dijo", "dijo . | « Ven . » | y « ¿ ya ? » dijo"),
         ("dijo... y M. Tulio", "dijo ... y M . Tulio"),
         ("3,5 .xx. a.org/b?c d’ sí-no Kal. x,y", "3,5 .xx. a.org/b?c d’ sí-no Kal. x , y"),
         ("子曰。學而，時習", "子曰 。 | 學而 ， 時習"),
