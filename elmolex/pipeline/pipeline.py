@@ -13,10 +13,8 @@ import regex
 from elmolex.choices import StopAfter
 from elmolex.errors import ElmolexError
 from elmolex.formats.cells import ARC, DEPS, TAGS, copy_annotated, mark_predicted
-from elmolex.formats.checks import RELATIONS
 from elmolex.formats.sentence import Row
 from elmolex.formats.styles import OWN_STYLE
-from elmolex.formats.ud_rules import universal_relation
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.language import LanguageCheck, Vocabulary
 from elmolex.pipeline.neural.heads.agreement import suit_given_parts
@@ -118,12 +116,10 @@ class Pipeline:
         if self.manifest.is_joint or "tagger" in steps:
             network = read_description(self.path / (TAGGER if "tagger" in steps else PARSER))
             return Punctuation.among(network.state.vocabularies.get("word") or ",.")
-        words = [Row(str(number), form) for number, form in enumerate("a,a,a.", 1)]
-        if "udpipe_parser" in steps:
-            self._parts.udpipe.tag(words)
-            self._parts.udpipe.parse(words, 1)
-        relations = {universal_relation(mark.deprel) for mark in words[1::2]}
-        return Punctuation.among("" if relations <= {*RELATIONS.split()} - {"punct"} else ",.")
+        if "udpipe_parser" not in steps:
+            return Punctuation.among(",.")
+        known = self._parts.udpipe.known_marks()
+        return Punctuation.among(",." if {",", "."} & known else known)
 
     @cached_property
     def _unlearnt(self) -> Unlearnt:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ufal import udpipe
 
 from elmolex.errors import ElmolexError
+from elmolex.formats.checks import RELATIONS
 from elmolex.formats.sentence import Row, Sentence, canonical_feats, split_items
 
 LONGEST_SENTENCE = 500
@@ -86,6 +87,17 @@ class UDPipe:
             word.deprel = (
                 "root" if row.id == root else "dep" if row.deprel == "root" else row.deprel
             )
+
+    def known_marks(self) -> set[str]:
+        """Of the common ones. Its tagger calls any mark PUNCT, but gives a new one no XPOS."""
+        known, others = set(), set(RELATIONS.split()) - {"punct"}
+        for mark in ",.-?!":
+            words = [Row(str(number), form) for number, form in enumerate(f"a{mark}" * 3, 1)]
+            self.tag(words)
+            self.parse(words, 1)
+            if any(w.xpos != "_" or w.deprel.partition(":")[0] not in others for w in words[1::2]):
+                known.add(mark)
+        return known
 
     def _run(self, step: Callable[..., bool], native: udpipe.Sentence, options: str) -> list[Row]:
         error = udpipe.ProcessingError()
