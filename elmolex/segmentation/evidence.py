@@ -128,9 +128,12 @@ class Evidence(Strict):
         """The endings that are hardly ever words, but for typos such as `dogs` for `dog's`."""
         split, whole = Counter[str](), Counter[str]()
         for form, seen in self.known.items():
-            split.update(pieces(form, edits)[-1] for edits in seen if edits and len(form) > 1)
-        for size in {len(ending) for ending in split}:
-            whole.update(form[-size:] for form in self.known if form[:-size] in self.words)
+            if any(seen) and len(form) > 1:
+                split.update(pieces(form, edits)[-1] for edits in seen if edits)
+        words, endings = self.words, tuple(split)
+        forms = [form for form in self.known if form.endswith(endings)]
+        for size in set(map(len, endings)):
+            whole.update([form[-size:] for form in forms if form[:-size] in words])
         return {ending for ending, count in split.items() if count < _RARELY_A_WORD * whole[ending]}
 
     @cached_property
