@@ -55,8 +55,8 @@ class Optimiser:
             group["lr"] = rate * group["share"]
         self._scaler.scale(loss).backward()
         self._scaler.unscale_(self._adam)
-        for group in self._clipped:
-            torch.nn.utils.clip_grad_norm_(group, self._clip)
+        for weights in self._clipped:
+            torch.nn.utils.clip_grad_norm_(weights, self._clip)
         self._scaler.step(self._adam)
         self._scaler.update()
         self._adam.zero_grad()
