@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from elmolex.network.heads.tags import ClassifierModule
 from elmolex.network.modules import row_names
 from elmolex.network.network import Network
 
@@ -38,6 +39,9 @@ def start_from_model(network: nn.Module, model: nn.Module) -> None:
 
     New items keep their random rows. The columns that read a new feature start at zero.
     """
+    for module in model.modules():
+        if isinstance(module, ClassifierModule):
+            module.clear_shared_parts()
     targets = network.state_dict()
     for name, source in model.state_dict().items():
         owner = name.rpartition(".")[0]

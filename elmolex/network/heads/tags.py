@@ -35,6 +35,16 @@ class ClassifierModule(HeadModule):
             self.output.weight += self.parts()
             self.parts = None
 
+    @torch.no_grad()
+    def clear_shared_parts(self) -> None:
+        """Those of every class change no probability, so Adam has let them drift far on noise.
+
+        Among more classes they would swamp all else.
+        """
+        if self.parts:
+            uses = torch.bincount(self.parts.numbers, minlength=len(self.parts.weights))
+            self.parts.weights[uses == self.output.out_features] = 0
+
     def scores(self, states: Tensor) -> Tensor:
         if self.output.out_features == 1:
             return states.new_zeros(states.shape[0], 1)

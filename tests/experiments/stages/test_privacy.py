@@ -5,6 +5,7 @@ import json
 import pytest
 import torch
 
+from elmolex.formats.conllu import read_conllu
 from elmolex.formats.private import disguised, is_private, without_paths
 from elmolex.lexicon.lexicon import Analysis, Lexicon
 from elmolex.network.initialisation import start_from_model
@@ -15,8 +16,9 @@ from elmolex.segmentation.udpipe_training import train_udpipe
 from elmolex.store.finding import find_model
 from elmolex.store.network import State, read_description
 from elmolex.store.trained_on import record_training
+from elmolex.training.multilingual import language_neutral
 from tests.network import builders
-from tests.support import conllu, sentences_of, write
+from tests.support import SPANISH, conllu, sentences_of, write
 
 SECRETS = ("ottoline@quarry.example", "020-7946-0731", "code9517", "/home/ottoline/notes")
 PIECES = ("ttol", "quarry", "020", "7946", "0731", "951", "517")
@@ -80,6 +82,18 @@ def test_weights_follow_their_items_into_a_grown_vocabulary():
     columns = list(map(after.index, before))
     assert columns != list(range(len(columns)))
     assert torch.allclose(new.scores(states)[:, columns], old.scores(states), atol=1e-5)
+
+
+def test_what_all_classes_shared_does_not_swamp_new_ones():
+    mix = [Example(language_neutral(one).words, Lexicon()) for one in read_conllu(SPANISH["dev"])]
+    model = builders.joint(data=mix)
+    old = builders.head_module(model, "lemma")
+    with torch.no_grad():
+        old.parts.weights[old.parts.numbers[1:5]] = 50
+    grown = builders.joint(state=model.state)
+    start_from_model(grown, model)
+    scores = builders.head_module(grown, "lemma").scores(torch.randn(2, old.dense[0].in_features))
+    assert scores.abs().max() < 50
 
 
 def test_a_digest_confirms_no_guess_at_a_secret():
