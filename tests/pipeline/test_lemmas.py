@@ -100,7 +100,7 @@ def test_a_faulty_list_is_refused_with_its_place(tmp_path):
 
 
 def test_the_english_model_reads_a_lemma_from_its_context():
-    text = "He sold her car and thanked her. It's been fun. She's a pilot who knelt."
+    text = "He sold her car and thanked her. It’s been fun. She's a pilot who knelt."
     words = [word for one in elmolex.load("en").parse(text) for word in one]
-    lemmas = [word["lemma"] for word in words if word["form"] in ("her", "'s", "knelt")]
+    lemmas = [word["lemma"] for word in words if word["form"] in ("her", "'s", "’s", "knelt")]
     assert lemmas[:4] == ["her", "she", "have", "be"] and lemmas[4].startswith("kne")

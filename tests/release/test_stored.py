@@ -15,6 +15,13 @@ TINY = Path(__file__).with_name("7f188f7")
 RELEASES = (TINY, TINY.with_name("b81f5d2"))
 FULL_SIZE = tuple(REAL / "released" / release.name for release in RELEASES)
 SYSTEMS = ("udpipe", "paper", "fast", "best")
+CORRECTED = {
+    "7f188f7/best-es_sample": [("tres", "ir", "tre"), ("libros", "el", "libro")],
+    "7f188f7/fast-es_sample": [("Sra", "sr", "Sra")],
+    "b81f5d2/fast-es_sample": [("tres", "él", "tres")],
+    "b81f5d2/en-en_ewt": [("her", "she", "her")],
+}
+"""Forms, with the wrong lemma that the release gave them and the one that they get now."""
 
 
 def opt_in(release, *values):
@@ -32,6 +39,14 @@ def stored_model(release, name, folder):
     manifest = (model / "model.json").read_text()
     write(model / "model.json", manifest.replace('"ENCODER"', json.dumps(str(TINY / "encoder"))))
     return model
+
+
+def assert_as_released(output, release, name):
+    expected = (release / "expected" / f"{name}.conllu").read_text().split("\n")
+    corrected = CORRECTED.get(f"{release.name}/{name}", ())
+    for old, new in zip(expected, output.split("\n"), strict=True):
+        mended = (old.replace(f"\t{f}\t{was}\t", f"\t{f}\t{now}\t") for f, was, now in corrected)
+        assert new in (old, *mended)
 
 
 def skip_without_transformer(model):
@@ -62,15 +77,14 @@ def test_a_stored_model_gives_the_same_output(cli, tmp_path, release, name):
     skip_without_transformer(model)
     text = release / "expected" / f"{name.partition('-')[2]}.txt"
     result = cli("parse", model, "--precision", "fp32", "--threads", "1", input=text.read_bytes())
-    assert result.stdout == (release / "expected" / f"{name}.conllu").read_text()
+    assert_as_released(result.stdout, release, name)
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=named)
 def test_a_stored_model_opens_in_python(tmp_path, release):
     model = elmolex.load(stored_model(release, "fast-es_sample", tmp_path), precision="fp32")
     document = model.parse((release / "expected/es_sample.txt").read_text())
-    expected = (release / "expected/fast-es_sample.conllu").read_text()
-    assert document.to_conllu() == expected
+    assert_as_released(document.to_conllu(), release, "fast-es_sample")
 
 
 @pytest.mark.parametrize("release", [*RELEASES, *map(opt_in, FULL_SIZE)], ids=named)

@@ -17,6 +17,7 @@ _FEWEST_USES, _LEAST_SHARE = 2, 0.02
 """Of a second lemma. A rarer one is taken for a slip."""
 _FEWEST_TYPOS = 3
 """A rarer typo is often an ordinary word elsewhere."""
+_OTHER_APOSTROPHE = str.maketrans("'’", "’'")
 
 
 def grouped(entries: Iterable[Entry]) -> Dictionary:
@@ -24,6 +25,17 @@ def grouped(entries: Iterable[Entry]) -> Dictionary:
     for form, upos, lemma in entries:
         found[form, upos] = (*found.get((form, upos), ()), lemma)
     return found
+
+
+def with_both_apostrophes(dictionary: Dictionary) -> Dictionary:
+    """A treebank that has both seldom has each contraction in both."""
+    for (form, upos), lemmas in list(dictionary.items()):
+        if "'" in form or "’" in form:
+            other = form.translate(_OTHER_APOSTROPHE), upos
+            shared = (lemma for lemma in lemmas if lemma.isalpha())
+            if found := tuple(dict.fromkeys((*dictionary.get(other, ()), *shared))):
+                dictionary[other] = found
+    return dictionary
 
 
 def teaches_a_rule(word: Row) -> bool:
@@ -88,7 +100,7 @@ def _cues(word: Row, example: Example) -> tuple[str, ...]:
 
 
 def _cue_key(word: Row, lemma: str, cue: str) -> str:
-    return f"{word.form}\t{word.upos}\t{lemma}\t{cue}"
+    return "\t".join((word.form.replace("’", "'"), word.upos, lemma, cue))
 
 
 def _is_typo(word: Row) -> bool:

@@ -16,6 +16,7 @@ from elmolex.pipeline.neural.heads.lemma_dictionary import (
     grouped,
     learn_lemmas,
     teaches_a_rule,
+    with_both_apostrophes,
 )
 from elmolex.pipeline.neural.heads.tags import TagHead
 from elmolex.pipeline.neural.parts import Head, Request, Setup, register_head
@@ -41,7 +42,7 @@ class LemmaHead(TagHead):
         if setup.examples:
             learn_lemmas(state, setup.examples)
         self.has_learnt = bool(state.dictionary or state.taught)
-        self.dictionary = grouped(state.dictionary)
+        self.dictionary = with_both_apostrophes(grouped(state.dictionary))
         self.by_style = {style: grouped(own) for style, own in state.by_style.items()}
         self._lemmas = {(upos, lemma) for _, upos, lemma in state.dictionary}
         self._cues = Cues(state.cues)
