@@ -21,7 +21,7 @@ _FIXED_MB = {
     "compile_vectors": 185,
     "compile_lexicon": 2,
     "download_lexicon": 40,
-    "score_negation": 60,
+    "score_downstream": 60,
 }
 
 

@@ -13,6 +13,7 @@ from elmolex.evaluation import stored_settings
 from elmolex.evaluation.alignment import ENHANCED_METRICS
 from elmolex.evaluation.breakdown import StoredErrors
 from elmolex.evaluation.counts import SentenceCounts, f1
+from elmolex.evaluation.extraction import Extraction, Opinions
 from elmolex.evaluation.negation import Negation
 from elmolex.experiments.config.experiment import Name
 from elmolex.formats.files import read_json, written_whole
@@ -127,7 +128,9 @@ class ScoreFile(BaseModel):
     choice: Choice | None = None
     dev_metrics: Metrics | None = None
     dev_gold_segmentation_metrics: Metrics | None = None
+    events: Extraction | None = None
     negation: Negation | None = None
+    opinions: Opinions | None = None
     words_per_cpu_second: float | None = None
     timed: Literal["process"] | None = None
     """Without it, the speed leaves out start-up. Only speeds that agree in it can be compared."""

@@ -78,3 +78,11 @@ negation:
   UDPipe, run 1 (supplied tokens): [77.86, 88.16, 68.50, 61.62]
   UDPipe, run 2 (merged): [80.29, 89.43, 63.75, 59.95]
   Stanford-Paris, run 6: [82.63, 89.11, 70.34, 66.16]
+
+# Table 2 of the UDPipe paper and Table 5 of ELMoLex's: F1 of events, negation and opinion holders.
+downstream:
+  UDPipe, run 0: [43.58, 58.83, 59.79]
+  UDPipe, run 1 (supplied tokens): [45.54, 61.62, 61.00]
+  UDPipe, run 2 (merged): [44.25, 59.95, 58.71]
+  Stanford-Paris, run 6: [50.23, 66.16, 65.14]
+  ELMoLex, 2018: [48.87, 57.83, 59.73]

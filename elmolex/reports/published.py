@@ -65,8 +65,8 @@ def of_peers(score: ScoreFile) -> dict[str, Metrics]:
     }
 
 
-def in_2017(table: Literal["intrinsic", "negation"]) -> dict[str, list[float]]:
-    """The UDPipe paper's rows. They are on other data than any run here, which captions say."""
+def in_2017(table: Literal["intrinsic", "negation", "downstream"]) -> dict[str, list[float]]:
+    """The papers' rows. They are on other data than any run here, which captions say."""
     return {f"{name} {PUBLISHED}": row for name, row in _read("studies")[table].items()}
 
 

@@ -14,10 +14,10 @@ from elmolex.reports import overview
 from elmolex.reports.against import tables_against_2018, tables_against_peers
 from elmolex.reports.breakdowns import error_tables
 from elmolex.reports.comparisons import gains_table, paper_tables
+from elmolex.reports.downstream import downstream_table, negation_table
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
 from elmolex.reports.leaderboard import leaderboard_tables
-from elmolex.reports.negation import negation_table
 from elmolex.reports.studies import Study, study_of, study_tables
 from elmolex.reports.table import Table, latex_document
 from elmolex.reports.trials import learning_curve_table, sweep_table
@@ -97,4 +97,5 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     if baseline or not study:
         tables += paper_tables(experiment, gains)
     tables += [*error_tables(experiment), sweep_table(experiment), learning_curve_table(experiment)]
-    return [*tables, negation_table(experiment), overview.scores_table(experiment)]
+    tables += [downstream_table(experiment), negation_table(experiment)]
+    return [*tables, overview.scores_table(experiment)]

@@ -1,8 +1,8 @@
-job = planned.rule("score_negation")
+job = planned.rule("score_downstream")
 
 
-rule score_negation:
-    """Parse the negation corpus, and write Sherlock's scores on the parses to negation.json."""
+rule score_downstream:
+    """Parse the corpus of one of EPE's tasks, and train and score the task's system on the parses."""
     input:
         model=job.input("model"),
         redo=job.redo,
@@ -28,7 +28,7 @@ rule score:
         model=job.input("model"),
         folds=job.input("folds"),
         curve=job.input("curve"),
-        negation=job.input("negation"),
+        downstream=job.input("downstream"),
         # For the provenance, and for the share of the scored words that was trained on.
         jobs=job.input("jobs"),
         corpora=job.input("corpora"),

@@ -164,6 +164,18 @@ class CorpusConfig(TextConfig):
         return self
 
 
+class EventsConfig(_Keys):
+    corpus: Location | None = None
+    tees: Location | None = None
+    python2: Location | None = None
+    svm: Location | None = None
+    scorer: Location | None = None
+
+
+class OpinionsConfig(_Keys):
+    corpus: Location | None = None
+
+
 class NegationConfig(_Keys):
     corpus: Location | None = None
     sherlock: Location | None = None
@@ -229,8 +241,12 @@ class Config(_Keys):
     data: dict[Name, TreebankConfig] = {}
     corpora: dict[Name, CorpusConfig] = {}
     """Text to parse."""
+    events: EventsConfig | None = None
+    """Also score each English parser by event extraction."""
     negation: NegationConfig | None = None
     """Also score each English parser by negation resolution."""
+    opinions: OpinionsConfig | None = None
+    """Also score each English parser by finding the holders and targets of opinions."""
     tira: TiraConfig = TiraConfig()
     udpipe: UDPipeSettings = UDPipeSettings()
     """UDPipe's options, for every system."""

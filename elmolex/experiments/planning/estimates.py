@@ -30,8 +30,8 @@ from elmolex.experiments.stages.distillation import (
     StudentParser,
     StudentSegmenter,
 )
+from elmolex.experiments.stages.downstream import ScoreDownstream
 from elmolex.experiments.stages.held_out import ScoreHeldOut
-from elmolex.experiments.stages.negation import ScoreNegation
 from elmolex.experiments.stages.networks import TrainNetwork
 from elmolex.experiments.stages.segmenter import Segmenter
 from elmolex.experiments.stages.sharded_parsing import JoinShards, ParseShard, SplitText
@@ -41,7 +41,8 @@ from elmolex.training.distillation import MOST_WORDS_IN_MEMORY
 
 _START_SECONDS = 5
 _EPOCHS_TO_CONVERGE = 200
-_WORDS_OF_NEGATION_CORPUS = 85_000
+_DOWNSTREAM = {"events": (240_000, 3600), "negation": (85_000, 120), "opinions": (30_000, 30)}
+"""The words of each task's corpus, and the seconds that its system takes."""
 _TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
 _SNAKEMAKE_MB = 500
 """On a cluster, two Snakemake processes stand around each job."""
@@ -108,9 +109,10 @@ class Estimates:
                 return Cost(3, 700 + 300 * bool(stage.vectors))
             case prediction.Predict() | ScoreHeldOut():
                 return self._parsing(stage.model, held_out)
-            case ScoreNegation():
-                parsing = self._parsing(stage.model, _WORDS_OF_NEGATION_CORPUS)
-                return Cost(parsing.cpu_seconds + 120, parsing.megabytes + 700)
+            case ScoreDownstream():
+                words, seconds = _DOWNSTREAM[stage.task]
+                parsing = self._parsing(stage.model, words)
+                return Cost(parsing.cpu_seconds + seconds, parsing.megabytes + 700 + seconds / 2)
             case ParseShard():
                 return self._parsing(stage.manifest.parent, words)
             case SplitText() | JoinShards():
@@ -194,7 +196,7 @@ class Estimates:
 _RUN_A_NETWORK = (
     TrainNetwork,
     ParseShard,
-    ScoreNegation,
+    ScoreDownstream,
     prediction.Predict,
     tira.TiraRun,
     external.ExternalTrain,

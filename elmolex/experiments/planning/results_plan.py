@@ -13,8 +13,8 @@ from elmolex.experiments.config.external import ExternalSystem, filled_path, pla
 from elmolex.experiments.planning.context import Entrant, SystemPlan
 from elmolex.experiments.planning.corpora import Corpora
 from elmolex.experiments.planning.cross_validation import PlannedFold, plan_curve, plan_folds
+from elmolex.experiments.planning.downstream import downstream_stages
 from elmolex.experiments.planning.jobs import Jobs
-from elmolex.experiments.planning.negation import negation_stage
 from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages import external
@@ -234,15 +234,13 @@ class ResultsPlan:
         read = (path for job in (*predictions, *gold) for path in self._jobs.inputs(job))
         checked = (job for job in read if isinstance(self._jobs.by_output.get(job), TrainingStage))
         folds = self.folds[model] if model and CV in stages else ()
-        negation = None
-        if ours and model and trees and trained is scored:
-            negation = self._negation(ours, model, trained)
+        is_own = trees and trained is scored
         corpora, manifests = learnt_from(self._jobs, self._jobs.leading_to(model) if model else ())
         trained_by = (*corpora, model) if model and not ours else ()
         own = self._corpora.training(trained) if model and trained.files.train else None
         dev_is_unseen = "dev" in splits and not (ours and ours.teacher_uses_all(scored))
         score = Score(
-            negation=negation,
+            downstream=self._downstream(ours, model, trained) if ours and model and is_own else (),
             predictions=tuple(predictions),
             gold=tuple(gold),
             model=model if ours else None,
@@ -257,15 +255,14 @@ class ResultsPlan:
         )
         return self._jobs.add(score, f"scores/{place}.json")
 
-    def _negation(self, system: SystemPlan, model: Path, treebank: Treebank) -> Path | None:
-        config = self._config
-        # A borrowed model writes no XPOS, which Sherlock reads.
+    def _downstream(self, system: SystemPlan, model: Path, treebank: Treebank) -> tuple[Path, ...]:
+        # A borrowed model writes no XPOS, which Sherlock and TEES read.
         is_borrowed = treebank.route == Route.TRANSFER and not treebank.files.train
-        if config.negation is None or treebank.language != "en" or is_borrowed:
-            return None
-        device = config.device if system.system.parser else "cpu"
-        stage = negation_stage(config.negation, config.evaluate_on, model, system.system, device)
-        return self._jobs.shared(stage, f"{system.name}-{treebank.code}")
+        if treebank.language != "en" or is_borrowed:
+            return ()
+        stages = downstream_stages(self._config, model, system.system)
+        label = f"{system.name}-{treebank.code}"
+        return tuple(self._jobs.shared(stage, f"{stage.task}-{label}") for stage in stages)
 
     def _exports(self, place: str, predictions: list[Path], gold: list[Path]) -> Iterator[Path]:
         for prediction, file in zip(predictions, gold, strict=True):

@@ -49,8 +49,9 @@ def unused_settings(
     for key in FOLDERS:
         if (folder := getattr(config, key)) and folder not in holders:
             causes[key] = f"this run reads no file in {folder}"
-    if config.negation and not any(jobs.by_output[job].rule == "score_negation" for job in needed):
-        causes["negation"] = "this run scores no English parser of its own"
+    if not any(jobs.by_output[job].rule == "score_downstream" for job in needed):
+        for task in filter(dict(config).get, ("events", "negation", "opinions")):
+            causes[task] = "this run scores no English parser of its own"
     # Another system may use what it inherits.
     inherited = {str(overrides.get("preset")) for overrides in config.settings.values()}
     for name, system in {plan.name: plan.system for plan in systems}.items():

@@ -13,7 +13,7 @@ from elmolex.evaluation.score_file import (
     read_score,
     write_score,
 )
-from elmolex.experiments.stages import negation, provenance
+from elmolex.experiments.stages import downstream, provenance
 from elmolex.experiments.stages.base import DEV, Stage
 from elmolex.experiments.stages.code import joined_code, package_fingerprint
 from elmolex.experiments.stages.held_out import FOLD_SCORES
@@ -48,7 +48,7 @@ class Score(Stage):
     """The jobs that scored the folds of a cross-validation."""
     curve: tuple[Path, ...] = ()
     """Those that scored the models of a learning curve, where there are no folds."""
-    negation: Path | None = None
+    downstream: tuple[Path, ...] = ()
     record: dict[str, Any]
     """The keys that are known before the run."""
 
@@ -78,8 +78,8 @@ class Score(Stage):
             "commit": provenance.commit(),
             "code": package_fingerprint(),
         }
-        if self.negation:
-            record["negation"] = read_json(self.negation / negation.SCORES)
+        for job in self.downstream:
+            record |= read_json(job / downstream.SCORES)
         if self.curve:
             record["by_training_size"] = [read_json(job / FOLD_SCORES) for job in self.curve]
         record |= self._cross_validation() | made | self._overlap()

@@ -11,7 +11,7 @@ from elmolex.evaluation.negation_corpus import project, read_negation, scorer_fi
 from elmolex.evaluation.score_file import ScoreFile, read_score
 from elmolex.experiments.planning.plan import Plan
 from elmolex.formats.rawtext import find_spans
-from elmolex.reports.negation import negation_table
+from elmolex.reports.downstream import negation_table
 from tests.experiments.stages.test_honesty import execute
 from tests.support import SPANISH, conllu, quick_config, sentences_of, write
 
@@ -138,10 +138,11 @@ def outside(tmp_path):
     return {name: tmp_path / name for name in ("corpus", "sherlock", "wapiti")}
 
 
-def plan_for(negation):
+def plan_for(negation=None, **tasks):
     data, settings = {"es_sample": {"language": "en"}}, {"udpipe": {"supplied_tokenization": True}}
+    tasks["negation"] = negation
     config = quick_config(
-        treebanks=[*data], systems=["udpipe"], data=data, settings=settings, negation=negation
+        treebanks=[*data], systems=["udpipe"], data=data, settings=settings, **tasks
     )
     return Plan(config)
 
@@ -164,7 +165,7 @@ def test_a_borrowed_model_is_not_scored_as_one_of_its_own(outside):
     data = {"es_sample": {"language": "en"}, "en_parallel": {"test": SPANISH["test"]}}
     plan = Plan(quick_config(treebanks=[*data], systems=["fast"], data=data, negation=outside))
     scored = [
-        job.model.name for job in plan.jobs.by_output.values() if job.rule == "score_negation"
+        job.model.name for job in plan.jobs.by_output.values() if job.rule == "score_downstream"
     ]
     assert len(plan.scores) == 2 and scored == ["es_sample"]
 

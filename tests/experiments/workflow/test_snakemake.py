@@ -230,7 +230,7 @@ def test_the_rules_name_every_input_of_every_kind_of_job(tmp_path, encoder):
     others = {
         "external_train",
         "external_parse",
-        "score_negation",
+        "score_downstream",
         "parse",
         "prediction_folder",
         "tables",
