@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from elmolex.network.modules import Layout
+from elmolex.network.modules import EvenLayout, Layout
 from elmolex.store.network_settings import EncoderSettings
 
 
@@ -60,8 +60,19 @@ class Layer(nn.Module):
         self.leftward = Direction(input_size, settings, bptt)
 
     def forward(self, rightward: Tensor, leftward: Tensor, layout: Layout) -> Tensor:
+        if isinstance(layout, EvenLayout) and rightward is leftward:
+            return self._as_one()(rightward)[0]
         from_right = layout.reverse(self.leftward(layout.reverse(leftward)))
         return torch.cat([self.rightward(rightward), from_right], dim=2)
+
+    def _as_one(self) -> nn.LSTM:
+        """With the same weights. It cannot skip padding, and in a graph it is one operator."""
+        sizes = self.rightward.lstm.input_size, self.rightward.lstm.hidden_size
+        both = nn.LSTM(*sizes, batch_first=True, bidirectional=True, device="meta")
+        for direction, suffix in ((self.rightward, ""), (self.leftward, "_reverse")):
+            for name, weights in direction.lstm.named_parameters():
+                setattr(both, name + suffix, weights)
+        return both.eval()
 
 
 class Encoder(nn.Module):

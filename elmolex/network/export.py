@@ -15,7 +15,7 @@ from elmolex.lexicon.vectors import Vectors
 from elmolex.network.ensemble import Ensemble, tensors
 from elmolex.network.modules import Tensors
 from elmolex.network.stored import load_network
-from elmolex.pipeline.neural.batch import Batch, Example, under, within
+from elmolex.pipeline.neural.batch import Batch, Example, within
 from elmolex.pipeline.neural.ensemble import SCORES
 from elmolex.pipeline.neural.parts import ROW_OF_WORD
 from elmolex.segmentation.units import Unit
@@ -69,7 +69,7 @@ def export_graphs(folder: Path, vectors: Vectors | None) -> None:
         arrays = within(f"features.{name}", inputs)
         arrays.pop(ROW_OF_WORD, None)
         export(f"features.{name}", partial(_named, "vectors", feature), arrays)
-    words = under("features", network.embed(inputs))
+    words = {f"features.{name}": one[None] for name, one in network.embed(inputs).items()}
     styles = {"styles": inputs["styles"]} if codec.styles else {}
     outputs = export(MAIN, network, words | styles)
     for name, head in codec.heads.items():
@@ -85,5 +85,5 @@ def _named(name: str, function: Callable[..., Tensor], inputs: Tensors) -> Tenso
 
 
 def _free_axes(name: str, values: Tensor) -> list[int]:
-    """All but the width of a vector may have any size. A sentence has one style."""
-    return [] if name == "styles" else list(range(values.dim() - values.is_floating_point()))
+    """All but the width of a vector may have any size."""
+    return list(range(values.dim() - values.is_floating_point()))

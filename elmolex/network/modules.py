@@ -38,22 +38,22 @@ class Layout(NamedTuple):
         return padded.flatten(0, 1).index_select(0, self.mirror).view_as(padded)
 
 
-class OneSentence(Layout):
-    """It needs no padding, which saves a graph half of its operators."""
+class EvenLayout(Layout):
+    """Sentences of one length need no padding, which saves a graph half of its operators."""
 
     @classmethod
-    def of(cls, flat: Tensor) -> Layout:
-        steps = torch.arange(flat.shape[0], device=flat.device)
-        return cls((steps >= 0)[None], steps, steps * 0, steps, steps.flip(0))
+    def of(cls, values: Tensor) -> Layout:
+        count, length, _ = values.shape
+        places = torch.arange(count * length, device=values.device)
+        mask = torch.ones(count, length, dtype=torch.bool, device=values.device)
+        mirror = places.view_as(mask).flip(1).flatten()
+        return cls(mask, places, places // length, places % length, mirror)
 
     def pad(self, flat: Tensor) -> Tensor:
-        return flat[None]
+        return flat.view(*self.mask.shape, -1)
 
     def flatten(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1)
-
-    def reverse(self, padded: Tensor) -> Tensor:
-        return padded.flip(1)
 
 
 class FeatureModule(nn.Module):
@@ -133,9 +133,20 @@ def bag_sums(
 def group_sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
     blank = rows.new_zeros(count, rows.shape[1])
     if is_exporting():
-        # The exporter's `index_add` does not add where an index is repeated.
-        return blank.scatter_add(0, groups[:, None].expand_as(rows), rows)
+        return _AddRows.apply(blank, groups[:, None], rows)  # type: ignore[no-untyped-call]
     return blank.index_add(0, groups, rows)
+
+
+class _AddRows(torch.autograd.Function):
+    """Exported, `index_add` does not add where an index is repeated, and `scatter_add` is slow."""
+
+    @staticmethod
+    def forward(context: object, sums: Tensor, places: Tensor, rows: Tensor) -> Tensor:
+        return sums.index_add(0, places[:, 0], rows)
+
+    @staticmethod
+    def symbolic(graph: Any, sums: Any, places: Any, rows: Any) -> Any:
+        return graph.op("ScatterND", sums, places, rows, reduction_s="add")
 
 
 def with_row_names(layer: _Layer, names: Iterable[Hashable]) -> _Layer:

@@ -1,6 +1,7 @@
 """Features, an encoder and heads: a function from arrays to scores."""
 
 from collections import defaultdict
+from functools import reduce
 from typing import Self
 
 import torch
@@ -12,10 +13,10 @@ from elmolex.network.encoder import Encoder, shared_dropout
 from elmolex.network.features import characters, embeddings, lexicon, transformer  # noqa: F401
 from elmolex.network.heads import enhanced, next_word, segments, tags, tree  # noqa: F401
 from elmolex.network.modules import (
+    EvenLayout,
     FeatureModule,
     HeadModule,
     Layout,
-    OneSentence,
     Tensors,
     module_for,
     module_of,
@@ -64,7 +65,7 @@ class Network(nn.Module):
         for name, feature in self.features.items():
             arrays = within(name, given)
             rows = arrays.pop(ROW_OF_WORD, None)
-            vectors = given[name] if name in given else feature(**arrays)
+            vectors = given[name].flatten(0, -2) if name in given else feature(**arrays)
             embedded[name] = vectors if rows is None else vectors.index_select(0, rows)
         return embedded
 
@@ -78,7 +79,7 @@ class Network(nn.Module):
             by_size: dict[int, list[Tensor]] = defaultdict(list)
             for feature, part in zip(self.features.values(), parts, strict=True):
                 by_size[feature.size].append(part)
-            parts = [torch.stack(group).sum(0) for group in by_size.values()]
+            parts = [reduce(torch.add, group) for group in by_size.values()]
         layout = layout_of(inputs)
         padded = layout.pad(torch.cat(parts, dim=1))
         padded = shared_dropout(padded, self.settings.features.unit_dropout, self.training)
@@ -109,9 +110,9 @@ class Network(nn.Module):
 
 
 def layout_of(inputs: Tensors) -> Layout:
-    """Inputs without one are the vectors of a single sentence's features."""
+    """Inputs without one are features' vectors, `[sentences, length, size]`."""
     if "layout.mask" not in inputs:
-        return OneSentence.of(next(iter(inputs.values())))
+        return EvenLayout.of(next(iter(inputs.values())))
     return Layout._make(inputs[f"layout.{name}"] for name in Layout._fields)
 
 

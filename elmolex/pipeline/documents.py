@@ -45,8 +45,8 @@ def annotate_documents(
     `joined` says that the documents go into one file; see `Identifier`.
     """
     read, identify = Reader(pipeline, options), Identifier(joined)
-    # Graphs take one sentence at a time, and gain nothing by the memory of a large batch.
-    most = _CHARACTERS_AT_ONCE / (4 if pipeline.networks.runs_as_graphs(PARSER) else 1)
+    # Graphs take few sentences at a time, and gain little by the memory of a large batch.
+    most = _CHARACTERS_AT_ONCE / (2 if pipeline.networks.runs_as_graphs(PARSER) else 1)
     check = pipeline.language_check()
     batches = (
         (list(_sentences(batch, identify, options.offsets, check)), has_more)

@@ -23,7 +23,7 @@ from elmolex.network.export import export_graphs
 from elmolex.network.stored import load_network, save_network
 from elmolex.pipeline.neural.batch import Example, integers
 from elmolex.pipeline.neural.graphs.backend import open_graphs
-from elmolex.pipeline.neural.graphs.int8 import use_int8
+from elmolex.pipeline.neural.graphs.int8 import in_int8
 from elmolex.pipeline.segmenters import load_segmenter
 from elmolex.segmentation.learned import Knowledge
 from elmolex.store.finding import find_model
@@ -34,7 +34,13 @@ from tests.support import SPANISH
 ENGLISH = find_model("en")
 KNOWN = sorted({word.form for one in builders.examples() for word in one.words})
 FORMS = st.sampled_from(KNOWN) | st.text(st.characters(categories="LNPS"), min_size=1, max_size=40)
-SENTENCES = st.lists(st.lists(FORMS, min_size=1, max_size=45), min_size=1, max_size=4)
+# Those of one length share a call.
+SENTENCES = st.tuples(
+    st.lists(st.lists(FORMS, min_size=1, max_size=45), min_size=1, max_size=3),
+    st.integers(1, 14).flatmap(
+        lambda size: st.lists(st.lists(FORMS, min_size=size, max_size=size), min_size=2, max_size=4)
+    ),
+).map(lambda both: both[0] + both[1])
 TEXT = "We can't stay, and Ottoline's dog won't. Why didn't you ring?\n\nNo\n\nIt isn't far."
 
 
@@ -99,6 +105,16 @@ def test_the_english_graphs_are_those_of_its_networks():
     np.testing.assert_allclose(in_fp32, in_torch, rtol=1e-4, atol=1e-3)
 
 
+@pytest.mark.parametrize("length", [1, 3, 12, 40])
+def test_english_scores_a_sentence_alike_beside_others_of_its_length(length):
+    """The n-grams of the last form add up to more than the usual range."""
+    forms = [*TEXT.split(), *KNOWN, "ing" * 11]
+    sentences = np.random.default_rng(length).choice(forms, (7, length)).tolist()
+    english = graphs(ENGLISH / "parser", int8=True)
+    apart = np.concatenate([all_scores(english, [forms]) for forms in sentences])
+    np.testing.assert_array_equal(apart, all_scores(english, sentences))
+
+
 def test_an_exported_segmenter_cuts_as_torch_does(tmp_path):
     ignored = shutil.ignore_patterns("graphs")
     export_graphs(
@@ -129,9 +145,12 @@ def test_english_parses_a_paragraph_alike_alone_and_among_others():
 
 def test_no_sum_of_two_int8_products_can_saturate():
     model, weights = Model(), np.random.default_rng(0).normal(size=(1, 16, 4)).astype(np.float32)
-    constants = {"across": weights, "along": -weights}
-    use_int8(model, [model.graph.node.add(op_type="LSTM", input=["x", *constants, "b"])], constants)
-    for name in ("across:int8", "along:int8"):
+    constants = {"across": weights, "along": -weights, "bias": np.zeros((1, 32), np.float32)}
+    lstm = model.graph.node.add(op_type="LSTM", input=["x", *constants], output=["y"])
+    model.graph.input.add(name="x")
+    lstm.attribute.add(name="hidden_size", i=4)
+    [lstm] = (one for one in in_int8(model, [lstm], constants, {}) if "LSTM" in one.op_type)
+    for name in lstm.input[1:3]:
         assert 0 < 2 * 255 * int(np.abs(constants[name].astype(int)).max()) < 2**15
 
 

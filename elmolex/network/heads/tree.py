@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from elmolex.network.modules import (
+    EvenLayout,
     HeadModule,
     Layout,
-    OneSentence,
     Tensors,
     dense,
     is_exporting,
@@ -47,15 +47,14 @@ class TreeModule(HeadModule):
 
     def forward(self, states: Tensor, layout: Layout) -> Tensors:
         arc_dependents, label_dependents = self.dependent(states).split(self.sizes, dim=1)
-        is_alone = isinstance(layout, OneSentence)
-        roots = self.root if is_alone else self.root.expand(len(layout.mask), 1, -1)
+        roots = self.root.expand(layout.mask.shape[0], 1, -1)
         governors = torch.cat([roots, layout.pad(self.governor(states))], dim=1)
         arc_governors, label_governors = governors.split(self.sizes, dim=2)
         forms = layout.pad(self.arc_form(arc_dependents))
         arcs = layout.flatten(forms @ arc_governors.transpose(1, 2)).float()
         if self.distances:
             arcs = _with_distances(arcs, self.distances(arc_dependents), layout.position)
-        if not is_alone:
+        if not isinstance(layout, EvenLayout):
             padding = nn.functional.pad(~layout.mask, (1, 0))[layout.sentence_of_word]
             arcs.masked_fill_(padding, -torch.inf)
         return {"scores": arcs, "dependents": label_dependents, "governors": label_governors}
@@ -96,9 +95,7 @@ class TreeModule(HeadModule):
 def _with_distances(arcs: Tensor, scores: Tensor, positions: Tensor) -> Tensor:
     """Add each word's score for the distance of each head."""
     heads = torch.arange(arcs.shape[1], device=arcs.device)
-    if is_exporting():
-        return arcs + scores.gather(1, distance_classes(heads[1:, None], heads))
-    if len(heads) <= _ROWS_AT_ONCE:
+    if is_exporting() or len(heads) <= _ROWS_AT_ONCE:
         return arcs + scores.gather(1, distance_classes(heads[1:, None], heads)[positions])
     # For all pairs of a very long sentence, the classes would take ten times the scores' memory.
     for start in range(0, len(arcs), _ROWS_AT_ONCE):

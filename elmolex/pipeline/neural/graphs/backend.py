@@ -1,7 +1,7 @@
 """A stored network, run as its graphs."""
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,15 @@ from elmolex.lexicon.vectors import Vectors
 from elmolex.pipeline.neural.batch import Array, Arrays, within
 from elmolex.pipeline.neural.codec import Codec
 from elmolex.pipeline.neural.ensemble import SCORES
+from elmolex.pipeline.neural.graphs.int8 import FEATURE_RANGE
 from elmolex.pipeline.neural.graphs.session import Session
 from elmolex.pipeline.neural.predictor import Predictor
 from elmolex.store.graphs import MAIN
 from elmolex.store.network import read_description
 from elmolex.store.weights import read_weights
+
+_VALUES_AT_ONCE = 120_000
+"""Of the words' vectors. What is made of more would not stay in the CPU's cache."""
 
 
 def open_graphs(
@@ -32,9 +36,9 @@ def open_graphs(
 
 
 class GraphBackend:
-    """int8 scales a whole call at once, so the main graph takes one sentence a call.
+    """The main graph takes sentences of one length, as padding would change how sums are rounded.
 
-    The others, in fp32, treat each row apart. So no result depends on the batch.
+    Every graph treats each sentence or row apart, so no result depends on the batch.
     """
 
     forms_at_once = 96
@@ -48,12 +52,16 @@ class GraphBackend:
 
     def score(self, inputs: Arrays) -> Mapping[str, Any]:
         words = {f"features.{name}": self._vectors(name, inputs) for name in self._features}
-        lengths, found = inputs["layout.mask"].sum(1).tolist(), []
-        for number, (start, end) in enumerate(pairwise(accumulate(lengths, initial=0))):
-            sentence = {name: one[start:end] for name, one in words.items()}
+        found, most = [], _VALUES_AT_ONCE // sum(one.shape[1] for one in words.values())
+        lengths, alone = inputs["layout.mask"].sum(1).tolist(), set()
+        for one in words.values() if self._main.is_int8 and len(lengths) > 1 else ():
+            beyond = np.flatnonzero(np.abs(one) > FEATURE_RANGE) // one.shape[1]
+            alone.update(inputs["layout.sentence_of_word"][beyond].tolist())
+        for sentences, rows, length in _even_groups(lengths, alone, most):
+            group = {key: one[rows].reshape(-1, length, one.shape[1]) for key, one in words.items()}
             if "styles" in inputs:
-                sentence["styles"] = inputs["styles"][number : number + 1]
-            found.append(self._main(sentence))
+                group["styles"] = inputs["styles"][sentences]
+            found.append(self._main(group))
         return {
             name: _stacked(parts, -np.inf if name.endswith(SCORES) else 0)
             for name, *parts in zip(self._main.outputs, *found, strict=True)
@@ -66,6 +74,19 @@ class GraphBackend:
         if (name := f"features.{feature}") in inputs:
             return inputs[name]
         return self.embed_forms(feature, within(name, inputs))
+
+
+def _even_groups(
+    lengths: Sequence[int], alone: Collection[int], most_words: int
+) -> Iterator[tuple[slice, slice, int]]:
+    """Neighbours of one length: their places among the sentences and the words, and that length."""
+    first = word = 0
+    for end, length in enumerate(lengths, 1):
+        words = (end - first) * length
+        may_go_on = words + length <= most_words and end not in alone and end - 1 not in alone
+        if not (may_go_on and end < len(lengths) and lengths[end] == length):
+            yield slice(first, end), slice(word, word + words), length
+            first, word = end, word + words
 
 
 def _stacked(parts: Sequence[Array], padding: float) -> Array:

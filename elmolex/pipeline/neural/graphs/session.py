@@ -9,7 +9,7 @@ import onnxruntime
 
 from elmolex.errors import ElmolexError
 from elmolex.pipeline.neural.batch import Array, Arrays
-from elmolex.pipeline.neural.graphs.int8 import use_int8
+from elmolex.pipeline.neural.graphs.int8 import in_int8
 from elmolex.store.graphs import Graph, Model, read_graph
 
 _TYPES = {"float32": 1, "int8": 3, "int32": 6, "int64": 7, "bool": 9, "float64": 11}
@@ -22,7 +22,7 @@ class Session:
     """It runs in its caller's thread, so that threads may share it, and a fork may keep it."""
 
     def __init__(self, path: Path, weights: Mapping[str, Array], int8: bool = False) -> None:
-        model, self._path = read_graph(path), path
+        model, self._path, self.is_int8 = read_graph(path), path, int8
         try:
             self._session = _start(_joined(model, weights, int8), _LEVELS.ORT_ENABLE_EXTENDED)
         # ONNX Runtime's errors have no base class of their own.
@@ -47,6 +47,9 @@ def _joined(model: Graph, weights: Mapping[str, Array], int8: bool) -> Graph:
     graph, outputs = model.graph, [one.name for one in model.graph.output]
     early, late, known = list[Any](), list[Any](), {*weights, ""}
     for node in graph.node:
+        if node.op_type == "LSTM":
+            # Each starts from zeros, which is the default.
+            del node.input[4:]
         if is_early := known.issuperset(node.input):
             known.update(node.output)
         (early if is_early else late).append(node)
@@ -58,7 +61,7 @@ def _joined(model: Graph, weights: Mapping[str, Array], int8: bool) -> Graph:
         values = once.run(wanted, {one.name: weights[one.name] for one in once.get_inputs()})
         constants.update(zip(wanted, values, strict=True))
     if int8:
-        use_int8(model, late, constants)
+        late = in_int8(model, late, constants, {n: weights[n] for n in tables if n in weights})
     return _model(model, late, outputs, constants)
 
 
