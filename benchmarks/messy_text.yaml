@@ -16,9 +16,13 @@ en:
     - "‘Why not?’ I asked, rather crossly."
     - "The porter muttered: “Nobody tells me anything.”"
     - "“Is the ferry late?”¶ Nobody knew."
+    - "“Who took the key?”¶ John shook his head."
+    - "She asked, “Where is the station?”¶ Tom pointed north."
+    - "“But I—”¶ The door slammed."
   handles and hashtags:
     - "Thanks {@rail_help24} for the refund"
     - "{@marta} did you see {#Eclipse2026} last night?"
+    - "{#sun}{#sea} with {@ann_b}{/}{@joe}"
     - "The {#throwback} photos are from {@BBCArchive}."
   names with digits:
     - "Both {TP53} and {Sox9} bind it in {HEK293} cells."
@@ -38,6 +42,8 @@ en:
     - "(b) The tenant pays for water."
     - "1) Open the valve¶ 2) Light the burner"
     - "### Known problems¶\nthe cache is never cleared."
+    - "Bob wrote:¶\n> Can you come?¶\n> It is at five."
+    - "He said that he would\ncome to New\nYork in May."
     - "Chapter Two¶\nHarriet left at dawn."
     - "Materials and Methods¶\nSeedlings were grown in sand for six weeks."
     - "Late that autumn the whole family moved to a farm outside\nYork, where they stayed until the war was over, and where\nI was born."
@@ -50,6 +56,8 @@ en:
     - "Okafor et {al.} found no effect."
     - "It weighs {approx.} 40 tons."
     - "We wrote to {Mlle.} Aubert and {Sgt.} Boyle."
+    - "We flew to {Minsk}.¶ Olga met us."
+    - "It was incubated for 2 {h}.¶ Taq was then added."
     - "They work for Lund and Co.¶ It pays well."
   single capitals:
     - "The answer is option {C}.¶ The others are wrong."
@@ -61,10 +69,13 @@ en:
     - "I gave {her|she} the {knives|knife}."
   emoji:
     - "The cake was great {🎂|SYM}{🎉|SYM}"
+    - "So good! 😍¶ Going again tomorrow."
     - "See you soon {👋🏽|SYM}"
   multiword tokens:
     - "We {can't=ca n't} find the {cook's=cook 's} hat."
     - "Both {doctors} and {nurses} came."
+    - "He left the two {doctors} alone."
+    - "{BRCA1's=BRCA1 's} role was found in the {1990's}."
 cy:
   quotation marks: ["Dywedodd {‘}{croeso}{’} wrth y plant."]
   speech tags: ["“Ble mae'r ci?” gofynnodd hi."]
@@ -75,7 +86,7 @@ cy:
   emoji: ["Diolch yn fawr {🙂|SYM}"]
 de:
   quotation marks: ["Er rief: {„}{Komm} {her}{!}{“}¶ Dann ging er.", "Sie nannte es {›}{Unsinn}{‹}."]
-  speech tags: ["»Wo ist der Schlüssel?« fragte sie."]
+  speech tags: ["»Wo ist der Schlüssel?« fragte sie.", "»Warte auf mich!«¶ Sie wartete."]
   names with digits: ["Die {A7} ist für {LKWs} gesperrt."]
   layout: ["Einleitung¶\nDie Studie begann im Mai und dauerte zwei Jahre."]
   lemmas: ["Die {Kinder|Kind} {sangen|singen}."]
@@ -94,7 +105,7 @@ es:
   multiword tokens: ["Vengo {del=de el} mercado."]
 fr:
   quotation marks: ["Il a dit : « Je pars demain. »¶ Elle n'a rien répondu."]
-  speech tags: ["« Où vas-tu ? » demanda sa mère."]
+  speech tags: ["« Où vas-tu ? » demanda sa mère.", "— Tu viens ? demanda-t-il."]
   emphasis: ["Ce {_}{film}{_} est long."]
   footnote marks: ["La ville fut fondée par les Romains.[3]¶ Elle grandit vite."]
   multiword tokens: ["Il parle {aux=à les} enfants."]
@@ -113,6 +124,8 @@ id:
   names with digits: ["Harga vitamin {B12} naik menjadi {Rp}{500} per butir."]
   layout: ["Ringkasan¶\nLaba perusahaan naik pada tahun ini."]
   multiword tokens: ["Ia menjual {rumahnya=rumah nya} kemarin."]
+ja:
+  speech tags: ["「どこへ行くの？」と彼は聞いた。¶彼女は黙った。"]
 mt:
   quotation marks: ["Qal {‘}{grazzi}{’} lill-ħabib {ta'} Marija."]
   layout: ["- ixtri l-ħalib¶\n- aħsel il-platti"]

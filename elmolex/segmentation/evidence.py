@@ -11,14 +11,23 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from elmolex.formats.private import is_locator, is_private
-from elmolex.segmentation.edits import KEEP, apply_edits, bare, pieces
+from elmolex.segmentation.edits import KEEP, WORD_END, apply_edits, bare, pieces
 from elmolex.segmentation.settings import StoredCounts
-from elmolex.segmentation.units import CACHED_FORMS, GLUED, TERMINAL, Edits, Unit, kind_of, lower
+from elmolex.segmentation.units import (
+    CACHED_FORMS,
+    GLUED,
+    TERMINAL,
+    Edits,
+    Kind,
+    Unit,
+    kind_of,
+    lower,
+)
 from elmolex.strict import Strict
 
 LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
-_RARELY_A_WORD = 0.05
+_RARELY_A_WORD, _NEVER_SHARE = 0.05, 0.01
 _SEPARATOR = "\r"
 _VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
 _SCRIPTS_OF_VOWELS = ("LATIN", "GREEK", "CYRILLIC")
@@ -187,18 +196,35 @@ class Evidence(Strict):
         # Only of a word that starts some compound are the neighbours counted.
         return self.frequency(key) > 1 and len(key) > 2
 
-    def looks_shortened(self, form: str) -> bool:
-        return lower(form) in self._clippings or self.ends_oddly(form)
+    def never_opens(self, form: str) -> bool:
+        """Whether it is common, but hardly ever starts a sentence."""
+        return _NEVER_SHARE * self.frequency(form) > self.openers[form] + 0.2
 
-    def ends_oddly(self, form: str) -> bool:
-        """In consonants that end no known word, as `Messrs` does."""
-        ending = bare(lower(form))[-3:]
-        is_odd = script_of(form) in _SCRIPTS_OF_VOWELS and not _VOWEL.search(ending)
-        return is_odd and ending not in self._word_endings
+    def looks_shortened(self, form: str) -> bool:
+        return lower(form) in self._clippings or self.is_unspeakable(form)
+
+    def is_unspeakable(self, form: str) -> bool:
+        """With no vowel where a word has one, as `Sgt`, `Messrs` and `Mlle` are."""
+        key = bare(lower(form))
+        is_title = form.istitle() and len(key) < 5
+        starts_oddly = is_title and not _VOWEL.search(key[:2]) and key[:2] not in self._clippings
+        ends_oddly = not _VOWEL.search(key[-4:]) and key[-3:] not in self._word_endings
+        return script_of(form) in _SCRIPTS_OF_VOWELS and (starts_oddly or ends_oddly)
 
     @cached_property
     def _word_endings(self) -> set[str]:
         return {key[-3:] for key in self.known if len(key) > 3}
+
+    @cached_property
+    def clitics(self) -> Counter[tuple[Kind, str]]:
+        """Positive where a word ends as a rule, between a kind of unit and the next of a token."""
+        lead = Counter[tuple[Kind, str]]()
+        for pair, count in self.joined.items():
+            left, right = pair.split(" ")
+            seen = self.known.get(left, {}).items()
+            split = sum(n for edits, n in seen if edits and WORD_END in edits[-1])
+            lead[kind_of(left), right] += 2 * min(split, count) - count
+        return lead
 
     @cached_property
     def keeps_stops(self) -> bool:

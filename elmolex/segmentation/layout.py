@@ -25,7 +25,7 @@ _ITEM = regex.compile(
     rf"{_SIGN}(?:\s?(?:{_BOX}|{_ENUMERATOR}(?=\s|$)))?|{_ENUMERATOR}(?=\s|$)|\d{{1,3}}[、．](?!\d)"
 )
 """What may start an item or a heading."""
-_MARKER = regex.compile(rf"(?:[{_SIGNS}{BULLETS}]|#{{2,6}})?(?:{_BOX}|{_ENUMERATOR})?")
+_MARKER = regex.compile(rf"(?:[{_SIGNS}{BULLETS}]|#{{2,6}}|>+)?(?:{_BOX}|{_ENUMERATOR})?")
 _SURE_ITEM = regex.compile(rf"[{BULLETS}*#]")
 _DASHED_TAG = regex.compile(r"[–—] \p{Ll}")
 _WHOLE_LINE = regex.compile(r"#{1,6}\s|\|.*\|$|[-=*_~`#\s]{3,}$|```")
@@ -87,7 +87,8 @@ def _breaks(lines: Sequence[str], evidence: Evidence) -> Iterator[int]:
             starts = starts or bool(_SURE_ITEM.match(following))
             in_list = in_list or starts
         else:
-            is_short = has_room or (len(lines) > 3 and following[0].isupper())
+            # A few words say little of the width.
+            is_short = (has_room and 2 * width > _NARROW) or len(lines) > 3
             starts = may_have_room and _starts_afresh(line, following, is_short, evidence)
         stands_alone = _WHOLE_LINE.match(line) or _WHOLE_LINE.match(following)
         if starts or is_plain_list or stands_alone:

@@ -102,7 +102,7 @@ class LearnedSegmenter:
             return
         for place, letters in () if conventions.splits_run_ons else scores.letters.items():
             unit = view.shown[place]
-            unit.edits = choose_edits(unit, letters, evidence, conventions)
+            unit.edits = choose_edits(unit, letters, evidence, conventions, view.is_edited)
         for unit in units if self.listed else ():
             unit.edits = self.listed.get(lower(unit.form), unit.edits)
         ends_token, ends_sentence = view.boundaries(scores.odds)

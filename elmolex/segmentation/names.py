@@ -12,11 +12,11 @@ from elmolex.segmentation.units import lower
 
 _LETTERS = "aAIXmP"
 _NAME = re.compile(
-    rf"(?=[@#{_LETTERS}0][{WORD}_-]|[Pm])(?<![{WORD}@#])"
+    rf"(?=[@#{_LETTERS}0][{WORD}_'-]|[Pm])(?:(?<![{WORD}@#])|(?<!#)(?=#))"
     rf"(?:[@#](?=[0_]{{0,3}}[{_LETTERS}u])_*[{_LETTERS}u0]+(?:_+[{_LETTERS}u0]*)*"
-    rf"|(?:[{_LETTERS}]0|0[IXm]0|[IXm]-0)[{_LETTERS}0]*|[Pm])"
+    rf"|(?:[{_LETTERS}]0|0[IXm]0|[IXm]-0)[{_LETTERS}0]*|[Pm]|0(?='))"
 )
-_MAY_HOLD_NAME = re.compile("[@#Pm0](?<! 0)")
+_MAY_HOLD_NAME = re.compile("[@#Pm0](?:(?<! 0)|')")
 _FAMILIAR, _SURE = 20, 5.0
 """How often training saw a name's first unit, and the log-odds of a split, if that is its way."""
 
@@ -28,7 +28,9 @@ def whole_names(
     for match in _NAME.finditer(outline.text) if _MAY_HOLD_NAME.search(outline.text) else ():
         name = outline.places(match)
         first = lower(outline.texts[name.start])
-        if len(name) == 1:
+        if first.isdigit() and len(name) == 1:
+            is_conventional = evidence.clitics["number", "'"] >= 0
+        elif len(name) == 1:
             is_conventional = any(evidence.known.get(first, ()))
         elif first in "@#":
             is_conventional = first in conventions.parted_signs

@@ -4,7 +4,7 @@
     u  letters with no case     w  a letter of a script without spaces   0  number   h  address
     .  a full stop     ?  a mark that may end a quotation alone     s  any other stop
     "  '  quotation marks, which become < and > once they are known to open or close
-    ,  comma, colon or semicolon     -  dash     f  footnote sign     (  )  brackets
+    ,  comma, colon or semicolon     -  dash     f  footnote sign     e  emoji     (  )  brackets
 
 Each of [ ] * _ ~ ` @ # ^ stands for itself, and % for any other mark.
 """
@@ -33,6 +33,7 @@ _SYMBOLS = {mark: symbol for symbol, marks in _MARKS.items() for mark in marks}
 _SYMBOLS |= {mark: mark for mark in "[]*_~`@#^"}
 _CATEGORIES = {"Ps": "(", "Pe": ")", "Pd": "-"}
 _KINDS = {"address": "h", "number": "0", "unspaced": "w"}
+_EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 _PLURAL = regex.compile(r"\p{Ll}?\p{Lu}{2,}\p{Ll}")
 
 
@@ -67,8 +68,8 @@ class Outline:
 @lru_cache(CACHED_FORMS)
 def _symbol(text: str) -> str:
     if (kind := kind_of(text)) == "mark":
-        stop = "s" if TERMINAL.match(text) else "%"
-        return _SYMBOLS.get(text[0]) or _CATEGORIES.get(unicodedata.category(text[0]), stop)
+        other = "s" if TERMINAL.match(text) else "e" if _EMOJI.search(text) else "%"
+        return _SYMBOLS.get(text[0]) or _CATEGORIES.get(unicodedata.category(text[0]), other)
     if kind != "letters":
         return _KINDS[kind]
     if text.islower():

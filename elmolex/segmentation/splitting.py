@@ -47,7 +47,7 @@ class LetterScores(NamedTuple):
 
 
 def choose_edits(
-    unit: Unit, scores: LetterScores, evidence: Evidence, conventions: Conventions
+    unit: Unit, scores: LetterScores, evidence: Evidence, conventions: Conventions, is_edited: bool
 ) -> Edits:
     key = lower(unit.form)
     plain = (KEEP,) * len(key)
@@ -63,7 +63,10 @@ def choose_edits(
         if edits != plain:
             if not _is_sound(unit, edits, words):
                 return -math.inf
-            if edits not in seen and not _may_be_new(key, edits, evidence, conventions):
+            if edits not in seen and not _may_be_new(key, edits, conventions):
+                return -math.inf
+            is_trusted = edits in seen and not (is_edited and unit.form == key)
+            if not is_trusted and _needs_a_typo(key, edits, evidence):
                 return -math.inf
             invented = not evidence.words.issuperset(rewritten_words(key, edits))
             if invented and conventions.new_words < _OPEN_SHARE:
@@ -106,12 +109,16 @@ def _beam(scores: LetterScores) -> list[Edits]:
     return [edits for _, edits in beam]
 
 
-def _may_be_new(key: str, edits: Edits, evidence: Evidence, conventions: Conventions) -> bool:
+def _needs_a_typo(key: str, edits: Edits, evidence: Evidence) -> bool:
+    """As the split of `dogs` does, which is right only where `dog's` was meant."""
+    seen, (*stems, ending) = evidence.known.get(key, {}), pieces(key, edits)
+    is_plain_cut = bool(stems) and not any(rewritten_words(key, edits))
+    return is_plain_cut and ending in evidence.inflections and seen.get(edits, 0) <= seen.get((), 0)
+
+
+def _may_be_new(key: str, edits: Edits, conventions: Conventions) -> bool:
     """Only a mark may be in no word, as in `nu=as`. A word may end after any kind of unit."""
     if kind_of(key) in conventions.split_kinds:
-        *stems, ending = pieces(key, edits)
-        if stems and ending in evidence.inflections:
-            return False
         return kind_of(key) == "mark" or bool(apply_edits(key, edits).split())
     return edits == (*KEEP * (len(key) - 1), KEEP + WORD_END)
 

@@ -13,12 +13,16 @@ from elmolex.segmentation.outline import WORD, Outline
 from elmolex.segmentation.units import lower
 
 _STOP = re.compile(
-    r"(?P<stop>[.?s][.?s]*(?: \.(?![.?sAa0])){0,9})(?P<closing>(?: ?[>f]|[)\]]){0,60})"
+    r"(?P<stop>[.?s][.?s]*(?: \.(?![.?sAa0])){0,9}|-{1,4}(?=>))"
+    r"(?P<closing>(?: ?[>fe]|[)\]]){0,60})"
     rf"(?=(?P<gap> ?(?P<dash>- ?)?(?P<opening>[<(\[] ?){{0,3}})(?P<next>[{WORD}w,]0?)|)"
 )
 _CAPITAL_START = re.compile(r"[^a-z]{0,9}?[AI]")
 _INTRODUCTION = re.compile(r", ?<")
-_TAG = re.compile(r"(?: A)?(?: a){1,2}[.,]")
+_TAG = re.compile(r"(?:\.? A){0,2}(?: a){1,2}(?: A)?[.,]")
+"""What follows the first word of `Mr. Hale said to Ann.` A longer clause is as often no tag."""
+_BEFORE_A_NAME = "\"”’'"
+"""The languages that close a quotation otherwise put the verb of its tag first."""
 _LETTERS = tuple("aAIXmP")
 _SHORT, _NEAR = 3, 200
 _STOPPED = regex.compile(r"[\p{Ps}\p{Quotation_Mark}]*(\p{L}[\p{L}\p{M}]*)(\.(?!\.))?(.*)")
@@ -34,8 +38,8 @@ class _Stop(NamedTuple):
     previous: str
     word: str
     """The word that it touches, if any. `previous` is the unit before that."""
+    last_mark: str
     following: str
-    mark: str
 
 
 def decide_stops(
@@ -61,58 +65,66 @@ def decide_stops(
             continue
         before = text[max(0, start - 3) : start]
         word = texts[first - 1] if before.endswith(_LETTERS) else ""
-        if kind and match["gap"]:
+        if kind and (match["gap"] or (closing and kind == "w")):
             following = texts[outline.place(match.start("next"))]
-            stop = _Stop(match, before, texts[max(0, first - 2)], word, following, texts[first])
+            stop = _Stop(match, before, texts[max(0, first - 2)], word, texts[last], following)
             # A treebank may keep sentences together, which only the network knows of.
             is_doubted = not tokens[first - 1] or before.endswith("I") or match["opening"]
-            if marks[-1] == "?" or closing.strip("f "):
-                is_over = marks == "." and ">" in closing and _starts_anew(stop, evidence)
-                sentences[last] = (sentences[last] or is_over) and not _goes_on(stop, evidence)
-            elif word and marks == "." and sentences[last]:
+            if marks[-1] == "?" or closing.strip("fe "):
+                is_over = sentences[last] or (">" in closing and _starts_anew(stop, evidence))
+                sentences[last] = is_over and not _goes_on(stop, evidence)
+            elif not word or marks != ".":
+                pass
+            elif sentences[last]:
                 if _is_abbreviation(stop, evidence, taught):
                     tokens[first - 1], sentences[last] = not evidence.keeps_stops, False
-            elif (
-                word
-                and marks == "."
-                and is_doubted
-                and kind in "AIX"
-                and _is_last(stop, evidence, taught)
-            ):
-                tokens[first - 1] = tokens[first - 1] or before.endswith(" I")
+            elif is_doubted and kind in "AIX" and _is_last(stop, evidence, taught):
+                tokens[first - 1] = tokens[first - 1] or before.endswith((" I", "%I", "0 a"))
                 tokens[first] = tokens[last] = sentences[last] = True
         if first and not tokens[first - 1] and (sentences[last] or closing or marks[0] == "?"):
             key = lower(texts[first - 1])
             if word and marks[0] == ".":
-                is_word = len(key) > 2 or (len(key) == 2 and key in evidence.known)
-                is_word = is_word and "." not in before and key not in taught
-                is_word = is_word and not evidence.is_abbreviation(key)
-                tokens[first - 1] = is_word or (before == "a I" and sentences[last])
+                is_label = before.endswith(("a I", "0I")) and sentences[last]
+                is_word = _is_word(key, before, evidence) and key not in taught
+                tokens[first - 1] = is_label or is_word
             elif word or before[-1] in "%'-":
                 tokens[first - 1] = f"{key} {texts[first]}" not in evidence.joined
 
 
-def _goes_on(stop: _Stop, evidence: Evidence) -> bool:
-    """A speech tag starts in lower case, or with the speaker's name."""
-    match = stop.match
-    is_quoted, is_exclaimed = ">" in match["closing"], match["stop"][-1] == "?"
-    if match["next"] == "a":
-        # As in `Alas! he said`, or within a quotation.
-        near = match.string[max(0, match.start() - _NEAR) : match.start()]
-        is_inner = near.rfind("<") > near.rfind(">") or (stop.word.istitle() and stop.mark == "!")
-        has_capitals = "A" in near or "I" in near or "X" in near
-        return has_capitals and (is_inner or bool(match["closing"] or match["dash"]))
-    is_name = match["next"] in "AI" and not evidence.is_capitalised(stop.following)
-    # A new word may be no name, unless its clause is as short as a tag is.
-    if stop.following not in evidence.forms and not _TAG.match(match.string, match.end("next")):
-        return False
-    return is_quoted and is_exclaimed and is_name and match["gap"] == " "
+def _is_word(key: str, before: str, evidence: Evidence) -> bool:
+    """Whether a full stop is no part of it, as it is of `etc.` or `a.m.`"""
+    is_long = len(key) > 2 or (len(key) == 2 and key in evidence.known)
+    return is_long and before[-2:-1] != "." and not evidence.is_abbreviation(key)
 
 
 def _starts_anew(stop: _Stop, evidence: Evidence) -> bool:
-    """After a quotation with its full stop, in a style that the network may not know."""
-    is_word = len(stop.word) > 1 and stop.before[-2:-1] != "."
-    return is_word and not evidence.is_abbreviation(stop.word) and stop.match["next"] in "AI"
+    """After a quotation with its stop, in a style that the network may not know."""
+    if stop.match["stop"] == ".":
+        return stop.match["next"] in "AI" and _is_word(lower(stop.word), stop.before, evidence)
+    return evidence.is_capitalised(stop.following) or evidence.is_opener(stop.following)
+
+
+def _goes_on(stop: _Stop, evidence: Evidence) -> bool:
+    """Whether a speech tag follows, or the rest of a sentence as in `Alas! he said`."""
+    match, following = stop.match, stop.following
+    near = match.string[max(0, match.start() - _NEAR) : match.start()]
+    is_closed = bool(match["closing"].strip("fe "))
+    if match["next"] in "uw":
+        return is_closed and evidence.never_opens(following)
+    if match["next"] == "a":
+        is_spoken = near.rfind("<") > near.rfind(">") or match.string[0] == "-" or match["dash"]
+        is_cry = stop.last_mark == "!" and stop.word.istitle() and not evidence.is_opener(stop.word)
+        has_capitals = "A" in near or "I" in near or "X" in near
+        return has_capitals and bool(is_closed or is_spoken or is_cry)
+    return (
+        match["stop"][-1] in "?-"
+        and stop.last_mark in _BEFORE_A_NAME
+        and (match["gap"], match["next"]) in ((" ", "A"), (" ", "I"))
+        and not evidence.is_capitalised(following)
+        and bool(_TAG.match(match.string, match.end("next")))
+        # A quotation that words lead up to has its tag there.
+        and not near.rpartition("<")[0].endswith(("a ", "a, "))
+    )
 
 
 def is_edited(outline: str) -> bool:
@@ -126,12 +138,13 @@ def _is_careful(outline: str) -> bool:
 
 def _is_last(stop: _Stop, evidence: Evidence, taught: Collection[str]) -> bool:
     """Whether what the network took for an initial or an abbreviation ends a sentence."""
-    match, before, previous, word, following, _ = stop
+    match, before, previous, word, _, following = stop
     if len(before) < 2 or match.string.startswith(".", match.end("next")):
         return False
     if before[-1] == "I":
         is_label = before == "a I" and not evidence.is_commonest(previous)
-        return evidence.is_opener(following) or (is_label and evidence.is_capitalised(following))
+        is_label = is_label and evidence.is_capitalised(following)
+        return is_label or previous == "°" or evidence.is_opener(following)
     if before[-2] == ".":
         return False
     if match["next"] == "A" and evidence.is_opener(following):
@@ -139,13 +152,12 @@ def _is_last(stop: _Stop, evidence: Evidence, taught: Collection[str]) -> bool:
     if before[-1] != "a" or lower(word) in taught or evidence.is_abbreviation(word):
         return False
     is_long = len(word) > _SHORT + 1 and not evidence.looks_shortened(word)
-    is_measure = before == "0 a" and evidence.is_capitalised(following)
-    return is_long or is_measure or (len(word) > 1 and evidence.may_be_last(word))
+    return is_long or before == "0 a" or (len(word) > 1 and evidence.may_be_last(word))
 
 
 def _is_abbreviation(stop: _Stop, evidence: Evidence, taught: Collection[str]) -> bool:
     """By its shape and the next word, where training does not say."""
-    match, before, _, word, following, _ = stop
+    match, before, _, word, _, following = stop
     if (
         len(word) > LONGEST_ABBREVIATION
         or before[-2:-1] in (".", "0")
@@ -156,19 +168,18 @@ def _is_abbreviation(stop: _Stop, evidence: Evidence, taught: Collection[str]) -
         return word.istitle() or not evidence.is_capitalised(following)
     if evidence.may_be_last(word) or evidence.is_capitalised(following):
         return False
+    is_cut = len(word) <= _SHORT + (not ends_in_vowel(word)) or evidence.looks_shortened(word)
     if match["next"] == "a":
         # A letter, or a bracket, may be the label of the next sentence.
         is_label = len(following) == 1 or match["opening"]
-        is_cut = len(word) <= _SHORT or evidence.looks_shortened(word)
-        is_cut = is_cut or (len(word) == _SHORT + 1 and not ends_in_vowel(word))
         return is_cut and not is_label and _is_careful(match.string)
     if match["next"] == "0":
-        return not word.isupper() and (len(word) <= _SHORT or evidence.looks_shortened(word))
+        return is_cut and not word.isupper()
     if match["next"] not in "AI":
         return False
     if len(word) == 1:
         return before in ("a a", "A a", "A I") and not evidence.is_commonest(word)
-    return word.istitle() and evidence.ends_oddly(word)
+    return word.istitle() and evidence.is_unspeakable(word)
 
 
 def find_abbreviations(chunks: Iterable[str], evidence: Evidence) -> frozenset[str]:

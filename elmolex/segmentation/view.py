@@ -5,7 +5,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from elmolex.segmentation.boundaries import EDITED, SENTENCE, TOKEN, decide_boundaries
+from elmolex.segmentation.boundaries import SENTENCE, TOKEN, decide_boundaries
 from elmolex.segmentation.conventions import Conventions
 from elmolex.segmentation.edits import KEEP, WORD_END
 from elmolex.segmentation.enclosures import Enclosures
@@ -28,6 +28,7 @@ class View:
         texts, spaces = cut(block)
         self._outline = Outline(texts, spaces)
         self._enclosures = Enclosures(self._outline, evidence)
+        self.is_edited = is_edited(self._outline.text)
         forms = spelling.view(self._enclosures.with_double_quotes(), lambda: spaces)
         # Keywords would take twice the time.
         self.shown = self.units = units = [
@@ -55,7 +56,7 @@ class View:
                 self._spread(np.array(x, bool)).tolist() for x in (tokens, sentences)
             )
             odds = self._spread(odds)
-        if is_edited(outline.text):
+        if self.is_edited:
             for place in np.flatnonzero(abs(odds[:, SENTENCE]) < _LEAST_BARE_ODDS).tolist():
                 sentences[place] = sentences[place] and outline.symbols[place] not in WORD + ")]"
         self._enclosures.set_apart(tokens, sentences, odds[:, SENTENCE])
@@ -64,11 +65,16 @@ class View:
             for place in name:
                 self.units[place].edits = ()
             tokens[name.start : name[-1]] = outline.spaces[name.start : name[-1]]
-            tokens[name.start - 1] = tokens[name.start - 1] or outline.symbols[name.start] in "@#"
-            # A clitic that follows is still a word of its own.
-            if not tokens[name[-1]] and odds[name, EDITED].max() > 0:
-                last = self.units[name[-1]]
-                last.edits = (KEEP,) * (len(last.form) - 1) + (KEEP + WORD_END,)
+            first, last = self.units[name.start], self.units[name[-1]]
+            if first.form in "@#":
+                tokens[name.start - 1] = True
+            # Only a clitic or an ending goes on after a name.
+            if not tokens[name[-1]]:
+                kind = "number" if first.form.isdigit() else "letters"
+                if evidence.clitics[kind, self.units[name.stop].form] > 0:
+                    last.edits = (KEEP,) * (len(last.form) - 1) + (KEEP + WORD_END,)
+                elif first.form in "@#":
+                    tokens[name[-1]] = outline.symbols[name.stop] not in "'-"
         decide_stops(outline, tokens, sentences, evidence, self._conventions.abbreviations)
         tokens[-1] = sentences[-1] = True
         return tokens, sentences

@@ -158,7 +158,7 @@ def test_an_edit_may_not_invent_a_word():
         wanted = [KEEP] * (len(form) - 2) + [KEEP + "e ", KEEP]
         chances = np.where(np.array(wanted)[:, None] == np.array(EDITS), 0.0, -8.0)
         scores = LetterScores(5, chances, EDITS)
-        return choose_edits(Unit("_", form, text=form), scores, *KNOWLEDGE[1:])
+        return choose_edits(Unit("_", form, text=form), scores, *KNOWLEDGE[1:], False)
 
     assert apply_edits("dy", chosen("dy")) == "de y" and chosen("zuty") == ()
 

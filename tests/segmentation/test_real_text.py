@@ -20,7 +20,7 @@ CASES = [
     case
     for kind, cases in BENCHMARK["CASES"]["en"].items()
     for case in cases
-    if kind not in ("lemmas", "emoji") and "Mlle" not in case
+    if kind not in ("lemmas", "emoji")
 ]
 PROSE = (
     "In March the Harbour Board wrote to Captain Ames of the Northern Star, who had sailed from "
@@ -107,7 +107,7 @@ def test_a_name_is_split_only_where_the_treebank_clearly_does_so():
 
 
 def test_raw_text_teaches_an_abbreviation_but_no_last_word():
-    taught = ENGLISH.taught_by(("Ask Mlle. Aubert to come inside. The door is open. " * 4).split())
-    assert taught.conventions.abbreviations == {"mlle"}
-    assert "¶" in shown("Meet Mlle. Roux", 9, ".")
-    assert shown("Meet Mlle. Roux", 9, ".", taught) == "Meet Mlle. Roux"
+    taught = ENGLISH.taught_by(("Ask Dott. Aubert to come inside. The door is open. " * 4).split())
+    assert taught.conventions.abbreviations == {"dott"}
+    assert "¶" in shown("Meet Dott. Roux", 9, ".")
+    assert shown("Meet Dott. Roux", 9, ".", taught) == "Meet Dott. Roux"
