@@ -32,8 +32,9 @@ def megabytes_on_disk(plan: Plan, job: Path) -> float:
     if isinstance(stage, TrainNetwork) and not stage.fold:
         encoder, word = stage.recipe.encoder, stage.recipe.features.word
         weights = 36 * encoder.layers * encoder.size**2 + forms * (word.size if word else 0)
-        weights *= len(stage.recipe.members)
         return 4 * weights / 1e6 + (megabytes_on_disk(plan, stage.elmo) if stage.elmo else 0)
+    if stage.rule == "join_members":
+        return sum(megabytes_on_disk(plan, member) for member in stage.members)
     if stage.rule == "assemble_model":
         parts = (path for key, path in stage if key != "jobs" and isinstance(path, Path))
         return sum(megabytes_on_disk(plan, part) for part in set(parts))

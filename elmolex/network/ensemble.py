@@ -19,12 +19,13 @@ from elmolex.pipeline.neural.predictor import Predictor
 
 
 class Ensemble(nn.Module):
-    """Most have one member."""
+    """Most have one member, and so has each while it is trained."""
 
-    def __init__(self, codec: Codec) -> None:
+    def __init__(self, codec: Codec, dropout: float = 1.0) -> None:
+        """`dropout` multiplies the rates of the settings, which are stored as they are."""
         super().__init__()
         self.codec, self.settings, self.state = codec, codec.settings, codec.state
-        self.networks = [Network(codec, member) for member in codec.settings.members]
+        self.networks = [Network(codec, one.with_dropout(dropout)) for one in self.settings.members]
         self.members = nn.ModuleList(self.networks)
 
     @property
@@ -60,16 +61,15 @@ class Ensemble(nn.Module):
         return self.predictor().evaluate(examples)
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
-        """Summed over the members, their heads and the words."""
+        """Summed over the heads and the words."""
         batch, device, heads = Batch(examples), self.device, self.codec.heads
         inputs = tensors(self.codec.inputs(batch, self.training), device)
         targets = {name: tensors(head.targets(batch), device) for name, head in heads.items()}
-        layout, losses = layout_of(inputs), []
-        for network in self.networks:
-            for name, states in network.states_by_head(inputs, layout).items():
-                outputs = (module := network.heads[name])(states, layout)
-                hard = heads[name].hard_targets(batch, module.hardest(outputs, targets[name]))
-                losses.append(module.loss(outputs, targets[name] | tensors(hard, device), layout))
+        layout, losses, [network] = layout_of(inputs), [], self.networks
+        for name, states in network.states_by_head(inputs, layout).items():
+            outputs = (module := network.heads[name])(states, layout)
+            hard = heads[name].hard_targets(batch, module.hardest(outputs, targets[name]))
+            losses.append(module.loss(outputs, targets[name] | tensors(hard, device), layout))
         return torch.stack(losses).sum()
 
 

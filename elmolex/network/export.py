@@ -20,7 +20,7 @@ from elmolex.pipeline.neural.ensemble import SCORES
 from elmolex.pipeline.neural.parts import ROW_OF_WORD
 from elmolex.segmentation.units import Unit
 from elmolex.store.folder import GRAPHS
-from elmolex.store.graphs import MAIN, write_graph
+from elmolex.store.graphs import MAIN, member_prefix, write_graph
 
 _OPSET = 18
 
@@ -39,10 +39,15 @@ class _Function(nn.Module):
 
 
 def export_graphs(folder: Path, vectors: Vectors | None) -> None:
-    """For a network of one member, whose parts are all built in and read no other network."""
+    """For networks whose parts are all built in and read no other network."""
     ensemble = load_network(folder, vectors).requires_grad_(False)
-    [network], codec = ensemble.networks, ensemble.codec
     (folder / GRAPHS).mkdir()
+    for number in range(len(ensemble.networks)):
+        _export_member(ensemble, number, folder / GRAPHS)
+
+
+def _export_member(ensemble: Ensemble, number: int, folder: Path) -> None:
+    network, codec = ensemble.networks[number], ensemble.codec
 
     def export(name: str, function: Callable[[Tensors], Tensors], inputs: Tensors) -> Tensors:
         outputs, stream = function(inputs), io.BytesIO()
@@ -60,7 +65,7 @@ def export_graphs(folder: Path, vectors: Vectors | None) -> None:
                 do_constant_folding=False,
                 dynamic_axes={key: _free_axes(key, one) for key, one in inputs.items()},
             )
-        write_graph(folder / GRAPHS / f"{name}.onnx", stream.getvalue())
+        write_graph(folder / f"{member_prefix(number)}{name}.onnx", stream.getvalue())
         return outputs
 
     sentence = Example([Unit("_", form) for form in ("a", "few", "short", "words")], Lexicon())

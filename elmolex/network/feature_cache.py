@@ -24,8 +24,10 @@ from elmolex.errors import ElmolexError
 
 log = logging.getLogger(__name__)
 DEFAULT_GB = 100
-SECONDS_BETWEEN_LOOKS = 60
-"""Between looks at what others have written, and between marking a pack as in use."""
+PAUSE_AFTER_LOOK = 50
+"""At what others have written, as a multiple of the time that the look took."""
+_SECONDS_BETWEEN_TRIES = 60
+"""To write after a failure, and to mark a pack as in use."""
 SECONDS_IN_USE = 600
 _PACK_BYTES = 1 << 28
 _MOST_OPEN_PACKS = 128
@@ -47,7 +49,7 @@ class FeatureCache:
         self._open: dict[Path, int] = {}
         weakref.finalize(self, _close_all, self._open)
         self._read_indexes()
-        self._opened_at = self._looked_at
+        self._opened_at = time.monotonic()
 
     @classmethod
     def of_user(cls) -> Self:
@@ -66,7 +68,7 @@ class FeatureCache:
 
     def get(self, key: bytes) -> bytes | None:
         found = self._find(key)
-        if found is None and time.monotonic() - self._looked_at >= SECONDS_BETWEEN_LOOKS:
+        if found is None and time.monotonic() >= self._next_look:
             self._read_indexes()
             found = self._find(key)
         return found
@@ -85,7 +87,7 @@ class FeatureCache:
             with self._writing.with_suffix(".index").open("ab") as index:
                 index.write(np.array((_prefix(key), offset, len(record)), _ROW).tobytes())
         except OSError as error:
-            self._writing, self._next_write = None, time.monotonic() + SECONDS_BETWEEN_LOOKS
+            self._writing, self._next_write = None, time.monotonic() + _SECONDS_BETWEEN_TRIES
             if not self._has_warned:
                 message = "%s: %s; the transformer runs again each epoch on what is not kept"
                 log.warning(message, self._folder, error.strerror or error)
@@ -107,6 +109,7 @@ class FeatureCache:
             raise OSError(f"full at {self._limit / 2**30:.3g} GB, which ELMOLEX_CACHE_GB raises")
 
     def _read_indexes(self) -> None:
+        started = time.monotonic()
         self._packs, tables = [], [np.empty(0, _ROW)]
         for _, _, pack in _packs(self._folder):
             with suppress(OSError):
@@ -116,7 +119,7 @@ class FeatureCache:
         self._rows, self._ends = np.concatenate(tables), np.cumsum(list(map(len, tables[1:])))
         self._order = self._rows["key"].argsort()
         self._keys = self._rows["key"][self._order]
-        self._looked_at = time.monotonic()
+        self._next_look = (now := time.monotonic()) + PAUSE_AFTER_LOOK * (now - started)
 
     def _find(self, key: bytes) -> bytes | None:
         places = [self._own[key]] if key in self._own else []
@@ -134,7 +137,7 @@ class FeatureCache:
 
     def _descriptor(self, pack: Path) -> int:
         """Opening a pack marks it as in use, so all are opened anew now and then."""
-        overdue = time.monotonic() - self._opened_at >= SECONDS_BETWEEN_LOOKS
+        overdue = time.monotonic() - self._opened_at >= _SECONDS_BETWEEN_TRIES
         if overdue or len(self._open) >= _MOST_OPEN_PACKS:
             _close_all(self._open)
             self._opened_at = time.monotonic()

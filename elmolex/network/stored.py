@@ -1,5 +1,6 @@
 """An ensemble on disk: its description as JSON, its weights as safetensors."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -9,6 +10,7 @@ from elmolex.errors import ElmolexError
 from elmolex.lexicon.vectors import Vectors
 from elmolex.network.ensemble import Ensemble
 from elmolex.network.initialisation import start_from_model
+from elmolex.network.modules import row_names
 from elmolex.network.transformer import Transformer
 from elmolex.pipeline.neural.codec import Codec
 from elmolex.pipeline.neural.plugins import require_parts
@@ -37,6 +39,27 @@ def load_network(
             cause += ", and use its plugin as that was in training"
         raise ElmolexError(f"{folder}: {cause}") from None
     return network.eval()
+
+
+def join_networks(
+    first: Path,
+    others: Mapping[str, Path],
+    companion: float,
+    vectors: Vectors | None,
+    transformer: Transformer | None,
+) -> Ensemble:
+    """Of lone networks that have learnt from the same data, and so can share the first's codec."""
+    folders, stored = (first, *others.values()), read_description(first)
+    members = [load_network(folder, vectors, transformer).networks[0] for folder in folders]
+    named = {name: one.settings for name, one in zip(others, members[1:], strict=True)}
+    settings = stored.settings.model_copy(update={"others": named, "companion": companion})
+    whole = _build(stored.model_copy(update={"settings": settings}), first, vectors, transformer)
+    for folder, member, place in zip(folders, members, whole.networks, strict=True):
+        if list(map(row_names, member.modules())) != list(map(row_names, place.modules())):
+            cause = f"has other vocabularies than {first}; remove both, to train them again"
+            raise ElmolexError(f"{folder}: {cause}")
+        place.load_state_dict(member.state_dict())
+    return whole.eval()
 
 
 def tidy_network(folder: Path, transformer: Transformer | None) -> None:

@@ -64,6 +64,11 @@ def _model_class() -> Any:
 Model = _model_class()
 
 
+def member_prefix(number: int) -> str:
+    """Before the names of the graphs of an ensemble's member."""
+    return f"members.{number}." if number else ""
+
+
 def read_graph(path: Path) -> Graph:
     try:
         model = Model.FromString(path.read_bytes())

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from elmolex.formats.lemma_rules import Edit
 from elmolex.store.folder import DESCRIPTION
 from elmolex.store.network_settings import NetworkSettings
-from elmolex.store.older_networks import upgraded_description
+from elmolex.store.older_networks import upgraded_description, upgraded_members
+from elmolex.store.upgrades import MALFORMED
 from elmolex.strict import Strict, validated
 
 Entry = tuple[str, str, str]
@@ -72,6 +73,15 @@ class Description(Strict):
 def read_description(network: Path) -> Description:
     path = network / DESCRIPTION
     return validated(Description, upgraded_description(json.loads(path.read_bytes())), path)
+
+
+def other_members(network: Path) -> tuple[str, ...]:
+    """Their names. A damaged model has none, and is left for its check to explain."""
+    try:
+        settings = json.loads((network / DESCRIPTION).read_bytes())["settings"]
+        return tuple(upgraded_members(settings).get("others", ()))
+    except (OSError, *MALFORMED):
+        return ()
 
 
 def write_description(network: Path, description: Description) -> None:

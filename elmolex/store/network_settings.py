@@ -169,13 +169,9 @@ class FeatureSettings(Extensible):
     def _noneis_off(cls, given: object) -> object:
         return cls._switch(given) or False
 
-    @property
-    def suffice(self) -> bool:
-        return bool(self.added) or any(value for name, value in self if name in _ENOUGH_ALONE)
-
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:
-        if not self.suffice:
+        if not (self.added or any(value for name, value in self if name in _ENOUGH_ALONE)):
             raise ValueError(f"one of these must be on: {', '.join(_ENOUGH_ALONE)}")
         return self
 
@@ -254,8 +250,10 @@ class NetworkSettings(Strict):
     features: FeatureSettings
     encoder: EncoderSettings = EncoderSettings()
     heads: HeadSettings
+    others: "dict[str, NetworkSettings]" = {}
+    """The further members of its ensemble, by name. They have its heads and no other features."""
     companion: Annotated[float, Field(ge=0, lt=1)] = 0.0
-    """The say in predictions of a second network, which learns without the transformer."""
+    """The say in predictions of the members that lack its transformer. With 0, all are equal."""
 
     @property
     def has_added_parts(self) -> bool:
@@ -263,17 +261,20 @@ class NetworkSettings(Strict):
 
     @property
     def members(self) -> "list[NetworkSettings]":
-        """The networks of its ensemble, which learn apart and predict together.
+        """The networks of its ensemble, which learn apart and predict together."""
+        return [self, *self.others.values()]
 
-        Beside a transformer, a network learns too little from spelling to do without it. So it may
-        have a companion, unless it has nothing but pretrained features.
-        """
-        features = self.features.model_copy(update={"transformer": None, "elmo": False})
-        if not (self.companion and self.features.transformer and features.suffice):
-            return [self]
-        return [self, NetworkSettings(features=features, encoder=self.encoder, heads=self.heads)]
+    def member_weights(self, companion: float) -> tuple[float, ...]:
+        reads = [bool(one.features.transformer) for one in self.members]
+        if not companion or len(set(reads)) == 1:
+            return (1 / len(reads),) * len(reads)
+        return tuple((1 - companion if one else companion) / reads.count(one) for one in reads)
 
-    @property
-    def member_weights(self) -> tuple[float, ...]:
-        """Until a dev set has chosen them."""
-        return (1 - self.companion, self.companion) if len(self.members) > 1 else (1.0,)
+    def with_dropout(self, factor: float) -> Self:
+        return self.model_validate(_scaled(self.model_dump(), factor))
+
+
+def _scaled(value: Any, factor: float, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _scaled(one, factor, name) for name, one in value.items()}
+    return value * factor if key.endswith("dropout") and isinstance(value, float) else value

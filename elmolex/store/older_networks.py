@@ -13,6 +13,7 @@ _Weights = TypeVar("_Weights")
 
 def upgraded_description(stored: dict[str, Any]) -> dict[str, Any]:
     """All state used to be lists of strings among the vocabularies."""
+    stored = stored | {"settings": upgraded_members(stored["settings"])}
     if "vocabularies" not in stored:
         return stored
     lists = dict(stored["vocabularies"])
@@ -43,6 +44,17 @@ def upgraded_description(stored: dict[str, Any]) -> dict[str, Any]:
     }
     inner = stored["language_model"] and upgraded_description(stored["language_model"])
     return {"settings": stored["settings"], "state": state, "language_model": inner}
+
+
+def upgraded_members(settings: dict[str, Any]) -> dict[str, Any]:
+    """A companion used to follow from its share."""
+    features = settings["features"]
+    spells = any(map(features.get, ("word", "characters", "ngrams", "tags", "cues")))
+    has_one = settings.get("companion") and features.get("transformer") and spells
+    if "others" in settings or not has_one:
+        return settings
+    own = {"features": features | {"transformer": None, "elmo": False}, "companion": 0}
+    return settings | {"others": {"companion": settings | own}}
 
 
 def _take(lists: dict[str, list[str]], start: str, end: str) -> dict[str, list[str]]:

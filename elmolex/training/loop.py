@@ -18,7 +18,6 @@ from elmolex.training.checkpoint import Checkpoint, Snapshot, Tensors
 from elmolex.training.history import Epoch, History
 from elmolex.training.optimiser import Optimiser
 from elmolex.training.settings import TrainingSettings
-from elmolex.training.weighing import weigh_members
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 120
@@ -53,7 +52,6 @@ def train(
         report(training.history)
         training.run_epoch(draw(), dev)
     network.load_state_dict(training.best_weights)
-    weigh_members(network.predictor(), dev)
     return training.history
 
 

@@ -41,6 +41,8 @@ class TrainingSettings(Strict):
     """Select and keep a moving average of the weights, with this decay per batch."""
     common_names: Fraction = 0.0
     """The share of the names that each epoch replaces with capitalised common words."""
+    dropout_scale: Annotated[float, Field(ge=0, le=1)] | None = 1.0
+    """Multiplies every dropout rate; `None` goes by the size of the training set."""
     bf16: bool = False
     """Run the LSTMs in bf16, if the CPU has instructions for it."""
 
@@ -54,6 +56,12 @@ class TrainingSettings(Strict):
             return _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
         # 30 epochs for 20,000 words; four times the data gets twice the time.
         return min(100, max(5, round(30 * (20_000 / words) ** 0.5)))
+
+    def dropout_for(self, words: int) -> float:
+        if self.dropout_scale is not None:
+            return self.dropout_scale
+        # In full up to 20,000 words; eight times the data gets half.
+        return (20_000 / max(20_000, words)) ** (1 / 3)
 
     def without_dev(self, sentences: int) -> "TrainingSettings":
         """With no dev set to stall on, `plateau` would run to its cap, however high that is."""

@@ -1,4 +1,4 @@
-"""Choosing how much say each member of an ensemble has, which depends on the language."""
+"""Choosing the say of the members that read no transformer, which depends on the language."""
 
 import logging
 from collections.abc import Sequence
@@ -7,17 +7,18 @@ from elmolex.pipeline.neural.batch import Example
 from elmolex.pipeline.neural.predictor import Predictor
 
 log = logging.getLogger(__name__)
-_SHARES_OF_FIRST = (0.85, 0.5, 0.3)
+_SHARES = (0.15, 0.5, 0.7)
 _FEWEST_WORDS = 1000
 
 
 def weigh_members(predictor: Predictor, dev: Sequence[Example]) -> None:
     """Give each head the weights that do best on `dev`, unless that is too small to tell."""
-    usual, state = predictor.settings.member_weights, predictor.codec.state
-    if not (others := len(usual) - 1) or sum(len(one.words) for one in dev) < _FEWEST_WORDS:
+    settings, state = predictor.settings, predictor.codec.state
+    choices = dict.fromkeys(map(settings.member_weights, (settings.companion, *_SHARES)))
+    if len(choices) == 1 or sum(len(one.words) for one in dev) < _FEWEST_WORDS:
         return
     figures = {}
-    for weights in (usual, *((one, *[(1 - one) / others] * others) for one in _SHARES_OF_FIRST)):
+    for weights in choices:
         state.member_weights = dict.fromkeys(predictor.heads, weights)
         figures[weights] = predictor.evaluate(dev)[1]
     state.member_weights = {

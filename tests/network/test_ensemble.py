@@ -1,9 +1,13 @@
 from copy import deepcopy
+from functools import partial
 
 import pytest
-import torch
+from torch import nn
 
-from elmolex.network.stored import load_network, save_network
+from elmolex.errors import ElmolexError
+from elmolex.experiments.config.merging import merged
+from elmolex.network.ensemble import Ensemble
+from elmolex.network.stored import join_networks, load_network, save_network
 from elmolex.network.transformer import Transformer, pin
 from elmolex.pipeline.neural.parts import Setup
 from elmolex.store.network import State
@@ -20,9 +24,9 @@ def transformer(encoder):
 
 @pytest.fixture
 def network(transformer):
-    given = builders.joint().settings.model_dump() | {"companion": 0.35}
-    given["features"]["transformer"] = {"size": 8}
-    settings = NetworkSettings(**given)
+    spelling = builders.joint().settings.model_dump()
+    given = merged(spelling, {"features": {"transformer": {"size": 8}}, "companion": 0.35})
+    settings = NetworkSettings(**given | {"others": {"companion": spelling}})
     return builders.ensemble(Setup(settings, State(), examples("train"), None, transformer.frozen))
 
 
@@ -37,7 +41,7 @@ def columns(network):
 
 
 def alone(network, member, transformer):
-    settings = network.networks[member].settings.model_copy(update={"companion": 0})
+    settings = network.networks[member].settings.model_copy(update={"others": {}})
     state = network.state.model_copy(update={"member_weights": {}})
     single = builders.ensemble(Setup(settings, state, transformer=transformer.frozen))
     single.networks[0].load_state_dict(network.networks[member].state_dict())
@@ -52,22 +56,44 @@ def test_the_weights_move_predictions_from_one_member_to_the_other(network, tran
         assert columns(network) == expected
 
 
-def test_the_members_learn_apart(network, transformer):
-    separate = sum(alone(network, member, transformer).loss(examples()) for member in (0, 1))
-    torch.testing.assert_close(network.loss(examples()), separate)
+def test_members_are_joined_as_they_were_if_their_vocabularies_agree(
+    network, transformer, tmp_path
+):
+    for member in (0, 1):
+        save_network(alone(network, member, transformer), tmp_path / str(member))
+    join = partial(
+        join_networks, tmp_path / "0", {"other": tmp_path / "1"}, 0.35, None, transformer
+    )
+    assert columns(join()) == columns(network)
+    swapped = network.state.vocabularies["head.upos"]
+    swapped[:2] = swapped[1::-1]
+    save_network(alone(network, 1, transformer), tmp_path / "1")
+    with pytest.raises(ElmolexError, match="1: has other vocabularies"):
+        join()
 
 
 def test_the_dev_set_gives_the_say_to_the_one_that_is_right(network, transformer, tmp_path):
     unweighed = deepcopy(network.state)
     weigh_members(network.predictor(), parsed(alone(network, 1, transformer))[:3])
     assert network.state == unweighed
-    for right, share in enumerate((0.85, 0.3)):
+    for right, share in enumerate((1 - 0.15, 1 - 0.7)):
         weigh_members(network.predictor(), parsed(alone(network, right, transformer)) * 12)
         assert {network.state.member_weights[name][0] for name in ("upos", "tree")} == {share}
     save_network(network, tmp_path / "network")
     assert columns(load_network(tmp_path / "network", None, transformer)) == columns(network)
 
 
-@pytest.mark.parametrize("features", [{"word": {}}, {"transformer": {}}])
-def test_a_companion_needs_both_a_transformer_and_another_feature(features):
-    assert len(NetworkSettings(features=features, heads=builders.TREE, companion=0.3).members) == 1
+def test_less_dropout_is_trained_with_and_not_stored(network):
+    rates = {}
+    for factor in (1, 0.5):
+        built = Ensemble(network.codec, factor)
+        assert built.codec.description().settings == network.settings
+        first = built.networks[0]
+        rates[factor] = [
+            *(one.p for one in first.modules() if isinstance(one, nn.Dropout)),
+            first.encoder.layers[0].leftward.recurrent_dropout,
+            first.features["ngrams"].dropout,
+            first.features["transformer"].settings.dropout,
+            first.settings.features.dropout,
+        ]
+    assert all(rates[1]) and rates[0.5] == [rate / 2 for rate in rates[1]]

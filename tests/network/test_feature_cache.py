@@ -21,7 +21,7 @@ def filled(folder, values, limit=10**6):
 
 
 def test_writers_at_the_same_time_share_no_file_and_read_each_others(tmp_path, monkeypatch):
-    monkeypatch.setattr(feature_cache, "SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(feature_cache, "PAUSE_AFTER_LOOK", 0)
     caches, values = [FeatureCache(tmp_path, 10**6) for _ in range(3)], entries(0, 30)
     for number, (key, value) in enumerate(values.items()):
         assert caches[number % 3].get(key) is None

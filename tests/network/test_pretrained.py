@@ -7,7 +7,7 @@ from elmolex.network.runtime import transformer_type
 from elmolex.network.transformer import Transformer, pin
 from elmolex.pipeline.neural.features.context import Passage
 from elmolex.store.network_settings import TransformerSettings
-from tests.tiny_encoder import LONGEST, save_tiny_encoder
+from tests.tiny_encoder import LONGEST, save_other_encoder, save_tiny_encoder
 
 
 def load(folder, cached=False, **settings):
@@ -38,6 +38,27 @@ def test_vectors_equal_the_whole_encoders_though_later_layers_do_not_run(encoder
     for vector, (start, end) in zip(found, passage(*words).spans, strict=True):
         first, last = encoding.char_to_token(start), encoding.char_to_token(end - 1)
         torch.testing.assert_close(vector[:-2], (mean[first] + mean[last]) / 2)
+
+
+@pytest.mark.parametrize("kind", ["modernbert", "bert", "deberta-v2"])
+def test_other_architectures_give_their_own_vectors_in_any_batch_and_in_int8(tmp_path, kind):
+    pretrained = load(save_other_encoder(tmp_path, kind))
+    text = passage("la", "ħaġa", "de", "mar", "ⲡⲉ")
+    encoding = AutoTokenizer.from_pretrained(tmp_path)(text.text, return_tensors="pt")
+    whole = AutoModel.from_pretrained(tmp_path).requires_grad_(False)
+    states = whole(encoding.input_ids, output_hidden_states=True).hidden_states
+    # ModernBERT normalises the last layer that runs.
+    mean = (states[3][0] + getattr(whole, "final_norm", torch.clone)(states[4][0])) / 2
+    offsets = encoding[0].offsets
+    passages = [text, passage(*["una", "casa"] * 30), passage("\u200b"), passage("a")]
+    found = pretrained.vectors(passages)
+    for vector, (start, end) in zip(found, text.spans, strict=False):
+        own = [at for at, (first, last) in enumerate(offsets) if first < end and last > start]
+        torch.testing.assert_close(
+            vector[:-2], (mean[own[0]] + mean[own[-1]]) / 2, atol=1e-4, rtol=0
+        )
+    pretrained.compute_in(torch.int8)
+    assert 0 < (pretrained.vectors(passages) - found).norm() < 0.1 * found.norm()
 
 
 def test_a_passage_does_not_depend_on_its_batch(encoder):

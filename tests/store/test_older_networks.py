@@ -1,4 +1,5 @@
 from elmolex.store.network import Description, LemmaState, State, TreeState
+from elmolex.store.network_settings import NetworkSettings
 from elmolex.store.older_networks import upgraded_description, upgraded_weights
 
 SETTINGS = {"features": {"word": {}}, "heads": {"tree": {}}}
@@ -46,6 +47,14 @@ def test_an_empty_list_says_more_than_a_missing_one():
 
 
 def test_a_companion_becomes_the_second_member():
+    settings = SETTINGS | {
+        "features": {"word": {"size": 300}, "transformer": {"size": 8}},
+        "companion": 0.25,
+    }
+    stored = {"settings": settings, "vocabularies": {}, "language_model": None}
+    settings = Description.model_validate(upgraded_description(stored)).settings
+    assert settings.others == {"companion": NetworkSettings(**SETTINGS)}
+    assert settings.member_weights(settings.companion) == (0.75, 0.25)
     upgraded = upgraded_weights({"encoder.w": 1, "companion.encoder.w": 2})
     assert upgraded == {"members.0.encoder.w": 1, "members.1.encoder.w": 2}
     assert upgraded_weights(upgraded) == upgraded

@@ -24,6 +24,29 @@ rule segmenter:
     shell: RUN_JOB
 
 
+job = planned.rule("join_members")
+
+
+rule join_members:
+    """Make an ensemble of networks that were jobs of their own, and weigh them on the dev set."""
+    input:
+        members=job.input("members"),
+        corpora=job.input("corpora"),
+        vectors=job.input("vectors"),
+        transformer=job.input("transformer"),
+        continue_from=job.input("continue_from"),
+        redo=job.redo,
+    output:
+        directory(job.folder),
+    params: digest=job.digest, job=job.description
+    log: job.log
+    benchmark: job.benchmark
+    threads: job.threads
+    resources: **job.resources
+    conda: environment
+    shell: RUN_JOB
+
+
 job = planned.rule("mix_languages")
 
 

@@ -84,6 +84,7 @@ fast:
     training:
       schedule: linear
       max_epochs: null
+      dropout_scale: null
       batch_words: 400
       min_batches: 4
       learning_rate: 0.008
@@ -147,6 +148,7 @@ best: &best
     training: &best_training
       schedule: linear
       max_epochs: null
+      dropout_scale: null
       batch_words: 400
       min_batches: 4
       learning_rate: 0.007

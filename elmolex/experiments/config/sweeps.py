@@ -76,6 +76,8 @@ def _is_sweep(keys: _Keys, value: object) -> bool:
         return False
     if keys[:3] == ("transfer", "multilingual", "parser"):
         keys = keys[2:]
+    if keys[1:2] == ("ensemble",):
+        keys = keys[:1] + keys[3:]
     return _depth(value) > _list_depth(System, keys)
 
 

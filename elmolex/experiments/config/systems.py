@@ -178,9 +178,10 @@ class System(Strict):
             )
         if parser.features.elmo and self.joint and model.features.tags:
             raise ValueError("a parser that predicts tags needs language_model.features.tags: none")
-        if self.lm_init and (self.reads_transformer or parser.features.combine != "concatenate"):
+        is_plain = not (self.reads_transformer or parser.ensemble)
+        if self.lm_init and not (is_plain and parser.features.combine == "concatenate"):
             raise ValueError(
-                "lm_init needs no transformer and parser.features.combine: concatenate"
+                "lm_init needs no transformer, no ensemble and parser.features.combine: concatenate"
             )
         return self
 
@@ -255,7 +256,7 @@ def _check_added_parts(system: System, source: str) -> None:
         networks[key] = validated(JointSettings, values, f"{source}: {key}")
     for key, network in networks.items():
         try:
-            if network:
-                check_parts(network.recipe)
+            for member in network.recipe.by_member().values() if network else ():
+                check_parts(member)
         except ValueError as error:
             raise ElmolexError(f"{source}: {key}.{error}") from None

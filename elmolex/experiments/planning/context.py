@@ -10,11 +10,12 @@ from elmolex.experiments.config.networks import Recipe
 from elmolex.experiments.config.sweeps import Values
 from elmolex.experiments.config.systems import System
 from elmolex.experiments.planning.corpora import Corpora
+from elmolex.experiments.planning.ensembles import plan_network
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
 from elmolex.experiments.stages import data
-from elmolex.experiments.stages.networks import Corpus
+from elmolex.experiments.stages.networks import Corpus, TrainNetwork
 from elmolex.experiments.stages.overlap import EncodedFile
 from elmolex.experiments.stages.transformer import CheckTransformer
 from elmolex.lexicon.lemma_list import lemma_files
@@ -113,6 +114,9 @@ class SystemPlan(Entrant):
 
     def corpus(self, treebank: Treebank) -> Path:
         return self.corpora.training(treebank)
+
+    def network(self, stage: TrainNetwork, label: str) -> Path:
+        return plan_network(self.jobs, stage, label)
 
     def start_model(self, treebank: Treebank, part: str | None = None) -> Path | None:
         """The copy of the model that training starts from, if there is one and it holds `part`."""

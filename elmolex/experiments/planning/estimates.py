@@ -31,6 +31,7 @@ from elmolex.experiments.stages.distillation import (
     StudentSegmenter,
 )
 from elmolex.experiments.stages.downstream import ScoreDownstream
+from elmolex.experiments.stages.ensembles import JoinMembers
 from elmolex.experiments.stages.held_out import ScoreHeldOut
 from elmolex.experiments.stages.networks import TrainNetwork
 from elmolex.experiments.stages.segmenter import Segmenter
@@ -95,6 +96,11 @@ class Estimates:
         match stage:
             case TrainNetwork():
                 return _network(stage, words, held_out, self._transformer(stage.transformer))
+            case JoinMembers():
+                encoder, count = self._transformer(stage.transformer), len(stage.members)
+                seconds = held_out * (encoder.cpu_seconds + count * 4e-4)
+                megabytes = 1000 + 100 * count + 600 * bool(stage.vectors)
+                return Cost(seconds, megabytes + encoder.megabytes)
             case udpipe.UDPipeTokenizer():
                 width = int(stage.options.get("dimension", 24)) / 24
                 seconds = stage.passes * (5 + held_out * 5e-5) * max(1, width**2)
@@ -167,6 +173,8 @@ class Estimates:
                     words += self.words(stage.labelled.folder)
                 words += self.words(stage.extra_text) if stage.extra_text else 0
                 return words * (1 - 1 / stage.fold.count if stage.fold else 1)
+            case JoinMembers():
+                return self.words(stage.members[0])
             case udpipe.SegmentRawText():
                 return stage.source.stat().st_size / 6
             case data.ConcatenateSources():
@@ -219,7 +227,7 @@ def _network(stage: TrainNetwork, words: float, held_out: float, encoder: Cost) 
         a_word = (6e-5 + 3.8e-9 * size) * (2 if feature and feature.on_demand else 1)
     else:
         epochs = min(_EPOCHS_TO_CONVERGE, schedule.epochs_for(words // WORDS_IN_A_SENTENCE, words))
-        a_word = (2e-4 + 3.8e-9 * size) * len(recipe.members)
+        a_word = 2e-4 + 3.8e-9 * size
         held = min(words, 3 * MOST_WORDS_IN_MEMORY) if isinstance(stage, StudentParser) else words
         lexicons = [one.lexicon for one in stage.corpora] + [*getattr(stage, "lexicons", ())]
         megabytes = 700 + held * 1e-3 + size * 3e-3

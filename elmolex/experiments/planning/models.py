@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from elmolex.errors import ElmolexError
 from elmolex.experiments.planning.context import SystemPlan
+from elmolex.experiments.planning.ensembles import first_member
 from elmolex.experiments.planning.families.best import best, udpipe_for_best
 from elmolex.experiments.planning.families.fast import fast
 from elmolex.experiments.planning.families.paper import paper
@@ -38,7 +39,7 @@ def plan_model(plan: SystemPlan, treebank: Treebank) -> AssembleModel:
         settings=system.model_dump(mode="json"),
         provenance=_provenance(plan, treebank, parts),
     )
-    stages = (jobs.by_output[job] for job in (parts.tagger, parts.parser) if job)
+    stages = (first_member(jobs, job) for job in (parts.tagger, parts.parser) if job)
     networks = [stage for stage in stages if isinstance(stage, TrainNetwork)]
     reads_lexicon = parts.looks_up or any(one.recipe.features.lexicon for one in networks)
     own = parts.lender or treebank

@@ -9,6 +9,7 @@ import logging
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,7 @@ from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from elmolex.errors import ElmolexError
-from elmolex.experiments.config.networks import Recipe
+from elmolex.experiments.config.networks import FIRST, Recipe
 from elmolex.experiments.stages.base import (
     DEV,
     NETWORK,
@@ -67,6 +68,7 @@ log = logging.getLogger(__name__)
 ESTIMATE = "epochs.json"
 _CHECKPOINT_SECONDS = "120"
 Pairs = list[tuple[Sentence, Lexicon]]
+_NOT_STORED = {"training", "ensemble"}
 _LAST_INPUTS_FIRST = ("lexicon", "tags", "ngrams", "characters", "word")
 
 
@@ -99,6 +101,8 @@ class TrainNetwork(TrainingStage):
     corpora: tuple[Corpus, ...]
     recipe: Recipe
     seed: int
+    member: str = FIRST
+    """Its name in an ensemble. All members read the same data, which `seed` alone chooses."""
     vectors: Path | None = None
     transformer: Path | None = None
     lemmas: tuple[EncodedFile, ...] = ()
@@ -113,6 +117,11 @@ class TrainNetwork(TrainingStage):
     epoch_estimate: Path | None = None
     fold: Fold | None = None
     plugins: tuple[str, ...] = ()
+
+    @property
+    def own_seed(self) -> int:
+        """For the weights, the dropout and the batches."""
+        return zlib.crc32(f"{self.seed} {self.member}".encode()) if self.member else self.seed
 
     def named_files(self) -> list[Path]:
         """The source of its users' parts, so that an edit trains it again."""
@@ -142,7 +151,7 @@ class TrainNetwork(TrainingStage):
         from elmolex.training.batching import annotated_for
         from elmolex.training.loop import train
 
-        device = prepare_for_training(threads, self.seed, own_device(self.device))
+        device = prepare_for_training(threads, self.own_seed, own_device(self.device))
         pairs = self._read()
         examples, dev = map(self._examples, pairs)
         lessons = self._lessons(annotated_for(self.recipe.heads, examples) if examples else [])
@@ -154,7 +163,7 @@ class TrainNetwork(TrainingStage):
         network = self._network(examples, device)
         report = partial(History.save, folder=kept)
         history = train(
-            network, examples, dev, schedule, self.seed, checkpoint, report, lessons.draw
+            network, examples, dev, schedule, self.own_seed, checkpoint, report, lessons.draw
         )
         history.save(output)
         network.cpu()
@@ -221,6 +230,11 @@ class TrainNetwork(TrainingStage):
             for sentence, lexicon in pairs
         ]
 
+    def _own_words(self, examples: list[Example]) -> int:
+        """Those that call for less dropout. Related treebanks fade out, so theirs do not count."""
+        related = {corpus.style for corpus in self.corpora} - {OWN_STYLE}
+        return sum(len(one.words) for one in examples if one.style not in related)
+
     def _network(self, examples: list[Example], device: "torch.device") -> "Ensemble":
         transformer = open_transformer(self.transformer, device) if self.transformer else None
         network = self._build(examples, transformer).to(device)
@@ -243,18 +257,21 @@ class TrainNetwork(TrainingStage):
             load_network(folder / NETWORK, vectors, transformer) if folder else None
             for folder in (self.continue_from, self.elmo, self.lm_init)
         )
-        settings = NetworkSettings.model_validate(self.recipe.model_dump(exclude={"training"}))
-        settings = check_parts(_continued(model.settings, settings) if model else settings)
+        settings = NetworkSettings.model_validate(self.recipe.alone.model_dump(exclude=_NOT_STORED))
+        number = [FIRST, *model.settings.others].index(self.member) if model else 0
+        settings = check_parts(_continued(model.settings, number, settings) if model else settings)
         state = tidied(origin.state) if (origin := model or start) else State()
+        state.member_weights = {}
         if self.lemmas:
             state.lemmas.listed = pack_lemmas(self.lemmas)
         if settings.heads.tags:
             note_blank_styles(state, examples, inherits=self._continues_a_named_model())
         pretrained = transformer.for_network(settings) if transformer else None
         inner = model.codec.language_model if model else elmo.codec if elmo else None
-        network = Ensemble(Codec(Setup(settings, state, examples, vectors, pretrained, inner)))
+        codec = Codec(Setup(settings, state, examples, vectors, pretrained, inner))
+        network = Ensemble(codec, self.recipe.training.dropout_for(self._own_words(examples)))
         if model:
-            start_from_model(network, model)
+            start_from_model(network.networks[0], model.networks[number])
             rehearse(model, examples)
             rehearse_graphs(model, examples)
             return network
@@ -271,21 +288,21 @@ class TrainNetwork(TrainingStage):
         return job.rule == CheckStartModel.rule
 
 
-def _continued(own: NetworkSettings, wanted: NetworkSettings) -> NetworkSettings:
+def _continued(model: NetworkSettings, member: int, wanted: NetworkSettings) -> NetworkSettings:
     """A model can take users' heads and `enhanced`, and inputs that come after all of its own."""
-    features = own.features
+    features, own = model.features, model.members[member]
     missing = takewhile(lambda name: not getattr(features, name), _LAST_INPUTS_FIRST)
     built_in = {name: one for name in missing if (one := getattr(wanted.features, name))}
     added = {name: one for name, one in wanted.features.added.items() if name not in features.added}
     names = ", ".join([*built_in, *added])
     if built_in and (features.elmo or features.added):
         raise ElmolexError(f"{names} cannot be added to a model with elmo or a plugin's feature")
-    if names and features.combine == "sum":
+    if names and own.features.combine == "sum":
         raise ElmolexError(f"{names} cannot be added to a model with combine: sum")
-    features = features.model_copy(update=built_in).with_added(features.added | added)
+    features = own.features.model_copy(update=built_in).with_added(own.features.added | added)
     heads = own.heads.with_added(wanted.heads.added | own.heads.added)
     heads = heads.model_copy(update={"enhanced": heads.enhanced or wanted.heads.enhanced})
-    return own.model_copy(update={"features": features, "heads": heads})
+    return NetworkSettings(features=features, encoder=own.encoder, heads=heads)
 
 
 def _checkpoint_seconds() -> float:
@@ -350,6 +367,10 @@ class TransferParser(TrainNetwork):
             for pairs in super()._read()
         )
         return train, dev
+
+    def _own_words(self, examples: list[Example]) -> int:
+        """None is of the language that it is for."""
+        return 0
 
     def _lessons(self, gold: list[Example]) -> Lessons:
         from elmolex.training.misspelling import with_misspellings

@@ -61,7 +61,7 @@ class Segmenter(TrainNetwork):
         from elmolex.segmentation.training_text import TrainingText
         from elmolex.training.loop import train
 
-        device = prepare_for_training(threads, self.seed, own_device(self.device))
+        device = prepare_for_training(threads, self.own_seed, own_device(self.device))
         sentences = [sentence for sentence, _ in self._read()[0]]
         text, no_lexicon = TrainingText(sentences, self.for_other_languages), Lexicon()
         # The transformer reads one version of the text, whose vectors are computed only once.
@@ -83,7 +83,7 @@ class Segmenter(TrainNetwork):
 
         schedule = self._schedule().model_copy(update={"max_epochs": self.epochs(text.units)})
         report = partial(History.save, folder=kept)
-        train(network, fixed, [], schedule, self.seed, checkpoint, report, vary).save(output)
+        train(network, fixed, [], schedule, self.own_seed, checkpoint, report, vary).save(output)
         save_network(network.cpu(), output / NETWORK)
         chunks = (chunk for one in self._raw_sentences() for chunk in one.spelled_text().split())
         text.knowledge.taught_by(islice(chunks, MOST_RAW_WORDS)).save(output / NETWORK)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from random import Random
 from typing import Self, cast
 
 import torch
@@ -50,7 +51,9 @@ class TransformerModule(FeatureModule):
         """Measure each dimension: a few are a hundred times the rest. This also fills the cache."""
         sums, done, reported = torch.zeros(2, len(self.mean)).double(), 0, time.monotonic()
         total = sum(len(example.words) for example in examples)
-        for group in group_by_padded_size(sorted(examples, key=lambda e: len(e.words))):
+        groups = list(group_by_padded_size(sorted(examples, key=lambda e: len(e.words))))
+        # Each in its own order, jobs that run side by side share the work through the cache.
+        for group in Random(torch.initial_seed()).sample(groups, len(groups)):
             vectors = self._states(group).cpu().double()
             sums += torch.stack([vectors.sum(0), vectors.square().sum(0)])
             done += len(vectors)

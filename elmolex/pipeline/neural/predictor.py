@@ -40,7 +40,7 @@ class Predictor:
 
     def __init__(self, codec: Codec, backends: Sequence[Backend]) -> None:
         self.codec, self.settings, self.heads = codec, codec.settings, codec.heads
-        self._usual_weights = self.settings.member_weights
+        self._usual_weights = self.settings.member_weights(self.settings.companion)
         features = map(codec.features_of, self.settings.members)
         self._members = [_Member(*pair) for pair in zip(backends, features, strict=True)]
         self._remembered = {n for n, one in codec.features.items() if isinstance(one, FormFeature)}

@@ -16,6 +16,7 @@ def resolved(preset, key=None, value=None):
     return resolve_system(preset, {preset: nested(key, value)} if key else {}, UDPipeSettings())
 
 
+TUNED_PAIR = {"ensemble": 2, "features": {"transformer": {"fine_tune": True}}}
 CANNOT_HAVE = [
     ("fast", "segmenter.features.tags"),
     ("fast", "segmenter.features.lexicon"),
@@ -63,6 +64,13 @@ def test_a_network_refuses_a_part_of_another_kind_unless_it_is_off(preset, key):
         ("paper", "related_words", 5, "predicts its own tags"),
         ("paper", "hold_out", False, "hold_out: false needs"),
         ("paper", "word2vec", {}, "word2vec is for UDPipe's parser"),
+        ("fast", "parser.ensemble", 0, "parser.ensemble: "),
+        ("fast", "parser.ensemble.a/b", {}, "parser.ensemble.a/b"),
+        ("fast", "parser.ensemble.b.heads", {}, "ensemble.b.heads.*'features', 'encoder'"),
+        ("fast", "parser.ensemble.b.encoder.sise", 8, "ensemble.b: encoder: .*mean 'size'"),
+        ("fast", "parser.ensemble.b.features.transformer", {}, "only features that the first has"),
+        ("fast", "segmenter.ensemble.b.features.ngrams.longest", 2, "longest: must be the same"),
+        ("best", "parser", TUNED_PAIR, "only the first member can read a tuned"),
         ("best", "teacher", "large", "like fast"),
         ("best", "parser.features.transformer", None, "multilingual needs"),
         ("fast", "tags_only", True, "one network tags and parses"),

@@ -39,13 +39,13 @@ def best(plan: SystemPlan, treebank: Treebank, recipe: Recipe, mix: Multilingual
         return joint_parts(plan, treebank, segmentation, parser, lender=lender)
     wide = recipe.changed(**mix.parser)
     fields = _on_mix(plan, own, wide.for_epochs(plan.system.transfer.max_epochs), mix)
-    parser = plan.jobs.shared(TransferParser(**fields, misspelt=mix.misspelt), MIXED)
+    parser = plan.network(TransferParser(**fields, misspelt=mix.misspelt), MIXED)
     if own.route != Route.TRANSFER:
         parser = own_parser(plan, own, recipe, parser)
     elif own.trainable:
         fields = plan.training(wide.without("word").for_epochs(mix.adaptation_epochs), own)
         fields["continue_from"] = parser
-        parser = plan.jobs.shared(Parser(**fields), own.code)
+        parser = plan.network(Parser(**fields), own.code)
     return joint_parts(plan, treebank, segmentation, parser, _sources(plan, own), lender)
 
 
@@ -74,11 +74,11 @@ def _by_segmenter(
     # What skimming is sure of in some languages need not hold in another.
     recipe = settings.recipe.changed(features={"transformer": {"on_demand": False}})
     stage = Segmenter(**_on_mix(plan, treebank, recipe, mix), for_other_languages=True)
-    segmenter = plan.jobs.shared(stage, MIXED)
+    segmenter = plan.network(stage, MIXED)
     if treebank.trainable:
         fields = plan.training(recipe.for_epochs(mix.adaptation_epochs), treebank)
         fields["continue_from"] = segmenter
-        segmenter = plan.jobs.shared(Segmenter(**fields), treebank.code)
+        segmenter = plan.network(Segmenter(**fields), treebank.code)
     return Segmentation(segmenter)
 
 

@@ -44,7 +44,7 @@ def paper(plan: SystemPlan, treebank: Treebank) -> Parts:
 
 
 def _tagger(plan: SystemPlan, treebank: Treebank, recipe: Recipe) -> Path:
-    return plan.jobs.shared(networks.Tagger(**plan.training(recipe, treebank)), treebank.code)
+    return plan.network(networks.Tagger(**plan.training(recipe, treebank)), treebank.code)
 
 
 def _with_predicted_tags(plan: SystemPlan, treebank: Treebank) -> Path:
@@ -52,7 +52,8 @@ def _with_predicted_tags(plan: SystemPlan, treebank: Treebank) -> Path:
     system, corpus, seed = plan.system, plan.corpus(treebank), plan.config.seed
     if not treebank.divisible:
         return corpus
-    recipe = system.tagger_recipe
+    # Folds multiply the cost, so an ensemble's first member does them alone.
+    recipe = system.tagger_recipe.alone if system.tagger_recipe else None
 
     def tagger_fold(fold: Fold) -> Stage:
         if recipe:
@@ -88,11 +89,12 @@ def train_parser(plan: SystemPlan, treebank: Treebank, fields: Training) -> Path
         fields["plugins"] = system.plugins
     if treebank.route == Route.FOLDS and system.epoch_folds and treebank.divisible:
         fields["recipe"] = recipe.for_epochs(system.fold_max_epochs)
+        first: Training = {**fields, "recipe": fields["recipe"].alone}
         folds = _folds(
-            plan, treebank, system.epoch_folds, lambda one: networks.ParserFold(**fields, fold=one)
+            plan, treebank, system.epoch_folds, lambda one: networks.ParserFold(**first, fold=one)
         )
         estimate = plan.jobs.shared(EstimateEpochs(folds=folds), treebank.code)
-    return plan.jobs.shared(networks.Parser(**fields, epoch_estimate=estimate), treebank.code)
+    return plan.network(networks.Parser(**fields, epoch_estimate=estimate), treebank.code)
 
 
 def _language_model(plan: SystemPlan, treebank: Treebank, recipe: Recipe) -> Path:
@@ -139,7 +141,7 @@ def transfer_parser(
         **plan.training_for(recipe, target, corpus),
         lexicons=tuple(map(plan.lexicon, sources)) if recipe.features.lexicon else (),
     )
-    return plan.jobs.shared(stage, label)
+    return plan.network(stage, label)
 
 
 def _folds(

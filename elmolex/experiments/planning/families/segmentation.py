@@ -41,7 +41,7 @@ def by_segmenter(plan: SystemPlan, treebank: Treebank) -> Segmentation | None:
                 "scored": treebank.scored_in_any_way,
             }
         )
-    return Segmentation(plan.jobs.shared(stage, MIXED if mix else treebank.code))
+    return Segmentation(plan.network(stage, MIXED if mix else treebank.code))
 
 
 def by_udpipe(plan: SystemPlan, treebank: Treebank) -> Segmentation:

@@ -25,7 +25,7 @@ def student(
     segmentation = by_start_model(plan, treebank)
     if not segmentation and system.segmenter and not treebank.files.udpipe_model:
         fields = _gold(plan, treebank, system.segmenter.recipe, labels)
-        segmenter = plan.jobs.shared(StudentSegmenter(**fields, labelled=labels), code)
+        segmenter = plan.network(StudentSegmenter(**fields, labelled=labels), code)
         segmentation = Segmentation(segmenter)
     fields = _gold(plan, treebank, recipe, labels)
     lexicon = plan.lexicon(treebank) if fields["recipe"].features.lexicon else None
@@ -36,7 +36,7 @@ def student(
     parser = StudentParser(**fields, labelled=labelled, distillation=system.distillation)
     return Parts(
         segmentation or by_udpipe(plan, treebank),
-        parser=plan.jobs.shared(parser, code),
+        parser=plan.network(parser, code),
         labelled=labels,
         xpos_tags=() if treebank.files.train else None,
         related=related_to(plan, treebank),

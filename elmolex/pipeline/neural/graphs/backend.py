@@ -15,7 +15,7 @@ from elmolex.pipeline.neural.ensemble import SCORES
 from elmolex.pipeline.neural.graphs.int8 import FEATURE_RANGE
 from elmolex.pipeline.neural.graphs.session import Session
 from elmolex.pipeline.neural.predictor import Predictor
-from elmolex.store.graphs import MAIN
+from elmolex.store.graphs import MAIN, member_prefix
 from elmolex.store.network import read_description
 from elmolex.store.weights import read_weights
 
@@ -27,12 +27,17 @@ def open_graphs(
     folder: Path, graphs: Collection[Path], vectors: Vectors | None, int8: bool
 ) -> Predictor:
     codec, weights = Codec.of(read_description(folder), vectors, None), read_weights(folder)
-    needed = {MAIN, *(f"features.{name}" for name in codec.features)}
-    needed.update(f"heads.{name}" for name, head in codec.heads.items() if head.sample_query)
-    if lacking := sorted(needed - {path.stem for path in graphs}):
-        raise ElmolexError(f"{folder}: the graph {lacking[0]} is missing; copy the model again")
-    sessions = {path.stem: Session(path, weights, int8 and path.stem == MAIN) for path in graphs}
-    return Predictor(codec, [GraphBackend(sessions)])
+    paths, backends = {path.stem: path for path in graphs}, []
+    for number, member in enumerate(codec.settings.members):
+        names = [MAIN, *(f"features.{name}" for name in codec.features_of(member))]
+        names += (f"heads.{name}" for name, head in codec.heads.items() if head.sample_query)
+        sessions = {}
+        for name in names:
+            if (stem := member_prefix(number) + name) not in paths:
+                raise ElmolexError(f"{folder}: the graph {stem} is missing; copy the model again")
+            sessions[name] = Session(paths[stem], weights, int8 and name == MAIN)
+        backends.append(GraphBackend(sessions))
+    return Predictor(codec, backends)
 
 
 class GraphBackend:
