@@ -50,6 +50,12 @@ class Leaderboard:
         )
 
     def _test_sets(self, scope: Scope) -> list[str]:
+        """A system of ours that was not run on a test set has missed nothing, so that is no 0."""
+        view, entries = self.view, self._entries(scope)
+        ours = {score.system for score in view.scores if not score.external}.intersection(entries)
+        return [name for name in self._tried(scope) if all(view.states(one, name) for one in ours)]
+
+    def _tried(self, scope: Scope) -> list[str]:
         """Those on which everyone failed count too, but not those that no mean may hold."""
         scored = set[str]().union(*self._entries(scope).values())
         return [
@@ -93,6 +99,8 @@ class Leaderboard:
             for one in first.standings
             if one.missing > sum(bool(view.failure(one.system, name)) for name in first.test_sets)
         ]
+        if fewer := len(self._tried(self.scope)) - len(self._test_sets(self.scope)):
+            yield f"Test sets left out, as not every built-in system was run there: {fewer}."
         if some:
             yield f"Not run alike on every test set, and so ranked too low: {', '.join(some)}."
 

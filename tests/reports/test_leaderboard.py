@@ -19,6 +19,8 @@ from tests.reports.test_gains import GOLD_WORDS, ON_WORDS, counted, lengths, par
 from tests.reports.test_states import failed
 from tests.reports.test_tables import record
 
+UPLOAD = {"seeded": False, "external": {"input": "text", "kind": "predictions"}}
+
 
 def boards(results):
     return leaderboards(*read_recorded(results / "scores"))
@@ -48,8 +50,8 @@ def test_means_intervals_and_ties_are_those_of_a_plain_bootstrap(tmp_path):
     for (system, accuracy), (name, size) in product(accuracies.items(), sizes.items()):
         if (system, name) != ("part", "bb"):
             rights[system, name] = parse(size, accuracy, round(1000 * accuracy))
-            counted(tmp_path, system, name, rights[system, name], seeded=False, group=name * 2)
-    failed(tmp_path, "none", "aa")
+            counted(tmp_path, system, name, rights[system, name], **UPLOAD, group=name * 2)
+    failed(tmp_path, "none", "aa", **UPLOAD)
     generator, drawn = np.random.default_rng(0), {system: np.zeros(4000) for system in accuracies}
     for name, size in sizes.items():
         words = lengths(size)
@@ -111,6 +113,16 @@ def test_a_test_set_that_every_system_ran_otherwise_is_left_out(tmp_path):
     (board,) = boards(tmp_path)
     assert [one.score for one in board.main[0].standings] == [50, 50]
     assert "for other settings (tag_folds): a on cc; b on cc" in board.table().caption
+
+
+def test_a_built_in_system_gets_no_0_where_it_was_not_run(tmp_path):
+    for system, name, las in (("weak", "aa", 50), ("weak", "bb", 50), ("strong", "aa", 60)):
+        record(tmp_path, "x", system, name, las)
+    (board,) = boards(tmp_path)
+    assert places(board.main[0]) == [(1, "strong"), (2, "weak")]
+    assert board.main[0].test_sets == ["aa"] and "was run there: 1." in board.table().caption
+    record(tmp_path, "x", "other", "bb", 70)
+    assert not boards(tmp_path)
 
 
 def test_a_metric_is_ranked_where_it_exists(tmp_path):
