@@ -12,10 +12,11 @@ from typing import Literal
 from elmolex.formats.private import is_private
 from elmolex.formats.sentence import Row
 
-Edit = tuple[Literal["start", "end", "word"], str, str]
-"""Where it acts, what it removes, in lower case, and what it puts there."""
+Edit = tuple[Literal["start", "end", "word"], str, str, str]
+"""Where it acts, what it removes, what it puts there, and the letter of the stem beside that."""
 _ANY_NUMBER = ""
-_MOST_ENDINGS = 4
+_MOST_MORE = 3
+"""Endings after the first."""
 
 _CASINGS: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
@@ -70,16 +71,14 @@ def apply_rule(rule: str, form: str) -> str | None:
 def _edits(rule: str, form: str) -> list[Edit]:
     casing, *edit = rule.split("\t")
     if casing == "=":
-        return [("word", form.lower(), edit[0])]
+        return [("word", form.lower(), edit[0], "")]
     start, prefix, cut, suffix = edit
     cased = _CASINGS[casing](form)
-    first, last = cased[: int(start)].lower(), cased[len(cased) - int(cut) :].lower()
-    # What only adds must meet the letter that it was seen beside.
-    if prefix and not first:
-        first, prefix = cased[0].lower(), prefix + cased[0].lower()
-    if suffix and not last:
-        last, suffix = cased[-1].lower(), cased[-1].lower() + suffix
-    both: list[Edit] = [("start", first, prefix), ("end", last, suffix)]
+    first, last = int(start), max(0, len(cased) - int(cut))
+    both: list[Edit] = [
+        ("start", cased[:first].lower(), prefix, cased[first : first + 1].lower()),
+        ("end", cased[last:].lower(), suffix, cased[last - 1 : last].lower()),
+    ]
     return [one for one in both if one[1] or one[2]]
 
 
@@ -87,13 +86,13 @@ def edits_of(pairs: Iterable[tuple[str, str]]) -> set[Edit]:
     """From forms and their lemmas. None holds a digit of a private number."""
     found: set[Edit] = set()
     for form, lemma in pairs:
-        for place, old, new in _edits(find_rule(form, lemma), form) if form != lemma else ():
+        for place, old, new, beside in _edits(find_rule(form, lemma), form):
             if not is_private(form):
-                found.add((place, old, new))
+                found.add((place, old, new, beside if new else ""))
             elif place == "word":
-                found.add((place, _ANY_NUMBER, new))
+                found.add((place, _ANY_NUMBER, new, ""))
             elif not any(map(str.isdigit, old + new)):
-                found.add((place, old, new))
+                found.add((place, old, new, ""))
     return {edit for edit in found if not any(map(is_private, edit))}
 
 
@@ -101,20 +100,24 @@ class Edits:
     """Those that training has seen."""
 
     def __init__(self, edits: Iterable[Edit]) -> None:
-        self._seen = set(edits)
+        self._beside: dict[tuple[str, str, str], str] = {}
+        """The letter of the stem that an edit needs, if it was only ever seen beside one."""
+        for place, old, new, beside in edits:
+            if self._beside.setdefault((place, old, new), beside) != beside:
+                self._beside[place, old, new] = ""
 
     def allow(self, rule: str, form: str) -> bool:
         """Whether the form has what the rule was seen to remove."""
         return all(self._allow(*edit) for edit in _edits(rule, form))
 
-    def _allow(self, place: str, old: str, new: str, endings: int = _MOST_ENDINGS) -> bool:
-        if (place, old, new) in self._seen:
+    def _allow(self, place: str, old: str, new: str, beside: str, more: int = _MOST_MORE) -> bool:
+        if self._beside.get((place, old, new)) in ("", beside):
             return True
         if place == "word":
             # Some treebanks give all numbers one lemma.
             is_number = old[0].isdigit() and not old[-1].isalpha()
-            return is_number and (place, _ANY_NUMBER, new) in self._seen
+            return is_number and (place, _ANY_NUMBER, new) in self._beside
         # Endings stack up, in more ways than a treebank shows.
-        cuts = range(1, len(old)) if place == "end" and endings > 1 else ()
-        rests = (old[:cut] for cut in cuts if (place, old[cut:], "") in self._seen)
-        return any(self._allow(place, rest, new, endings - 1) for rest in rests)
+        cuts = range(1, len(old)) if place == "end" and more else ()
+        rests = (old[:cut] for cut in cuts if (place, old[cut:], "") in self._beside)
+        return any(self._allow(place, rest, new, beside, more - 1) for rest in rests)

@@ -34,8 +34,9 @@ def test_a_rule_is_allowed_on_the_form_that_taught_it(form, lemma):
     ("taught", "fits", "does_not"),
     [
         (("went", "go"), "Went", "wept"),
-        (("sold", "sell"), "told", "slid"),
-        (("gemacht", "machen"), "gesagt", "besagt"),
+        (("sold", "sell"), "resold", "slid"),
+        (("paid", "pay"), "laid", "slid"),
+        (("gemacht", "machen"), "gelacht", "belacht"),
         (("ad", "advert"), "sad", "sat"),
         (("1984", "@card@"), "7", "7th"),
         (("1984-ben", "1984"), "EU-ben", "EU-nak"),

@@ -30,7 +30,7 @@ def test_each_list_of_strings_becomes_its_typed_state():
         lemmas=LemmaState(
             dictionary=[("saw", "VERB", "see")],
             by_style={"other": [("saw", "VERB", "saw")]},
-            edits=[("end", "aw", "ee")],
+            edits=[("end", "aw", "ee", "s")],
             taught=True,
         ),
         tree=TreeState(root_label="ROOT", exceptions=["subject"], stand_in="Ana"),
