@@ -18,6 +18,8 @@ en:
     - "“Is the ferry late?”¶ Nobody knew."
     - "“Who took the key?”¶ John shook his head."
     - "She asked, “Where is the station?”¶ Tom pointed north."
+    - "“Are you sure?” Uncle Hugh asked."
+    - "Alas! the ferry had gone."
     - "“But I—”¶ The door slammed."
   handles and hashtags:
     - "Thanks {@rail_help24} for the refund"

@@ -24,7 +24,7 @@ from elmolex.segmentation.units import CACHED_FORMS, GLUED
 
 _EMOJI = regex.compile(f"(?:{EMOJI})+", regex.V1)
 _CLOSING = regex.compile(r"""[\p{Pe}\p{Pi}\p{Pf}"'_*`]""")
-_MARKUP = regex.compile(r"\*{1,3}|_{1,2}|`|#{2,6}|" + f"[{BULLETS}]")
+_MARKUP = regex.compile(r"\*{1,3}|_{1,2}|~~|`|#{2,6}|" + f"[{BULLETS}]")
 _HANDLE = regex.compile(r"[@#][\d_]*+(\p{L}[\p{L}\p{M}]*+)\w*")
 _KINDS_OF_A_CONVENTION = 3
 _LEAVES = ("aux", "case", "cc", "clf", "cop", "det", "fixed", "goeswith", "mark", "punct")

@@ -27,7 +27,8 @@ from elmolex.strict import Strict
 
 LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND, _LONGEST_PIECE = 6, 20
-_RARELY_A_WORD, _NEVER_SHARE = 0.05, 0.01
+_RARELY_A_WORD = 0.05
+_COMMON, _NEVER_SHARE = 20, 0.01
 _SEPARATOR = "\r"
 _VOWEL = re.compile("[aeiouyæøœıəαεηιουωаеиоуыэюяіє]")
 _SCRIPTS_OF_VOWELS = ("LATIN", "GREEK", "CYRILLIC")
@@ -198,7 +199,8 @@ class Evidence(Strict):
 
     def never_opens(self, form: str) -> bool:
         """Whether it is common, but hardly ever starts a sentence."""
-        return _NEVER_SHARE * self.frequency(form) > self.openers[form] + 0.2
+        count = self.frequency(form)
+        return count >= _COMMON and self.openers[form] < _NEVER_SHARE * count
 
     def looks_shortened(self, form: str) -> bool:
         return lower(form) in self._clippings or self.is_unspeakable(form)
@@ -206,8 +208,7 @@ class Evidence(Strict):
     def is_unspeakable(self, form: str) -> bool:
         """With no vowel where a word has one, as `Sgt`, `Messrs` and `Mlle` are."""
         key = bare(lower(form))
-        is_title = form.istitle() and len(key) < 5
-        starts_oddly = is_title and not _VOWEL.search(key[:2]) and key[:2] not in self._clippings
+        starts_oddly = not _VOWEL.search(key[:3]) and key[:3] not in self._clippings
         ends_oddly = not _VOWEL.search(key[-4:]) and key[-3:] not in self._word_endings
         return script_of(form) in _SCRIPTS_OF_VOWELS and (starts_oddly or ends_oddly)
 

@@ -41,12 +41,12 @@ class Punctuation(NamedTuple):
 
     @classmethod
     def of(cls, evidence: Evidence) -> "Punctuation":
-        counts = {key: sum(seen.values()) for key, seen in evidence.known.items() if len(key) == 1}
+        counts = {key: evidence.frequency(key) for key in evidence.known if len(key) == 1}
         alone, abbreviations = Counter(counts), []
         for pair, count in evidence.joined.items():
             left, right = pair.split(" ")
             alone.subtract(dict.fromkeys((left, right), count))
-            if right == "." and 2 * count >= sum(evidence.known.get(left, {}).values()):
+            if right == "." and evidence.is_abbreviation(left):
                 abbreviations.append(left)
         least = min(_ENOUGH_TO_LEARN, 1 + evidence.openers.total() // 100)
         return cls.among((key for key, count in alone.items() if count >= least), abbreviations)

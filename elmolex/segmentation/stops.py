@@ -13,14 +13,16 @@ from elmolex.segmentation.outline import WORD, Outline
 from elmolex.segmentation.units import lower
 
 _STOP = re.compile(
-    r"(?P<stop>[.?s][.?s]*(?: \.(?![.?sAa0])){0,9}|-{1,4}(?=>))"
+    r"(?P<stop>[.?s][.?s]*(?: \.(?![.?sAa0])){0,9}|-(?<![< ]-)-{0,3}(?=>))"
     r"(?P<closing>(?: ?[>fe]|[)\]]){0,60})"
     rf"(?=(?P<gap> ?(?P<dash>- ?)?(?P<opening>[<(\[] ?){{0,3}})(?P<next>[{WORD}w,]0?)|)"
 )
 _CAPITAL_START = re.compile(r"[^a-z]{0,9}?[AI]")
 _INTRODUCTION = re.compile(r", ?<")
-_TAG = re.compile(r"(?:\.? A){0,2}(?: a){1,2}(?: A)?[.,]")
+_TAG = re.compile(r"(?:(?:\.? |[-'])A|'a){0,3}(?: a){1,2}(?: A)?(?:[.,-]| $)")
 """What follows the first word of `Mr. Hale said to Ann.` A longer clause is as often no tag."""
+_LATE = re.compile(r"(?:[^ .?s]+ ){3}0 a$")
+"""A measure as in `left to cool for 2 h.` and not in `Add 2 tsp.`"""
 _BEFORE_A_NAME = "\"”’'"
 """The languages that close a quotation otherwise put the verb of its tag first."""
 _LETTERS = tuple("aAIXmP")
@@ -116,11 +118,12 @@ def _goes_on(stop: _Stop, evidence: Evidence) -> bool:
         is_cry = stop.last_mark == "!" and stop.word.istitle() and not evidence.is_opener(stop.word)
         has_capitals = "A" in near or "I" in near or "X" in near
         return has_capitals and bool(is_closed or is_spoken or is_cry)
+    has_title = match.string.startswith(" A", match.end("next"))
     return (
         match["stop"][-1] in "?-"
         and stop.last_mark in _BEFORE_A_NAME
         and (match["gap"], match["next"]) in ((" ", "A"), (" ", "I"))
-        and not evidence.is_capitalised(following)
+        and not (evidence.is_opener if has_title else evidence.is_capitalised)(following)
         and bool(_TAG.match(match.string, match.end("next")))
         # A quotation that words lead up to has its tag there.
         and not near.rpartition("<")[0].endswith(("a ", "a, "))
@@ -151,8 +154,9 @@ def _is_last(stop: _Stop, evidence: Evidence, taught: Collection[str]) -> bool:
         return True
     if before[-1] != "a" or lower(word) in taught or evidence.is_abbreviation(word):
         return False
-    is_long = len(word) > _SHORT + 1 and not evidence.looks_shortened(word)
-    return is_long or before == "0 a" or (len(word) > 1 and evidence.may_be_last(word))
+    is_late = bool(_LATE.search(match.string, max(0, match.start() - 16), match.start()))
+    is_measure = before == "0 a" and (is_late or evidence.is_capitalised(following))
+    return is_measure or (len(word) > 1 and evidence.may_be_last(word))
 
 
 def _is_abbreviation(stop: _Stop, evidence: Evidence, taught: Collection[str]) -> bool:

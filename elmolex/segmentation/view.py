@@ -14,7 +14,7 @@ from elmolex.segmentation.names import whole_names
 from elmolex.segmentation.outline import WORD, Outline
 from elmolex.segmentation.spelling import Spelling
 from elmolex.segmentation.stops import decide_stops, is_edited
-from elmolex.segmentation.units import GLUED, Unit, cut
+from elmolex.segmentation.units import GLUED, Kind, Unit, cut
 
 _LEAST_BARE_ODDS = 2.0
 """The log-odds that a sentence of edited text needs, to end with no punctuation."""
@@ -62,22 +62,24 @@ class View:
         self._enclosures.set_apart(tokens, sentences, odds[:, SENTENCE])
         names = whole_names(outline, odds[:, TOKEN], evidence, self._conventions)
         for name in chain(names, self._enclosures.code):
-            for place in name:
-                self.units[place].edits = ()
-            tokens[name.start : name[-1]] = outline.spaces[name.start : name[-1]]
-            first, last = self.units[name.start], self.units[name[-1]]
-            if first.form in "@#":
-                tokens[name.start - 1] = True
-            # Only a clitic or an ending goes on after a name.
-            if not tokens[name[-1]]:
-                kind = "number" if first.form.isdigit() else "letters"
-                if evidence.clitics[kind, self.units[name.stop].form] > 0:
-                    last.edits = (KEEP,) * (len(last.form) - 1) + (KEEP + WORD_END,)
-                elif first.form in "@#":
-                    tokens[name[-1]] = outline.symbols[name.stop] not in "'-"
+            self._keep_whole(name, tokens)
         decide_stops(outline, tokens, sentences, evidence, self._conventions.abbreviations)
         tokens[-1] = sentences[-1] = True
         return tokens, sentences
+
+    def _keep_whole(self, name: range, tokens: list[bool]) -> None:
+        """Whether a clitic that follows is a word of its own depends on the treebank."""
+        outline, first, last = self._outline, self.units[name.start], self.units[name[-1]]
+        for place in name:
+            self.units[place].edits = ()
+        is_handle = first.form in "@#"
+        tokens[name.start - 1] |= is_handle or outline.spaces[name.start - 1]
+        tokens[name.start : name[-1]] = outline.spaces[name.start : name[-1]]
+        if outline.spaces[name[-1]] or (is_handle and outline.symbols[name.stop] not in "'-"):
+            tokens[name[-1]] = True
+        kind: Kind = "number" if first.form.isdigit() else "letters"
+        if not tokens[name[-1]] and self._evidence.clitics[kind, self.units[name.stop].form] > 0:
+            last.edits = (KEEP,) * (len(last.form) - 1) + (KEEP + WORD_END,)
 
     def _spread(self, values: np.ndarray) -> np.ndarray:
         spread = np.zeros((len(self.units), *values.shape[1:]), values.dtype)
