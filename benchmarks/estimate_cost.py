@@ -13,6 +13,7 @@ from tabulate import tabulate
 
 from elmolex.experiments.config.experiment import load_config, read_yaml
 from elmolex.experiments.planning.plan import Plan
+from elmolex.experiments.stages.ensembles import JoinMembers
 from elmolex.experiments.stages.networks import TrainNetwork
 
 _BYTES_A_WORD = 90
@@ -33,7 +34,7 @@ def megabytes_on_disk(plan: Plan, job: Path) -> float:
         encoder, word = stage.recipe.encoder, stage.recipe.features.word
         weights = 36 * encoder.layers * encoder.size**2 + forms * (word.size if word else 0)
         return 4 * weights / 1e6 + (megabytes_on_disk(plan, stage.elmo) if stage.elmo else 0)
-    if stage.rule == "join_members":
+    if isinstance(stage, JoinMembers):
         return sum(megabytes_on_disk(plan, member) for member in stage.members)
     if stage.rule == "assemble_model":
         parts = (path for key, path in stage if key != "jobs" and isinstance(path, Path))

@@ -92,7 +92,7 @@ class _Ensemble(_Network):
     def _members_fit(self) -> Self:
         first = self.model_dump(exclude={"ensemble"})
         features, shared = first["features"], dict(leaves(first["features"]))
-        for name, changes in self.ensemble.items():
+        for name, changes in self.model_dump()["ensemble"].items():
             try:
                 member = validated(type(self), merged(first, changes), f"ensemble.{name}")
             except ElmolexError as error:

@@ -25,7 +25,7 @@ def plan_network(jobs: Jobs, stage: TrainNetwork, label: str) -> Path:
         inputs = () if start else ("transformer", "elmo")
         unread = {one: None for one in inputs if not getattr(recipe.features, one)}
         own = stage.model_copy(update={"recipe": recipe, "member": name, **unread})
-        members[name] = jobs.shared(own, f"{label}-{name}" if name else label)
+        members[name] = jobs.shared(own, f"{label}~{name}" if name else label)
     if len(members) == 1:
         return members[FIRST]
     join = JoinMembers(
@@ -35,7 +35,7 @@ def plan_network(jobs: Jobs, stage: TrainNetwork, label: str) -> Path:
         corpora=() if stage.recipe.heads.boundaries else stage.corpora,
         **{name: getattr(stage, name) for name in _AS_IN_TRAINING},
     )
-    return jobs.shared(join, f"{label}-{stage.rule}")
+    return jobs.shared(join, f"{label}~{stage.rule}")
 
 
 def first_member(jobs: Jobs, network: Path) -> Stage:

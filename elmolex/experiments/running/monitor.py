@@ -76,7 +76,9 @@ class Monitor:
         display, label = self._display, job.label
         if self._one_model:
             is_fold = "-fold" in label or "@" in label
-            label = label.replace(" fold ", " ") if is_fold else label.rpartition(" ")[0]
+            # What follows the treebank and `~` tells an ensemble's jobs apart.
+            short = " ".join([label.rpartition(" ")[0], *label.split("~")[1:]])
+            label = label.replace(" fold ", " ") if is_fold else short
         label = job.with_systems(label)
         match event.kind:
             case "progress" if attempt.progress:

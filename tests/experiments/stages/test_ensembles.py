@@ -9,6 +9,8 @@ from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.ensembles import JoinMembers
 from elmolex.network.stored import load_network
+from elmolex.pipeline.neural.graphs import backend
+from elmolex.pipeline.neural.graphs.session import Session
 from elmolex.store.folder import read_manifest
 from elmolex.store.network import read_description
 from elmolex.store.weights import read_weights
@@ -55,7 +57,7 @@ def test_its_graphs_agree_with_torch(trained, tmp_path, monkeypatch):
     model, text = trained[2], "Voy al mar con la niña. Hoy no llueve, pero hace frío."
     assert "parser/graphs/members.2.score.onnx" in read_manifest(model).files
     exact = elmolex.load(model, precision="fp32").parse(text).to_conllu()
-    monkeypatch.setattr("elmolex.pipeline.neural.graphs.session.use_int8", lambda *_: None)
+    monkeypatch.setattr(backend, "Session", lambda path, weights, _: Session(path, weights))
     monkeypatch.setattr("elmolex.network.engine.TorchEngine", None)
     assert elmolex.load(model).parse(text).to_conllu() == exact
     assert_valid(exact, tmp_path)
