@@ -42,8 +42,12 @@ from elmolex.training.distillation import MOST_WORDS_IN_MEMORY
 
 _START_SECONDS = 5
 _EPOCHS_TO_CONVERGE = 200
-_DOWNSTREAM = {"events": (240_000, 3600), "negation": (85_000, 120), "opinions": (30_000, 30)}
-"""The words of each task's corpus, and the seconds that its system takes."""
+_DOWNSTREAM = {
+    "events": (255_000, 1800, 3000),
+    "negation": (85_000, 120, 700),
+    "opinions": (35_000, 30, 700),
+}
+"""The words of each task's corpus, and the seconds and megabytes that its system takes."""
 _TIME_MARGIN, _MEMORY_MARGIN = 3, 1.5
 _SNAKEMAKE_MB = 500
 """On a cluster, two Snakemake processes stand around each job."""
@@ -116,9 +120,9 @@ class Estimates:
             case prediction.Predict() | ScoreHeldOut():
                 return self._parsing(stage.model, held_out)
             case ScoreDownstream():
-                words, seconds = _DOWNSTREAM[stage.task]
+                words, seconds, megabytes = _DOWNSTREAM[stage.task]
                 parsing = self._parsing(stage.model, words)
-                return Cost(parsing.cpu_seconds + seconds, parsing.megabytes + 700 + seconds / 2)
+                return Cost(parsing.cpu_seconds + seconds, parsing.megabytes + megabytes)
             case ParseShard():
                 return self._parsing(stage.manifest.parent, words)
             case SplitText() | JoinShards():

@@ -63,7 +63,7 @@ class ScoreEvents(ScoreDownstream):
     scorer: tuple[Path, ...]
 
     def score(self, pipeline: Pipeline, folder: Path) -> Extraction:
-        # TEES puts paths into shell commands unquoted, and writes gigabytes.
+        # TEES puts paths into shell commands unquoted.
         with TemporaryDirectory() as name:
             if not re.fullmatch(r"[\w./-]+", str(work := Path(name).resolve()), re.ASCII):
                 raise ElmolexError(f"TEES cannot work in {work}: set TMPDIR to a plainer path")
