@@ -4,7 +4,9 @@ import io
 import json
 import random
 from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
@@ -22,7 +24,7 @@ from elmolex.formats.partial import read_training
 from elmolex.formats.sentence import Row, Sentence
 from elmolex.lexicon.lexicon import Lexicon
 from elmolex.pipeline.keep import Keep
-from elmolex.pipeline.neural.batch import Example
+from elmolex.pipeline.neural.batch import Batch, Example
 from elmolex.pipeline.neural.heads.enhanced_arcs import Paths, Trees
 from elmolex.training.rehearsal import rehearse_graphs
 from tests.network import builders
@@ -178,6 +180,23 @@ def test_any_scores_on_any_tree_give_a_valid_graph(untrained, tmp_path_factory, 
     for word in rows:
         arcs = dict(arcs_of(word.deps))
         assert "ref" in arcs.values() or arcs[word.head].split(":")[0] == word.deprel.split(":")[0]
+
+
+def test_an_antecedent_takes_the_role_of_its_pronoun_before_any_other():
+    def follow_up(words, paths, **_):
+        table = np.zeros((len(words), len(head.templates)))
+        wanted = ["{relation}:{form}", "obj", "ref"]
+        table[np.arange(len(words)), np.take(head.templates.numbers(wanted), paths)] = 9
+        return table
+
+    rows = "1 house _ _ _ _ 0 root 0:root|{}\n2 in _ _ _ _ 3 case\n3 which _ _ _ _ 4 obl {}\n"
+    full = conllu(rows.format("4:obl:in", "1:ref") + "4 lived _ _ _ _ 1 acl 1:acl")
+    reduced = conllu("1 house _ _ _ _ 0 root 0:root|2:obj\n2 built _ _ _ _ 1 acl 1:acl")
+    data = [Example(one.words, Lexicon()) for one in sentences_of((full + reduced) * 2)]
+    head = builders.build({"word": builders.WORD}, HEADS, data=data).codec.heads["enhanced"]
+    assert head.paths.items == [">acl", "obl acl"]
+    found = head._predict(Batch(data[:1]), SimpleNamespace(follow_up=follow_up))
+    assert found == ["0:root|4:obl:in", "3:case", "1:ref", "1:acl"]
 
 
 def test_a_long_list_has_a_bounded_number_of_candidates():

@@ -66,6 +66,9 @@ class EnhancedHead(Head):
         self.markers = setup.vocabulary("markers", lambda e: Trees([e]).markers.values(), 3)
         self._trie = Paths.of(self.paths.items)
         self._of_tree = np.flatnonzero([one.startswith(OF_TREE) for one in self.templates.items])
+        unmarked = (label_of(one, ("a:b", (), "c")) for one in self.templates.items)
+        self._grows = np.array([label != "a:b" for label in unmarked])
+        """Which templates change a relation even without a marker."""
         self._giving = lru_cache(None)(self._templates_giving)
 
     @classmethod
@@ -117,9 +120,10 @@ class EnhancedHead(Head):
         trees, templates = Trees(batch.examples), self.templates.items
         words, further = trees.words, trees.candidates(self._trie)
         table, count = scores.follow_up(**self._query(trees, further)), len(batch.words)
-        chosen = self._of_tree[table[:count, 1:][:, self._of_tree].argmax(1)].tolist()
-        context = trees.context
-        labels = [label_of(templates[one], context(at, at)) for at, one in enumerate(chosen, 1)]
+        chosen = self._of_tree[table[:count, 1:][:, self._of_tree].argmax(1)]
+        context, labels = trees.context, [word.deprel for word in batch.words]
+        for at in trees.marked.union((np.flatnonzero(self._grows[chosen]) + 1).tolist()):
+            labels[at - 1] = label_of(templates[chosen[at - 1]], context(at, at))
         deps = [f"{word.head}:{label}" for word, label in zip(batch.words, labels, strict=True)]
 
         arcs: dict[int, dict[int, str]] = {}
@@ -142,10 +146,14 @@ class EnhancedHead(Head):
         for pronoun, antecedent in antecedents.items():
             roles, arcs[pronoun] = arcs_at(pronoun), {antecedent: REF}
             roles.pop(antecedent, None)
+            roles.pop(trees.parents[antecedent], None)
             if antecedent in antecedents:
                 arcs[pronoun] |= roles
-            else:
+            elif trees.relations[pronoun] == "advmod":
+                # In "the place where", the antecedent may have a relation of its own.
                 arcs[antecedent] = roles | arcs_at(antecedent)
+            else:
+                arcs_at(antecedent).update(roles)
         for word, own in arcs.items():
             deps[word - 1] = "|".join([f"{words[at].id}:{own[at]}" for at in sorted(own)])
         return deps

@@ -73,6 +73,7 @@ class Trees:
         self._marked: dict[int, Markers] = {}
         self._joined: dict[int, Markers] = {}
         self._find_markers()
+        self.marked = {*self._marked, *self._joined} - {ROOT}
 
     def _find_markers(self) -> None:
         words, relations, last_joined = self.words, self.relations, dict[int, Markers]()
