@@ -18,7 +18,7 @@ from elmolex.pipeline.documents import annotate_documents
 from elmolex.pipeline.neural.loading import Compute
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.pipeline import Pipeline
-from elmolex.pipeline.workers import collect_garbage_seldom
+from elmolex.pipeline.workers import tune_memory_for_parsing
 
 
 def measure(model: Path, gold: Path) -> Iterator[object]:
@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("conllu", type=Path)
     parser.add_argument("models", type=Path, nargs="+")
     arguments = parser.parse_args()
-    collect_garbage_seldom()
+    tune_memory_for_parsing()
     rows = [list(measure(model, arguments.conllu)) for model in arguments.models]
     print(tabulate(rows, ["model", "Words", "Sentences", "words/s"], "github", floatfmt=".2f"))
 

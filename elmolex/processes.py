@@ -1,6 +1,6 @@
 """Cores, clocks, and the locks and children that end with their process, even if it is killed.
 
-Parsing asks only for the cores, so the libraries are imported where they are used.
+Parsing asks only for cores and memory, so the libraries are imported where they are used.
 """
 
 import ctypes
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from elmolex.errors import ElmolexError
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
 # `lock_holder` takes a lock for a moment to test it, and others must outlast that.
 _SECONDS_TO_TAKE, _SECONDS_TO_TEST = 0.5, 0.05
 _clock_start = 0.0
@@ -25,6 +25,13 @@ def all_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def keep_freed_memory(most_bytes: int = 1 << 25) -> None:
+    """glibc hands each freed array back to the kernel; faulting it in again costs up to a tenth."""
+    with suppress(AttributeError, OSError, TypeError):
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, most_bytes)
 
 
 def cpu_seconds() -> float:

@@ -118,7 +118,7 @@ def parse(
     from elmolex.pipeline.options import Options
     from elmolex.pipeline.pipeline import Pipeline
     from elmolex.pipeline.reader import Reader
-    from elmolex.pipeline.workers import collect_garbage_seldom
+    from elmolex.pipeline.workers import tune_memory_for_parsing
     from elmolex.segmentation.protected import abbreviation_fault, read_entries, token_fault
     from elmolex.store.finding import find_model
     from elmolex.store.folder import model_files
@@ -135,7 +135,7 @@ def parse(
         inputs = Inputs(found, kind, columns, encoding, skip_unreadable)
         if not skip_unreadable:
             inputs.check_names()
-        collect_garbage_seldom()
+        tune_memory_for_parsing()
         compute = Compute(device, threads or all_cores(), precision, plugins=tuple(plugins or ()))
         pipeline = Pipeline(find_model(model), compute)
         listed = map(Path, filter(None, [abbreviations, protect, *compute.plugins]))
@@ -173,11 +173,11 @@ def tira(
     """Parse every test set of a shared-task input folder."""
     from elmolex.experiments.stages.tira_interface import ModelShelf, run_tira
     from elmolex.pipeline.neural.loading import Compute
-    from elmolex.pipeline.workers import collect_garbage_seldom
+    from elmolex.pipeline.workers import tune_memory_for_parsing
 
     with reported():
         shelf = ModelShelf.in_folder(models)
-        collect_garbage_seldom()
+        tune_memory_for_parsing()
         compute = Compute(device, threads or all_cores(), precision, plugins=tuple(plugins or ()))
         if failed := run_tira(input_dir, output_dir, shelf, presegmented, compute, encoding):
             raise ElmolexError(f"no output for {', '.join(failed)}")

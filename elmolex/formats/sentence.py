@@ -38,7 +38,7 @@ class Row:
 
     @property
     def space_after(self) -> bool:
-        return "SpaceAfter=No" not in self.misc.split("|")
+        return self.misc == "_" or "SpaceAfter=No" not in self.misc.split("|")
 
     def set_misc(self, key: str, value: str | None) -> None:
         """`None` takes the key out."""

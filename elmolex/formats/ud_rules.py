@@ -33,6 +33,7 @@ class Rules:
 
     def __init__(self, exceptions: Iterable[str] = ()) -> None:
         self._exceptions = frozenset(exceptions)
+        self._verdict = cache(self._verdict_on)
 
     def allows(self, tag: str, deprel: str, heads_fixed: bool) -> bool:
         """`heads_fixed` is for the first word of a fixed expression."""
@@ -49,13 +50,18 @@ class Rules:
         fixed, found = heads_of_fixed(words), set()
         holders: dict[tuple[str, str], int] = {}
         for place, word in enumerate(words):
-            if not self.allows(external_tag(word) or word.upos, word.deprel, word.id in fixed):
+            tag = external_tag(word) or word.upos if "ExtPos" in word.feats else word.upos
+            is_allowed, role = self._verdict(tag, word.deprel, word.id in fixed)
+            if not is_allowed:
                 found.add(place)
-            if role := self.single_role(word.deprel):
+            if role:
                 first = holders.setdefault((word.head, role), place)
                 if first != place:
                     found |= {first, place}
         return sorted(found)
+
+    def _verdict_on(self, tag: str, deprel: str, heads_fixed: bool) -> tuple[bool, str | None]:
+        return self.allows(tag, deprel, heads_fixed), self.single_role(deprel)
 
 
 def find_exceptions(sentences: Iterable[Sequence[Row]]) -> list[str]:

@@ -74,7 +74,7 @@ class Ensemble(nn.Module):
 
 
 class TorchBackend:
-    forms_at_once = sys.maxsize
+    forms_at_once = words_at_once = sys.maxsize
 
     def __init__(self, network: Network) -> None:
         self._network, self._device = network, next(network.parameters()).device

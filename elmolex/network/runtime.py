@@ -1,7 +1,6 @@
 """Setting up the process that runs a network."""
 
 import contextlib
-import ctypes
 import logging
 import os
 from collections.abc import Iterator
@@ -12,11 +11,11 @@ import torch
 from elmolex.choices import Precision
 from elmolex.errors import ElmolexError
 from elmolex.network.quantised import Avx2Product, VnniProduct, fastest_product
+from elmolex.processes import keep_freed_memory
 from elmolex.store.network_settings import TransformerSettings
 
 log = logging.getLogger(__name__)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_SPARE_BYTES_IN_TRAINING, _SPARE_BYTES_IN_PARSING = 1 << 30, 1 << 25
+_SPARE_BYTES_IN_TRAINING = 1 << 30
 _FIRST_GPU_WITH_BF16 = (8, 0)
 _hosted = ContextVar("hosted", default=False)
 
@@ -45,7 +44,7 @@ def prepare_for_training(threads: int, seed: int, device: str = "cpu") -> torch.
     # Adam's moments for rarely seen words decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
     if not _hosted.get():
-        _keep_freed_memory(_SPARE_BYTES_IN_TRAINING)
+        keep_freed_memory(_SPARE_BYTES_IN_TRAINING)
     return choose_device(device, threads)
 
 
@@ -53,7 +52,7 @@ def prepare_for_parsing(device: str, threads: int | None) -> torch.device:
     """For a process of our own. In another program's, `choose_device` is all that may be done."""
     # oneDNN keeps a kernel for each of 1,024 batch shapes, 150 MB over a long input.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
-    _keep_freed_memory(_SPARE_BYTES_IN_PARSING)
+    keep_freed_memory()
     return choose_device(device, threads)
 
 
@@ -88,13 +87,6 @@ def transformer_type(
     if precision == "auto":
         return mixed_type(device) or torch.float32
     return torch.bfloat16 if precision == "bf16" else torch.float32
-
-
-def _keep_freed_memory(most_bytes: int) -> None:
-    """glibc hands each freed tensor back to the kernel; faulting it in again costs a tenth."""
-    with contextlib.suppress(AttributeError, OSError, TypeError):
-        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, most_bytes)
 
 
 def choose_device(name: str, threads: int | None) -> torch.device:

@@ -17,7 +17,6 @@ from elmolex.pipeline.pipeline import Pipeline
 from elmolex.pipeline.reader import Reader
 from elmolex.pipeline.workers import annotate_batches
 from elmolex.segmentation.passages import Passage, segmented
-from elmolex.store.folder import PARSER
 
 _CHARACTERS_AT_ONCE, _PER_WORD = 100_000, 5
 _MOST_WAITING = 3000
@@ -45,12 +44,10 @@ def annotate_documents(
     `joined` says that the documents go into one file; see `Identifier`.
     """
     read, identify = Reader(pipeline, options), Identifier(joined)
-    # Graphs take few sentences at a time, and gain little by the memory of a large batch.
-    most = _CHARACTERS_AT_ONCE / (2 if pipeline.networks.runs_as_graphs(PARSER) else 1)
     check = pipeline.language_check()
     batches = (
         (list(_sentences(batch, identify, options.offsets, check)), has_more)
-        for batch, has_more in _batches(sources, read, most)
+        for batch, has_more in _batches(sources, read)
     )
     annotated = annotate_batches(pipeline, batches, options, workers)
     yield from _completed(annotated, options.mark_predicted) if options.keep_heads else annotated
@@ -75,21 +72,19 @@ def _completed(annotated: Iterable[Sentence | None], marked: bool) -> Iterator[S
             yield sentence
 
 
-def _batches(
-    sources: Iterable[Source | None], read: Reader, most: float
-) -> Iterator[tuple[list[_Share], bool]]:
+def _batches(sources: Iterable[Source | None], read: Reader) -> Iterator[tuple[list[_Share], bool]]:
     """Each with whether more input is at hand."""
     batch: list[_Share] = []
     size = 0
     for source in sources:
-        if not source or size >= most:
+        if not source or size >= _CHARACTERS_AT_ONCE:
             yield batch, bool(source)
             batch, size = [], 0
         if not source:
             continue
         batch.append(_Share(source))
         for item in read(source):
-            if size >= most:
+            if size >= _CHARACTERS_AT_ONCE:
                 yield batch, True
                 batch, size = [_Share(replace(source, continued=True))], 0
             batch[-1].items.append(item)

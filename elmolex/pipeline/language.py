@@ -60,7 +60,8 @@ class Vocabulary:
         self.has_warned = False
 
     def _odds_of(self, form: str) -> float:
-        first = next(iter(cut(self._plain(form))[0]), ".")
+        is_plain = form.isascii() and form.isalpha()
+        first = form if is_plain else next(iter(cut(self._plain(form))[0]), ".")
         if kind_of(first) not in ("letters", "unspaced"):
             return 0
         if script_of(first) not in self._scripts:

@@ -21,6 +21,7 @@ from elmolex.formats.sentence import Row, Sentence
 from elmolex.pipeline import sharing
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.pipeline import Pipeline
+from elmolex.processes import keep_freed_memory
 
 Batch = list[Sentence | None]
 _Columns = list[str]
@@ -47,6 +48,8 @@ def annotate_batches(
             if alone or not (has_more or pending):
                 pipeline.annotate(word_lists, options)
                 yield from batch
+                # Or else they would be held while the next batch is made.
+                del batch, word_lists
                 continue
             if not pool:
                 model = sharing.reference_to(pipeline, options.stop_after)
@@ -83,13 +86,14 @@ def _filled(batch: Batch, annotated: Future[_Columns]) -> Batch:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    collect_garbage_seldom()
+    tune_memory_for_parsing()
 
 
-def collect_garbage_seldom() -> None:
+def tune_memory_for_parsing() -> None:
     """Parsing makes millions of objects and no cycles; looking for some takes a fifth of it."""
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    keep_freed_memory()
 
 
 def _end_with_parent() -> None:

@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from sys import intern
 from typing import Self
 
 from elmolex.formats.private import is_locator, is_private
@@ -290,7 +291,8 @@ class Evidence(Strict):
                 if key[at:] in self._endings:
                     stem = self._acquaintance(key[:at])
                     cues.append(f"ending={min(len(key) - at, 4)}:{stem}")
-        return key, " ".join(cues), " ".join([*cues, "glued"])
+        # Most forms have the same cues as many others.
+        return key, intern(" ".join(cues)), intern(" ".join([*cues, "glued"]))
 
     def _acquaintance(self, start: str) -> str:
         if start in self._pieces:

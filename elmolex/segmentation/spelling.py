@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from itertools import groupby
 from pathlib import Path
 from typing import Literal, Self
 from unicodedata import is_normalized
@@ -132,12 +131,8 @@ class Spelling(Strict):
 
     def _truecase(self, view: list[str]) -> None:
         """Give each stretch in capitals its usual casing, unless it looks like acronyms."""
-        in_capitals = [
-            not form.islower() and (form.isupper() or not _LETTERS.search(form)) for form in view
-        ]
-        for is_capital, group in groupby(range(len(view)), in_capitals.__getitem__):
-            places = list(group) if is_capital else []
-            if places and self._is_shouted(" ".join(view[place] for place in places)):
+        for places in _in_capitals(view):
+            if self._is_shouted(" ".join(view[place] for place in places)):
                 starts = self.capitalises and (places[0] == 0 or _ends(view[places[0] - 1]))
                 for place in places:
                     form = view[place]
@@ -157,6 +152,23 @@ class Spelling(Strict):
     def _usual_casing(self, letters: regex.Match[str]) -> str:
         lowered = lower(letters[0])
         return self.casings.get(lowered, lowered)
+
+
+def _in_capitals(forms: Sequence[str]) -> Iterator[range]:
+    """The stretches with no lower case around each word in capitals."""
+
+    def belongs(form: str) -> bool:
+        return not form.islower() and (form.isupper() or not _LETTERS.search(form))
+
+    end = 0
+    for start in [place for place, form in enumerate(forms) if form.isupper() and len(form) > 1]:
+        if start >= end:
+            end = start + 1
+            while start and belongs(forms[start - 1]):
+                start -= 1
+            while end < len(forms) and belongs(forms[end]):
+                end += 1
+            yield range(start, end)
 
 
 def _ends(form: str) -> bool:

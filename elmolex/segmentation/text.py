@@ -22,7 +22,7 @@ MAX_CHARACTERS = 100_000
 """Of a line that is a sentence, and of a stretch of raw text that may be one token."""
 _UNBROKEN = rf"[^\s{UNSPACED}]*+"
 _AT_START, _AT_END = (regex.compile(_UNBROKEN, regex.V1 | way) for way in (0, regex.REVERSE))
-_PIECE = re.compile(r"(\S{1,10000}|^)(\s*)")
+_PIECE = re.compile(r"(\S{1,10000}(?: \S{1,100}+(?!\S)){0,20}|^)(\s*)")
 _SPACE, _SPACE_OR_MARK = re.compile(r"\s*"), re.compile(rf"[\s{BYTE_ORDER_MARK}]*")
 _LINE_END = re.compile(r"\r\n?")
 
@@ -128,7 +128,7 @@ def _paragraph(
 
 
 def _pieces(chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Runs of non-space characters with the whitespace after them, wherever the chunks end."""
+    """A few words at a time with the whitespace after them, wherever the chunks end."""
     held: list[str] = []
     for chunk in chunks:
         held.append(chunk)

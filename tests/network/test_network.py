@@ -61,7 +61,7 @@ def test_a_sentence_does_not_depend_on_its_batch(name):
 
 @pytest.mark.parametrize("remembered", [5, 5000])
 def test_a_frozen_network_predicts_the_same_whatever_it_remembers(remembered, monkeypatch):
-    monkeypatch.setattr("elmolex.pipeline.neural.memory.CACHED_FORMS", remembered)
+    monkeypatch.setattr("elmolex.pipeline.neural.memory._MOST_FORMS", remembered)
     network = builders.joint()
     expected = annotation(network, 25)
     network.freeze()

@@ -19,7 +19,7 @@ from elmolex.pipeline.documents import annotate_documents
 from elmolex.pipeline.neural.plugins import source_files
 from elmolex.pipeline.options import Options
 from elmolex.pipeline.reader import Reader, check_without_model
-from elmolex.pipeline.workers import collect_garbage_seldom
+from elmolex.pipeline.workers import tune_memory_for_parsing
 from elmolex.store.folder import PARSER
 
 log = logging.getLogger(__name__)
@@ -100,7 +100,7 @@ class ParseShard(TrainingStage):
         return source_files(self.plugins)
 
     def run(self, output: Path, threads: int) -> None:
-        collect_garbage_seldom()
+        tune_memory_for_parsing()
         pipeline = open_pipeline(self.manifest.parent, self.device, threads, self.plugins)
         sources = shards.read_shard(_shard(self.text, self.number))
         # Graphs use no threads.

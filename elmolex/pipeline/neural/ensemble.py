@@ -16,6 +16,8 @@ class Backend(Protocol):
 
     forms_at_once: int
     """The most that `embed_forms` should be given. They are padded to the longest."""
+    words_at_once: int
+    """The most that `score` gains by, with padding."""
 
     def embed_forms(self, feature: str, inputs: Arrays) -> Array:
         """`[forms, size]` from a `FormFeature`'s arrays. `score` takes rows of the result."""

@@ -93,7 +93,8 @@ class Predictor:
             return
         tables = [[memory.recall(words) for memory in one.memories] for one in self._members]
         by_length = sorted(examples, key=lambda example: len(example.words))
-        for batch in map(Batch, group_by_padded_size(by_length, _SENTENCES_AT_ONCE, padded_words)):
+        most = min(padded_words, *(member.backend.words_at_once for member in self._members))
+        for batch in map(Batch, group_by_padded_size(by_length, _SENTENCES_AT_ONCE, most)):
             inputs = self.codec.inputs(batch, skip=self._remembered)
             outputs = [
                 member.backend.score(reduce(or_, (one.of(batch.words) for one in own), inputs))

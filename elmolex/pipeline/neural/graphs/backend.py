@@ -46,7 +46,7 @@ class GraphBackend:
     Every graph treats each sentence or row apart, so no result depends on the batch.
     """
 
-    forms_at_once = 96
+    forms_at_once, words_at_once = 96, 1200
 
     def __init__(self, sessions: Mapping[str, Session]) -> None:
         self._main = sessions[MAIN]

@@ -1,6 +1,7 @@
 """Lemmas: the context chooses among those of the training set, the lexicon and the edit rules."""
 
 from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -112,14 +113,15 @@ class LemmaHead(TagHead):
         found = {word.form: -float("inf")}
         for lemma, score in self._scored(word, listed, row).items():
             found[lemma] = score + _FOR_THE_FORM + self._gain(lemma, word.upos)
+        best, most = max(found.items(), key=itemgetter(1))
         for rule in rules:
-            if row[rule] + _IN_TRAINING + _IN_LIST <= max(found.values()):
+            if row[rule] + _IN_TRAINING + _IN_LIST <= most:
                 break
-            is_allowed = not self._edits or self._edits.allow(self.classes[rule], word.form)
-            if is_allowed and (made := apply_rule(self.classes[rule], word.form)):
-                score = row[rule] + self._gain(made, word.upos)
-                found[made] = max(score, found.get(made, score))
-        return max(found, key=found.__getitem__)
+            made = apply_rule(text := self.classes[rule], word.form)
+            score = row[rule] + self._gain(made, word.upos) if made else most
+            if made and score > most and (not self._edits or self._edits.allow(text, word.form)):
+                best, most = made, score
+        return best
 
     def _gain(self, lemma: str, upos: str) -> float:
         is_known, is_listed = (upos, lemma) in self._lemmas, self._list.has(lemma, upos)
