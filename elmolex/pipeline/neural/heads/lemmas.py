@@ -27,7 +27,7 @@ _RULES_TRIED = 16
 _LEAST_LIKELY = -6.0
 """The score, below that of the best rule, which a lemma has if it is given for the very form."""
 # What is added to a rule's log-probability, by what is known of its lemma.
-_IN_TRAINING, _IN_LIST, _FOR_THE_FORM = 4.0, 2.5, 7.0
+_KNOWN, _KNOWN_TWICE, _FOR_THE_FORM = 4.0, 6.5, 9.0
 
 
 @register_head("lemmas")
@@ -115,7 +115,7 @@ class LemmaHead(TagHead):
             found[lemma] = score + _FOR_THE_FORM + self._gain(lemma, word.upos)
         best, most = max(found.items(), key=itemgetter(1))
         for rule in rules:
-            if row[rule] + _IN_TRAINING + _IN_LIST <= most:
+            if row[rule] + _KNOWN_TWICE <= most:
                 break
             made = apply_rule(text := self.classes[rule], word.form)
             score = row[rule] + self._gain(made, word.upos) if made else most
@@ -124,5 +124,5 @@ class LemmaHead(TagHead):
         return best
 
     def _gain(self, lemma: str, upos: str) -> float:
-        is_known, is_listed = (upos, lemma) in self._lemmas, self._list.has(lemma, upos)
-        return _IN_TRAINING * is_known + _IN_LIST * is_listed
+        sources = ((upos, lemma) in self._lemmas) + self._list.has(lemma, upos)
+        return (0, _KNOWN, _KNOWN_TWICE)[sources]
