@@ -133,7 +133,7 @@ def bag_sums(
 def group_sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
     blank = rows.new_zeros(count, rows.shape[1])
     if is_exporting():
-        return _AddRows.apply(blank, groups[:, None], rows)  # type: ignore[no-untyped-call]
+        return _AddRows.apply(blank, groups[:, None], rows)
     return blank.index_add(0, groups, rows)
 
 
