@@ -21,6 +21,8 @@ class TrainingSettings(Strict):
     """If set, batches hold about so many words, and `batch_size` is not used."""
     max_epochs: PositiveInt | None = 1000
     """`None` goes by the size of the training set."""
+    epoch_scale: PositiveInt = 1
+    """Multiplies the epochs that go by the size."""
     min_batches: PositiveInt = 1
     """An epoch repeats a tiny training set until it has this many batches."""
     learning_rate: PositiveFloat = 0.001
@@ -53,9 +55,9 @@ class TrainingSettings(Strict):
         if self.max_epochs:
             return self.max_epochs
         if self.schedule == "plateau":
-            return _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
+            return self.epoch_scale * _EPOCHS[bisect_right(_SIZE_CLASSES, sentences)]
         # 30 epochs for 20,000 words; four times the data gets twice the time.
-        return min(100, max(5, round(30 * (20_000 / words) ** 0.5)))
+        return min(100, self.epoch_scale * max(5, round(30 * (20_000 / words) ** 0.5)))
 
     def dropout_for(self, words: int) -> float:
         if self.dropout_scale is not None:

@@ -124,7 +124,7 @@ best: &best
     training: {<<: *segmenter_training, learning_rate: 0.006}
   parser: &best_parser
     companion: 0.35
-    features: &best_features
+    features:
       transformer: {size: 128, dropout: 0.4}
       word: {size: 48, dropout: 0.4}
       characters: {kind: lstm, embedding_size: 32, size: 128}
@@ -132,7 +132,7 @@ best: &best
       lexicon: {kind: analyses, size: 32}
       dropout: 0.15
       unit_dropout: 0.25
-    encoder: &best_encoder {layers: 3, size: 128, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
+    encoder: {layers: 3, size: 128, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
     heads:
       tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
       lemmas: true
@@ -157,12 +157,15 @@ best: &best
       weight_decay: 0.1
       bf16: true
 
-# `best` over a larger transformer, with a wider parser.
+# `best` over a larger transformer, trained for longer, and with a wide member beside its two.
 large:
   <<: *best
   transformer: {<<: *best_transformer, model: FacebookAI/xlm-roberta-large}
   parser:
     <<: *best_parser
-    features: {<<: *best_features, transformer: {size: 256, dropout: 0.2}}
-    encoder: {<<: *best_encoder, layers: 2, size: 192}
-    training: {<<: *best_training, learning_rate: 0.004}
+    training: {<<: *best_training, epoch_scale: 2}
+    ensemble:
+      wide:
+        features: {transformer: {size: 256, dropout: 0.2}}
+        encoder: {layers: 2, size: 192}
+        training: {learning_rate: 0.004}

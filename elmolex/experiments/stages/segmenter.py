@@ -52,7 +52,8 @@ class Segmenter(TrainNetwork):
     def epochs(self, words: int) -> int:
         """24 for 20,000 words; ten times the data gets twice the time."""
         by_size = round(24 * (20_000 / max(1, words)) ** 0.7)
-        return self.recipe.training.max_epochs or min(50, max(2, by_size))
+        schedule = self.recipe.training
+        return schedule.max_epochs or min(50, schedule.epoch_scale * max(2, by_size))
 
     def _train(self, output: Path, threads: int, checkpoint: "Checkpoint", kept: Path) -> None:
         from elmolex.network.runtime import prepare_for_training

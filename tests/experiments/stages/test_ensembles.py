@@ -5,12 +5,14 @@ import torch
 
 import elmolex
 from elmolex.experiments.config.networks import Recipe
+from elmolex.experiments.config.systems import resolve_system
 from elmolex.experiments.planning.plan import Plan
 from elmolex.experiments.stages.base import NETWORK
 from elmolex.experiments.stages.ensembles import JoinMembers
 from elmolex.network.stored import load_network
 from elmolex.pipeline.neural.graphs import backend
 from elmolex.pipeline.neural.graphs.session import Session
+from elmolex.segmentation.settings import UDPipeSettings
 from elmolex.store.folder import read_manifest
 from elmolex.store.network import read_description
 from elmolex.store.weights import read_weights
@@ -86,6 +88,16 @@ def test_a_larger_ensemble_reuses_the_jobs_of_a_smaller():
     assert alone.keys() < pair.keys() < four.keys()
     assert [bool(one.transformer) for one in four.values()].count(True) == 3
     assert len({one.own_seed for one in four.values()}) == 4
+
+
+def test_large_has_the_members_of_best_and_trains_them_for_longer():
+    best, large = (
+        resolve_system(name, {}, UDPipeSettings()).parser_recipe.by_member()
+        for name in ("best", "large")
+    )
+    assert best.keys() < large.keys()
+    assert all(large[name].encoder == best[name].encoder for name in best)
+    assert {one.training.epochs_for(1000, 20_000) for one in large.values()} == {60}
 
 
 def test_a_tiny_treebank_adapts_each_member_of_the_multilingual_model():
