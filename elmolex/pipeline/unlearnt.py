@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import regex
 
@@ -26,6 +26,7 @@ _EMOJI = regex.compile(f"(?:{EMOJI})+", regex.V1)
 _CLOSING = regex.compile(r"""[\p{Pe}\p{Pi}\p{Pf}"'_*`]""")
 _MARKUP = regex.compile(r"\*{1,3}|_{1,2}|~~|`|#{2,6}|" + f"[{BULLETS}]")
 _HANDLE = regex.compile(r"[@#][\d_]*+(\p{L}[\p{L}\p{M}]*+)\w*")
+_SPACED = "SpaceAfter=Yes"
 _KINDS_OF_A_CONVENTION = 3
 _LEAVES = ("aux", "case", "cc", "clf", "cop", "det", "fixed", "goeswith", "mark", "punct")
 
@@ -68,13 +69,15 @@ class Unlearnt:
             if any(view(word.form) != word.form for word in words if not word.form.isalpha())
             or self._is_heading(words)
         }
+        given = {place: _given_relations(word_lists[place], options) for place in copies}
         shown = list(word_lists)
         for place, own in copies.items():
             shown[place] = list(own.values())
         yield list(filter(None, shown))
         for place, own in copies.items():
-            _copy_back(word_lists[place], own)
+            _copy_back(word_lists[place], own, options)
             if arcs:
+                _part_at_gaps(word_lists[place], own, given[place])
                 _attach(word_lists[place], own, options)
             for word in word_lists[place] if "deps" in arcs else ():
                 word.deps = f"{word.head}:{word.deprel}" if word.deps == "_" else word.deps
@@ -96,11 +99,12 @@ class Unlearnt:
             is_needed = word.id in heads or (
                 options.keep_heads and (word.head == "0" or is_root(word.deprel))
             )
-            if form or is_needed or (options.keep_tags and word.upos not in ("_", _tag(word))):
+            has_other_tag = options.keep_tags and word.upos not in ("_", _tag(word, options))
+            if form or is_needed or has_other_tag:
                 number, form = str(len(copies) + 1), form or word.form
                 last = copies[word.id] = replace(word, id=number, form=form, deps="_")
-            elif last and word.space_after and last.misc == GLUED:
-                last.misc = "_"
+            elif last and word.space_after and not last.space_after:
+                last.misc = last.misc.replace(GLUED, _SPACED)
         for copy in copies.values():
             copy.head = copies[copy.head].id if copy.head in copies else copy.head
         return copies
@@ -118,11 +122,18 @@ def _is_emoji(form: str) -> bool:
     return not form.isascii() and bool(_EMOJI.fullmatch(form))
 
 
-def _tag(word: Row) -> str:
+def _tag(word: Row, options: Options) -> str:
+    """Of a word that is left out. UD ties PUNCT to `punct`, so a relation that stays decides."""
+    if word.deprel != "_" and (options.keep_heads or options.stops_early):
+        return "PUNCT" if universal_relation(word.deprel) == "punct" else "SYM"
     return "SYM" if _is_emoji(word.form) else "PUNCT"
 
 
-def _copy_back(words: list[Row], copies: dict[str, Row]) -> None:
+def _given_relations(words: list[Row], options: Options) -> set[str]:
+    return {word.id for word in words if options.keep_heads and word.deprel != "_"}
+
+
+def _copy_back(words: list[Row], copies: dict[str, Row], options: Options) -> None:
     ids = {copy.id: own for own, copy in copies.items()}
     for word in words:
         if copy := copies.get(word.id):
@@ -131,11 +142,18 @@ def _copy_back(words: list[Row], copies: dict[str, Row]) -> None:
             word.head, word.deprel = ids.get(copy.head, copy.head), copy.deprel
             if word.deps == "_":
                 word.deps = deps_of((ids.get(at, at), label) for at, label in arcs_of(copy.deps))
-            if not word.space_after and copy.space_after:
-                copy.set_misc("SpaceAfter", "No")
-            word.misc = copy.misc
+            word.misc = copy.misc if word.space_after else copy.misc.replace(_SPACED, GLUED)
         else:
-            word.lemma, word.upos, word.xpos, word.feats = word.form, _tag(word), "_", "_"
+            word.lemma, word.upos, word.xpos, word.feats = word.form, _tag(word, options), "_", "_"
+
+
+def _part_at_gaps(words: list[Row], copies: dict[str, Row], given: set[str]) -> None:
+    """What has another word in it is no word that a space has split: its `goeswith` is `dep`."""
+    for before, part in pairwise(words):
+        joins = before.id in copies and (before.id == part.head or before.deprel == "goeswith")
+        if part.deprel == "goeswith" and not joins and part.id not in given:
+            part.deprel, part.deps = "dep", part.deps.replace(":goeswith", ":dep")
+            part.lemma = part.form if any(words[int(at) - 1].lemma != "_" for at in copies) else "_"
 
 
 def _attach(words: list[Row], copies: dict[str, Row], options: Options) -> None:

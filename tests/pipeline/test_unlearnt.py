@@ -112,6 +112,41 @@ def test_marks_attach_as_the_validator_wants_to_any_tree(tmp_path):
     assert {one.testid for one in found} == {"missing-text", "edeps-identical-to-basic-trees"}
 
 
+@pytest.mark.parametrize(
+    ("forms", "expected"),
+    [("a b c 😍", "goeswith goeswith"), ("a b 😍 c", "goeswith dep"), ("a ( b c", "dep dep")],
+)
+def test_no_word_is_split_across_one_that_was_left_out(forms, expected, tmp_path):
+    rows = [Row(str(number), form) for number, form in enumerate(forms.split(), 1)]
+    with Unlearnt(NONE, (), None).shown([rows], Options(), ARC + DEPS) as ((first, *parts),):
+        first.lemma, first.upos, first.feats = "abc", "NOUN", "Typo=Yes"
+        first.head, first.deprel, first.deps = "0", "root", "0:root"
+        for part in parts:
+            part.upos, part.head, part.deprel, part.deps = "X", "1", "goeswith", "1:goeswith"
+    assert [row.deprel for row in rows if row.upos == "X"] == expected.split()
+    assert all(row.deps == f"{row.head}:{row.deprel}" for row in rows)
+    assert all((row.lemma == "_") == (row.deprel == "goeswith") for row in rows)
+    write_conllu(path := tmp_path / "a.conllu", [Sentence(rows, ["# sent_id = 1"])])
+    found = Validator(lang="ud", level=3, output=None).validate_files([str(path)]).error_tracker
+    assert not [one.testid for one in found if "goeswith" in one.testid]
+
+
+def test_a_left_out_word_leaves_its_space_whatever_else_misc_holds():
+    rows = [Row("1", "a", misc=(misc := "SpaceAfter=No|TokenRange=0:1")), Row("2", "😍")]
+    with Unlearnt(FULL, (), None).shown([rows], Options(), ()) as ((word,),):
+        assert word.space_after
+    assert rows[0].misc == misc
+
+
+def test_a_given_relation_decides_the_tag_of_a_left_out_word():
+    given = conllu(
+        "1 I _ _ _ _ 2 nsubj\n2 like _ _ _ _ 0 root\n3 • _ _ _ _ 2 obj\n4 🍕 _ _ _ _ 2 punct"
+    )
+    for options in ({"keep_heads": True}, {"stop_after": "tag"}):
+        (words,) = words_of(elmolex.load("en"), given, input="conllu", **options)
+        assert words[2].upos != "PUNCT" == words[3].upos
+
+
 def test_emoji_are_symbols_that_change_no_other_word(any_model, tmp_path):
     text = f"{EMOJI[0]} La niña{EMOJI[1]} canta {''.join(EMOJI[2:])}"
     assert_valid(any_model.parse(text + "\n\n😀😀").to_conllu(), tmp_path)
