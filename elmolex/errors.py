@@ -1,11 +1,13 @@
 """The one exception that ELMoLex raises for a problem that its user can fix."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 from elmolex.locations import IS_SLIM
+
+_FAULTS_LISTED = 20
 
 
 class ElmolexError(Exception):
@@ -14,6 +16,14 @@ class ElmolexError(Exception):
 
 def error_at(source: object, line: int, cause: str) -> ElmolexError:
     return ElmolexError(f"{source}, line {line}: {cause}")
+
+
+def error_of_all(faults: Sequence[object], source: object) -> ElmolexError:
+    """A line for each of the first faults, and a count of the rest."""
+    lines = list(map(str, faults[:_FAULTS_LISTED]))
+    if rest := faults[_FAULTS_LISTED:]:
+        lines.append(f"{source}: {len(rest):,} more faults are not listed")
+    return ElmolexError("\n".join(lines))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from elmolex.errors import ElmolexError, unknown_name
+from elmolex.errors import error_of_all, unknown_name
 
 
 class Strict(BaseModel):
@@ -35,4 +35,4 @@ def validated(kind: type[Settings], given: object, source: object) -> Settings:
             if problem["type"] not in ("value_error", "missing"):
                 cause += f", not {problem['input']!r:.60}"
             problems.append(": ".join(filter(None, (str(source), place, cause))))
-        raise ElmolexError("\n".join(problems)) from None
+        raise error_of_all(problems, source) from None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
 
-from elmolex.errors import ElmolexError, unknown_name
+from elmolex.errors import ElmolexError, error_of_all, unknown_name
 from elmolex.formats.cells import ARC, PREDICTED, blank_predicted, predicted_columns
 from elmolex.formats.conllu import parse_conllu
 from elmolex.formats.enhanced import deps_faults
@@ -17,7 +17,6 @@ from elmolex.formats.ud_rules import is_root, universal_relation
 
 log = logging.getLogger(__name__)
 Check = Callable[[Sentence], Iterable[ElmolexError]]
-_FAULTS_LISTED = 20
 # SUD adds deep features after @ or $, mSUD marks relations within a word with /, spaCy has ROOT.
 DEPREL = re.compile(r"_|ROOT|[a-z]+(:[a-z]+|[@$/]\w+)*")
 RELATIONS = """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det
@@ -75,11 +74,8 @@ def with_sound_arcs(sentence: Sentence) -> Sentence:
 
 
 def _refuse(faults: Sequence[ElmolexError], source: str) -> None:
-    lines = list(map(str, faults[:_FAULTS_LISTED]))
-    if len(faults) > _FAULTS_LISTED:
-        lines.append(f"{source}: {len(faults) - _FAULTS_LISTED:,} more faults are not listed")
-    if lines:
-        raise ElmolexError("\n".join(lines))
+    if faults:
+        raise error_of_all(faults, source)
 
 
 def missing_heads(sentence: Sentence) -> Iterator[ElmolexError]:

@@ -4,8 +4,11 @@ import shutil
 import pytest
 
 import elmolex
+from elmolex.errors import ElmolexError
 from elmolex.store.folder import read_manifest
+from elmolex.store.network import State
 from elmolex.store.upgrades import upgraded_manifest
+from elmolex.strict import validated
 from tests.release.test_stored import RELEASES, stored_model
 from tests.support import write
 
@@ -100,3 +103,9 @@ def test_format_1_is_read_as_the_present_one(system, names, is_joint, has_neural
     assert (manifest.is_joint, manifest.has_neural_parser) == (is_joint, has_neural_parser)
     assert manifest.provenance["treebanks"] == [{"name": "es_sample", "release": None}]
     assert upgraded_manifest(again := manifest.model_dump()) == again
+
+
+def test_only_the_first_faults_of_a_description_are_listed():
+    with pytest.raises(ElmolexError, match=r"a.json: 280 more faults are not listed$") as raised:
+        validated(State, {"enhanced_styles": [0] * 300}, "a.json")
+    assert len(str(raised.value).splitlines()) == 21
