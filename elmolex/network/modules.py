@@ -72,6 +72,9 @@ class FeatureModule(nn.Module):
 class HeadModule(nn.Module):
     """It is built from its head, the width of the states that it reads, and a dropout rate."""
 
+    own_rate: float | None = None
+    """A learning rate for one that sends no gradient back. It is also clipped apart."""
+
     def forward(self, states: Tensor, layout: Layout) -> Tensors:
         """An ensemble blends `scores`. The other results are arguments of its own `follow_up`."""
         raise NotImplementedError

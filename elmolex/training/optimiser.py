@@ -4,14 +4,13 @@ import torch
 from torch import Tensor
 
 from elmolex.network.ensemble import Ensemble
-from elmolex.network.heads.enhanced import EnhancedModule
+from elmolex.network.modules import HeadModule
 from elmolex.network.runtime import is_cpu_with_bf16, mixed_type
 from elmolex.training.averaging import WeightAverage
 from elmolex.training.checkpoint import Snapshot
 from elmolex.training.settings import TrainingSettings
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
-_ENHANCED_RATE = 0.008
 
 
 class Optimiser:
@@ -19,18 +18,18 @@ class Optimiser:
         self._network, self._clip = network, settings.clip
         weights = [weight for weight in network.parameters() if weight.requires_grad]
         tuned = dict.fromkeys(network.transformer.tuned if network.transformer else ())
-        share = settings.transformer_learning_rate / settings.learning_rate
-        # The enhanced head learns apart, and at full speed even where the rest is only adapted.
-        heads = (one for one in network.modules() if isinstance(one, EnhancedModule))
-        apart = dict.fromkeys(weight for head in heads for weight in head.parameters())
-        rest = [weight for weight in weights if weight not in apart]
-        self._clipped = [group for group in (rest, list(apart)) if group]
-        # Each group's `share` is its part of the learning rate.
-        groups = [
-            {"params": [weight for weight in rest if weight not in tuned], "share": 1.0},
-            {"params": list(tuned), "share": share},
-            {"params": list(apart), "share": _ENHANCED_RATE / settings.learning_rate},
+        heads = (one for one in network.modules() if isinstance(one, HeadModule))
+        apart = [(list(head.parameters()), head.own_rate) for head in heads if head.own_rate]
+        of_heads = {weight for own, _ in apart for weight in own}
+        rest = [weight for weight in weights if weight not in of_heads]
+        self._clipped = [rest, *(own for own, _ in apart)]
+        rates = [
+            ([weight for weight in rest if weight not in tuned], settings.learning_rate),
+            (list(tuned), settings.transformer_learning_rate),
+            *apart,
         ]
+        # Each group's `share` is its part of the learning rate.
+        groups = [{"params": own, "share": rate / settings.learning_rate} for own, rate in rates]
         self._adam = torch.optim.AdamW(
             groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
         )

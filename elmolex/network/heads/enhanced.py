@@ -22,6 +22,9 @@ _SPREAD = 0.5
 class EnhancedModule(HeadModule):
     """It sends no gradient back and uses up no random numbers, so the rest learns as without it."""
 
+    # At full speed, even where the rest is only adapted.
+    own_rate = 0.008
+
     def __init__(self, head: EnhancedHead, width: int, dropout: float) -> None:
         super().__init__()
         size = head.settings.size
