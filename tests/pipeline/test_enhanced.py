@@ -121,6 +121,15 @@ def test_graphs_are_learnt_and_an_unseen_preposition_enters_its_label(folder, pr
     assert found == deps_in(GOLD) and any(deps.endswith("obl:beside") for deps in found)
 
 
+@pytest.mark.parametrize("language", [None, "cy"])
+def test_further_training_keeps_graphs_only_in_their_language(folder, tmp_path, language):
+    settings = {"parser": {"training": {"max_epochs": 1}}}
+    settings["segmenter"] = QUICK["settings"]["fast"]["segmenter"]
+    options = {"start_from": folder, "language": language, "settings": settings, "threads": 1}
+    model = elmolex.train(write(tmp_path / "mine.conllu", TREES), out=tmp_path / "m", **options)
+    assert model.parse("cats sing .").to_pandas().deps.notna().any() == (language is None)
+
+
 def test_deps_stays_blank_when_it_is_not_wanted(folder, cli):
     model, text = elmolex.load(folder), "cats sing and hide ."
     assert model.parse(text).to_pandas().deps.notna().all()

@@ -34,6 +34,7 @@ class Training(TypedDict):
     vectors: NotRequired[Path | None]
     lemmas: NotRequired[tuple[EncodedFile, ...]]
     continue_from: NotRequired[Path | None]
+    changes_language: NotRequired[bool]
     elmo: NotRequired[Path]
     lm_init: NotRequired[Path]
 
@@ -176,6 +177,8 @@ class SystemPlan(Entrant):
         if heads.lemmas and treebank.files.lemmas:
             files = lemma_files(treebank.files.lemmas)
             fields["lemmas"] = tuple((path, treebank.resource_encoding) for path in files)
+        if heads.joint and (start := treebank.start_manifest):
+            fields["changes_language"] = start.language != treebank.language
         return fields
 
     def training_for(self, recipe: Recipe, target: Treebank, corpus: Corpus) -> Training:

@@ -114,6 +114,8 @@ class TrainNetwork(TrainingStage):
     continue_from: Path | None = None
     """A network of this job's kind, whose settings replace the recipe's."""
     device: str = "cpu"
+    changes_language: bool = False
+    """Whether the model that it continues is of another, whose graphs and list of lemmas go."""
     epoch_estimate: Path | None = None
     fold: Fold | None = None
     plugins: tuple[str, ...] = ()
@@ -262,6 +264,8 @@ class TrainNetwork(TrainingStage):
         settings = check_parts(_continued(model.settings, number, settings) if model else settings)
         state = tidied(origin.state) if (origin := model or start) else State()
         state.member_weights = {}
+        if self.changes_language:
+            state.enhanced_styles, state.lemmas.listed = [], ""
         if self.lemmas:
             state.lemmas.listed = pack_lemmas(self.lemmas)
         if settings.heads.tags:
@@ -271,9 +275,12 @@ class TrainNetwork(TrainingStage):
         codec = Codec(Setup(settings, state, examples, vectors, pretrained, inner))
         network = Ensemble(codec, self.recipe.training.dropout_for(self._own_words(examples)))
         if model:
-            start_from_model(network.networks[0], model.networks[number])
             rehearse(model, examples)
-            rehearse_graphs(model, examples)
+            if state.enhanced_styles:
+                rehearse_graphs(model, examples)
+            elif "enhanced" in model.codec.heads:
+                del model.networks[number].head_modules["enhanced"]
+            start_from_model(network.networks[0], model.networks[number])
             return network
         if elmo:
             take_language_model(network.networks[0], elmo.networks[0])
