@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from elmolex.errors import ElmolexError
 from elmolex.formats.sentence import Row, Sentence, split_items
+from elmolex.formats.ud_rules import universal_relation
 
 Arc = tuple[str, str]
 """The id of its head, and its label."""
@@ -32,6 +33,14 @@ def is_enhanced(words: Iterable[Row]) -> bool:
         if word.deps != "_" and "_" not in (word.head, word.deprel)
         for arc in arcs_of(word.deps)
     )
+
+
+def is_stale(word: Row) -> bool:
+    """Whether DEPS lacks the tree's arc, and no relative pronoun or empty node explains that."""
+    arcs, own = arcs_of(word.deps), (word.head, universal_relation(word.deprel))
+    found = ((head, universal_relation(label)) for head, label in arcs)
+    is_explained = any(arc == own or arc[1] == "ref" or "." in arc[0] for arc in found)
+    return bool(arcs) and "_" not in own and not is_explained
 
 
 def has_graph(sentence: Sentence) -> bool:

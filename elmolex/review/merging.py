@@ -9,6 +9,7 @@ from pathlib import Path
 
 from elmolex.formats.cells import ARC, ARC_CONFIDENCE, PREDICTED, TAGS, annotated, predicted_columns
 from elmolex.formats.checks import head_faults, read_checked
+from elmolex.formats.enhanced import has_graph, is_stale
 from elmolex.formats.layouts import DECLARATION
 from elmolex.formats.normal_form import normalize
 from elmolex.formats.sentence import Row, Sentence, split_items
@@ -155,6 +156,17 @@ class _Merge:
         if marked := sum(any(map(predicted_columns, one.words)) for one in taken):
             cause = "and those cells are not learnt; if you have checked them all, add --checked"
             log.info("%s of those are still marked %s, %s", f"{marked:,}", PREDICTED, cause)
+        self._tell_of_graphs(merged, taken)
+
+    def _tell_of_graphs(self, merged: Sequence[Sentence], taken: Sequence[Sentence]) -> None:
+        """Editors leave DEPS as it was when a head is corrected."""
+        advice = "`elmolex parse --keep-heads --keep-tags` fills blank DEPS"
+        if stale := [(one, word) for one in taken for word in one.words if is_stale(word)]:
+            fault = stale[0][0].error("DEPS lacks the word's HEAD and DEPREL", stale[0][1])
+            log.warning("%s (%d in all); correct or blank it: %s", fault, len(stale), advice)
+        if len(set(map(has_graph, self._old))) < len(set(map(has_graph, merged))):
+            cause = "UD wants DEPS in all sentences or in none, and now only some have them"
+            log.warning("%s; %s, and --no-enhanced drafts none", cause, advice)
 
 
 def _id(sentence: Sentence) -> str | None:

@@ -51,6 +51,13 @@ def test_a_correction_takes_its_sentences_place_and_no_doubt_comes_along(merge):
     assert merge(OWLS, treebank=doubted + OWLS)[0] == MENDED + OWLS
 
 
+def test_graphs_that_a_correction_leaves_stale_or_partial_are_named(merge):
+    _, told = merge(CATS.replace("2\tobj\t2:obj\tG", "2\tnsubj\t2:obj\tG"))
+    assert "a.conllu, line 5" in told and "DEPS lacks the word's HEAD and DEPREL (1 in all)" in told
+    assert "only some have them" in merge(CATS, treebank=OWLS)[1]
+    assert "only some have them" in merge(OWLS, treebank=CATS)[1]
+
+
 def test_new_sentences_get_ids_by_which_the_next_merge_finds_them(merge):
     first, told = merge(DRAFT)
     assert first.startswith(CATS + OWLS) and ids(first) == ["1", "2", "a-1", "a-9"]
