@@ -17,6 +17,7 @@ from elmolex.pipeline.neural.features.context import TransformerStates
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 60
 _LEAST_SPREAD = 0.01
+_WORDS_AT_ONCE = 800
 
 
 @module_of(TransformerStates)
@@ -51,7 +52,8 @@ class TransformerModule(FeatureModule):
         """Measure each dimension: a few are a hundred times the rest. This also fills the cache."""
         sums, done, reported = torch.zeros(2, len(self.mean)).double(), 0, time.monotonic()
         total = sum(len(example.words) for example in examples)
-        groups = list(group_by_padded_size(sorted(examples, key=lambda e: len(e.words))))
+        by_length = sorted(examples, key=lambda example: len(example.words))
+        groups = list(group_by_padded_size(by_length, max_words=_WORDS_AT_ONCE))
         # Each in its own order, jobs that run side by side share the work through the cache.
         for group in Random(torch.initial_seed()).sample(groups, len(groups)):
             vectors = self._states(group).cpu().double()
