@@ -71,7 +71,8 @@ def _files_of(experiment: Experiment) -> dict[str, bytes]:
     tables = [table.without_empty_columns() for table in _tables(experiment, study) if table.rows]
     texts = {"all.tex": latex_document(tables, name)}
     # A cause may quote text in any script, which would stop all.tex from compiling.
-    for table in tables + [overview.failures_table(experiment)] * bool(experiment.failures):
+    failures = [overview.failures_table(experiment)] if experiment.failures else []
+    for table in tables + failures:
         forms = {"tsv": table.to_tsv(), "md": table.to_markdown(), "tex": table.to_latex(name)}
         texts |= {f"{table.name}.{suffix}": text for suffix, text in forms.items()}
     figures = draw_figures(experiment, study)

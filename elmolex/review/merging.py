@@ -185,7 +185,8 @@ def _set_id(sentence: Sentence, name: str | None) -> None:
         keys = [*map(_key, sentence.comments), "sent_id"]
         at = min(keys.index(key) for key in ("sent_id", "text") if key in keys)
         sentence.comments = [one for one in sentence.comments if _key(one) != "sent_id"]
-        sentence.comments[at:at] = [f"# sent_id = {name}"] * bool(name)
+        if name:
+            sentence.comments.insert(at, f"# sent_id = {name}")
 
 
 def _text(sentence: Sentence) -> str:

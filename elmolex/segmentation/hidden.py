@@ -122,7 +122,10 @@ def _sentences(text: str, tokens: list[_Placed]) -> Iterator[list[Segment]]:
         word = last.segment.form
         if _is_stop(word, gap, token.segment.form) or TERMINAL.match(word):
             is_stray = start - stretch > _LONGEST_STOPPED or not TERMINAL.search(gap)
-            starts += guessed * is_stray + [start] * bool(token.starts_sentence or gap.strip())
+            if is_stray:
+                starts += guessed
+            if token.starts_sentence or gap.strip():
+                starts.append(start)
             guessed, stretch = [], start
         elif token.starts_sentence and not last.is_hidden:
             (starts if set(gap) & set("\n;\u037e") else guessed).append(start)
