@@ -105,12 +105,9 @@ best: &best
       words: 2500
       misspelt: 0.5
       adaptation_epochs: 60
-      # Dozens of languages need more room than one, and less dropout.
       parser:
-        features: {transformer: {size: 256, dropout: 0.2}}
-        encoder: {layers: 2, size: 192}
         training: {learning_rate: 0.004, continued_learning_rate: 0.005}
-  segmenter:
+  segmenter: &best_segmenter
     features:
       transformer: {size: 96, spacing: true, on_demand: true}
       cues: {size: 32}
@@ -125,14 +122,14 @@ best: &best
   parser: &best_parser
     companion: 0.35
     features:
-      transformer: {size: 128, dropout: 0.4}
+      transformer: {size: 256, dropout: 0.2}
       word: {size: 48, dropout: 0.4}
       characters: {kind: lstm, embedding_size: 32, size: 128}
       ngrams: {size: 48, dropout: 0.25}
       lexicon: {kind: analyses, size: 32}
       dropout: 0.15
       unit_dropout: 0.25
-    encoder: {layers: 3, size: 128, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
+    encoder: {layers: 2, size: 192, residual: true, dropout: 0.3, recurrent_dropout: 0.1}
     heads:
       tags: {size: 128, layer: first, factored: true, smoothing: 0.1}
       lemmas: true
@@ -151,21 +148,22 @@ best: &best
       dropout_scale: null
       batch_words: 400
       min_batches: 4
-      learning_rate: 0.007
+      learning_rate: 0.005
       continued_learning_rate: 0.002
       betas: [0.9, 0.98]
       weight_decay: 0.1
       bf16: true
 
-# `best` over a larger transformer, trained for longer, and with a wide member beside its two.
+# `best` over a larger transformer, trained for longer, and with more members.
 large:
   <<: *best
   transformer: {<<: *best_transformer, model: FacebookAI/xlm-roberta-large}
+  segmenter: {<<: *best_segmenter, ensemble: 3}
   parser:
     <<: *best_parser
     training: {<<: *best_training, epoch_scale: 2}
     ensemble:
-      wide:
-        features: {transformer: {size: 256, dropout: 0.2}}
-        encoder: {layers: 2, size: 192}
-        training: {learning_rate: 0.004}
+      deep:
+        features: {transformer: {size: 128, dropout: 0.4}}
+        encoder: {layers: 3, size: 128}
+        training: {learning_rate: 0.007}
