@@ -49,7 +49,10 @@ def find_rule(form: str, lemma: str) -> str:
 
 
 def _stem(form: str, lemma: str) -> tuple[int, int, int]:
-    """Where their longest common part starts in each, and its length."""
+    """Where their longest common part starts in each, and its length.
+
+    difflib gives the same, but building its matcher for each pair of short words is slower.
+    """
     for size in range(min(len(form), len(lemma)), 0, -1):
         for start in range(len(form) - size + 1):
             if (lemma_start := lemma.find(form[start : start + size])) >= 0:

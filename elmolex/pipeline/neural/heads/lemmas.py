@@ -1,7 +1,6 @@
 """Lemmas: the context chooses among those of the training set, the lexicon and the edit rules."""
 
 from collections.abc import Collection, Iterator, Sequence
-from operator import itemgetter
 
 import numpy as np
 
@@ -110,10 +109,10 @@ class LemmaHead(TagHead):
             return word.form
         listed = [lemma for upos, lemma in lexicon.lemmas(word.form) if upos == word.upos]
         listed += self._list.of_irregular(word.form, word.upos)
-        found = {word.form: -float("inf")}
+        best, most = word.form, -float("inf")
         for lemma, score in self._scored(word, listed, row).items():
-            found[lemma] = score + _FOR_THE_FORM + self._gain(lemma, word.upos)
-        best, most = max(found.items(), key=itemgetter(1))
+            if (score := score + _FOR_THE_FORM + self._gain(lemma, word.upos)) > most:
+                best, most = lemma, score
         for rule in rules:
             if row[rule] + _KNOWN_TWICE <= most:
                 break
