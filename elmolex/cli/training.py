@@ -43,7 +43,8 @@ def train(
         Option(metavar="MODEL", help="Also learn from this model's parse of --raw-text."),
     ] = None,
     raw_text: Annotated[
-        Path | None, Option(help="Text for abbreviations, a teacher, or paper's language model.")
+        Path | None,
+        Option(help="A file or folder of text, for abbreviations, a teacher or a language model."),
     ] = None,
     udpipe_model: Annotated[Path | None, Option(help="Use this UDPipe model; train none.")] = None,
     language: Annotated[

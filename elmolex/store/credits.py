@@ -1,4 +1,4 @@
-"""The treebanks that a model names as its sources."""
+"""The sources that a model names."""
 
 from elmolex.store.folder import Manifest
 from elmolex.strict import Strict
@@ -6,7 +6,7 @@ from elmolex.strict import Strict
 
 class Credit(Strict):
     name: str
-    """A treebank's folder, or the name of a user's own file."""
+    """A treebank's folder, a user's own file, or what a config calls another source."""
     release: str | None = None
     licence: str = ""
     contributors: str = ""

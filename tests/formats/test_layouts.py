@@ -91,7 +91,7 @@ def test_a_scheme_of_its_own_is_trained_on_and_a_slip_is_not(tmp_path, caplog):
 
 
 def test_annotation_is_refused_as_raw_text_to_train_on(tmp_path):
-    stage = CheckRawText.model_construct(source=write(tmp_path / "a.txt", PLAIN), encoding="utf-8")
+    stage = CheckRawText(texts=((write(tmp_path / "a.txt", PLAIN), "utf-8"),))
     with pytest.raises(ElmolexError, match="a.txt: is CoNLL-U"):
         stage.run(tmp_path, 1)
 

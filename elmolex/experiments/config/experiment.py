@@ -24,6 +24,7 @@ from elmolex.experiments.config.systems import Plugins
 from elmolex.formats.files import read_chunks
 from elmolex.locations import PROJECT
 from elmolex.segmentation.settings import UDPipeSettings
+from elmolex.store.credits import Credit
 from elmolex.strict import Strict, validated
 
 RUNS = Path("results/runs")
@@ -119,8 +120,10 @@ class TreebankConfig(_Keys):
     lemmas: Location | None = None
     """A folder with the language's lemmas and irregular forms, such as WordNet's."""
     vectors: Location | None = None
-    raw_text: Location | None = None
-    """More text for the language model, or for a teacher to label."""
+    raw_text: Locations = ()
+    """Files and folders of more text, for abbreviations, a language model or a teacher."""
+    credits: tuple[Credit, ...] = ()
+    """Sources that a model's card names beside its treebanks."""
     start_from: Location | None = None
     """A model folder whose network goes on training."""
     udpipe_model: Location | None = None

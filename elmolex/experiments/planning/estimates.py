@@ -143,7 +143,7 @@ class Estimates:
             case data.CompileVectors():
                 return Cost(120, 700)
             case udpipe.SegmentRawText() | data.CheckRawText():
-                return Cost(stage.source.stat().st_size * 3e-5, 1000)
+                return Cost(sum(path.stat().st_size for path, _ in stage.texts) * 3e-5, 1000)
             case downloads.DownloadVectors() | tira.TiraFolders() | tira.TiraScore():
                 return Cost(60, 1000)
         return Cost(words * 3e-5, 300 + words * 1e-3)
@@ -180,7 +180,7 @@ class Estimates:
             case JoinMembers():
                 return self.words(stage.members[0])
             case udpipe.SegmentRawText():
-                return stage.source.stat().st_size / 6
+                return sum(path.stat().st_size for path, _ in stage.texts) / 6
             case data.ConcatenateSources():
                 return sum(self._limited(one.folder, stage.sentences) for one in stage.corpora)
             case data.MixTreebanks():

@@ -8,6 +8,7 @@ from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.release import Release
 from elmolex.experiments.planning.resources import ResourceFinder
 from elmolex.experiments.planning.treebank import Treebank, whole_code
+from elmolex.formats.inputs import find_files
 from elmolex.treebanks.catalogue import MIXED, Entry
 from elmolex.treebanks.releases import Released, release_of
 from elmolex.treebanks.routes import MOST_SENTENCES_FOR_TRANSFER, Route
@@ -138,7 +139,9 @@ class Locator:
         # What a folder supplies is as published, in UTF-8.
         is_named = given.lexicon or given.lemmas or given.vectors
         named = given.encoding if is_named else files.resource_encoding
-        files = files.model_copy(update={"resource_encoding": given.resource_encoding or named})
+        texts = tuple(file.path for file in find_files(files.raw_text, False))
+        found = {"resource_encoding": given.resource_encoding or named, "raw_text": texts}
+        files = files.model_copy(update=found)
         for key, path in files.paths():
             if key not in ("start_from", "lemmas") and not (
                 path.is_file() or self._jobs.maker(path)

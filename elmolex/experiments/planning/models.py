@@ -116,12 +116,12 @@ def _parts(plan: SystemPlan, treebank: Treebank) -> Parts:
         return best(plan, treebank, recipe, mix)
     if not plan.teacher:
         return fast(plan, treebank, recipe)
-    if not (text := treebank.files.raw_text):
+    if not treebank.files.raw_text:
         raise ElmolexError(
             f"{plan.name} has a teacher, and {code} no text for it to label: "
             f"give --raw-text, or in a config data.{code}.raw_text"
         )
-    return student(plan, treebank, recipe, _manifest_of(plan.teacher, treebank), text)
+    return student(plan, treebank, recipe, _manifest_of(plan.teacher, treebank))
 
 
 def _manifest_of(teacher: SystemPlan | str, treebank: Treebank) -> Path:
@@ -146,6 +146,7 @@ def _provenance(plan: SystemPlan, treebank: Treebank, parts: Parts) -> dict[str,
         **({"pretrained": [*start.pretrained]} if start and start.pretrained else {}),
         **({"related": [other.code for other in parts.related]} if parts.related else {}),
         **({"model_of": parts.lender.code} if parts.lender else {}),
+        "treebanks": [credit.model_dump() for credit in treebank.files.credits],
         "seed": plan.seed,
         "route": treebank.route.value,
         "train_sentences": treebank.train_sentences + inherited,

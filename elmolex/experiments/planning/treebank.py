@@ -76,6 +76,10 @@ class Treebank:
         divided = self.own_files if files.cross_validate or not files.dev else ()
         return tuple(dict.fromkeys((*self.tests, *self.encoded((*files.dev, *divided)))))
 
+    @property
+    def raw_texts(self) -> tuple[EncodedFile, ...]:
+        return self.encoded(self.files.raw_text)
+
     def encoded(self, paths: Iterable[Path]) -> tuple[EncodedFile, ...]:
         return tuple((path, self.files.encoding) for path in paths)
 

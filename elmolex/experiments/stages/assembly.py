@@ -95,6 +95,8 @@ class AssembleModel(Stage):
             if job:
                 shutil.copyfile(job / name, output / name)
         made_by = self.manifest.provenance | provenance.summarise(self.jobs)
+        named = self.manifest.provenance.get("treebanks", ())
+        made_by["treebanks"] += (one for one in named if one not in made_by["treebanks"])
         made_by["modules"] = joined_code([made_by["modules"], self.code()])
         made_by["learning_curves"] = curves
         if self.labelled:

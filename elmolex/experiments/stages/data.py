@@ -178,15 +178,15 @@ class CheckStartModel(TrainingStage):
 
 class CheckRawText(TrainingStage):
     rule = "check_raw_text"
-    source: Path
-    encoding: str
+    texts: tuple[EncodedFile, ...]
 
     def run(self, output: Path, threads: int) -> None:
-        head, chunks = read_head(read_chunks(self.source, self.encoding))
-        other = format_by_name(self.source) or format_by_start(head)
-        if kind := "CoNLL-U or the like" if is_annotated(head) else other:
-            raise ElmolexError(f"{self.source}: is {kind}, where raw text is needed")
-        log.info("%d characters", sum(map(len, chunks)))
+        for path, encoding in self.texts:
+            head, chunks = read_head(read_chunks(path, encoding))
+            other = format_by_name(path) or format_by_start(head)
+            if kind := "CoNLL-U or the like" if is_annotated(head) else other:
+                raise ElmolexError(f"{path}: is {kind}, where raw text is needed")
+            log.info("%s: %d characters", path, sum(map(len, chunks)))
 
 
 class CheckTokenization(TrainingStage):

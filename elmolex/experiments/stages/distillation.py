@@ -31,6 +31,7 @@ from elmolex.store.credits import Credit, credits_of
 from elmolex.store.folder import read_manifest
 from elmolex.training.distillation import MOST_WORDS_IN_MEMORY, Curriculum, DistillationSettings
 from elmolex.training.labelled import LabelledText
+from elmolex.training.names import with_common_names
 
 log = logging.getLogger(__name__)
 SEGMENTER_WORDS = 60_000
@@ -42,7 +43,7 @@ class CollectLabels(TrainingStage):
     """Gather a teacher's labels, without any sentence on which its student is scored."""
 
     rule = "collect_labels"
-    text: Path
+    text: tuple[Path, ...]
     manifest: Path
     parsed: tuple[Path, ...]
     scored: tuple[Path, ...]
@@ -58,10 +59,11 @@ class CollectLabels(TrainingStage):
         left_out: list[str] = []
         LabelledText.write(without_sentences(labelled, scored, left_out), output)
         if left_out:
-            message = "%s: %d sentence(s) are left out, as a dev or test set has them, such as: %s"
-            log.info(message, self.text, len(left_out), left_out[0][:80], extra=MILESTONE)
+            message = "%d sentence(s) are left out, as a dev or test set has them, such as: %s"
+            log.info(message, len(left_out), left_out[0][:80], extra=MILESTONE)
         if not (words := LabelledText(output).words):
-            raise ElmolexError(f"{self.text}: has no text that the student may learn from")
+            names = ", ".join(map(str, self.text))
+            raise ElmolexError(f"{names}: has no text that the student may learn from")
         log.info("the teacher has labelled %s words", f"{words:,}", extra=MILESTONE)
         teacher = read_manifest(self.manifest.parent)
         record = {
@@ -69,7 +71,7 @@ class CollectLabels(TrainingStage):
             "treebank": teacher.treebank,
             "checksum": sha256(self.manifest),
             "pretrained": teacher.pretrained,
-            "text": checksums_by_name([self.text]),
+            "text": checksums_by_name(list(self.text)),
             "words": words,
             "sentences_left_out": len(left_out),
         }
@@ -113,8 +115,10 @@ class StudentParser(TrainNetwork):
             for sentence in map(compacted, sentences):
                 yield Example(sentence.words, lexicon, style=style, is_gold=False)
 
+        with_names = with_common_names(gold, self.recipe.training.common_names)
+
         def draw(generator: Random) -> list[Example]:
-            return [*gold, *examples(next(portions, ()))]
+            return [*with_names(generator), *examples(next(portions, ()))]
 
         log.info("%d epochs also read the teacher's labels", curriculum.mixed_epochs)
         schedule = self._schedule().model_copy(update={"max_epochs": curriculum.epochs})

@@ -90,7 +90,7 @@ def _data(manifest: Manifest) -> Iterator[str]:
         [_plain(one.title), _plain(licence_in_words(one.licence)), _plain(one.contributors)]
         for one in credits_of(manifest)
     ]
-    yield _table(["treebank", "licence", "contributors"], rows)
+    yield _table(["source", "licence", "contributors"], rows)
     resources = list(manifest.provenance.get("outside_resources", ()))
     models = [name for name in resources if name.endswith(MANIFEST)]
     if teacher := manifest.provenance.get("teacher"):
@@ -101,9 +101,8 @@ def _data(manifest: Manifest) -> Iterator[str]:
         )
     if len(models) > bool(teacher):
         yield "It was trained further from another model, and holds what that one was made with."
-    resources = [
-        name for name in dict.fromkeys(resources + manifest.pretrained) if name not in models
-    ]
+    told = {*models, *(teacher["text"] if teacher else ())}
+    resources = [one for one in dict.fromkeys(resources + manifest.pretrained) if one not in told]
     if resources:
         yield f"It also uses these, each under its own licence: {_plain(', '.join(resources))}."
 

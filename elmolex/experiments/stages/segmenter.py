@@ -38,15 +38,13 @@ class Segmenter(TrainNetwork):
     rule = "segmenter"
     for_other_languages: bool = False
     """Whether its treebanks stand in for a language that has none."""
-    raw_text: EncodedFile | None = None
+    raw_text: tuple[EncodedFile, ...] = ()
     """It teaches abbreviations, less the sentences that are `scored`."""
     checked: Path | None = None
     scored: tuple[EncodedFile, ...] = ()
 
     def _raw_sentences(self) -> Iterable[Sentence]:
-        if not self.raw_text:
-            return ()
-        sentences = segment_text(read_chunks(*self.raw_text), _at_stops)
+        sentences = (s for one in self.raw_text for s in segment_text(read_chunks(*one), _at_stops))
         return without_sentences(sentences, list(read_worded(self.scored)), [])
 
     def epochs(self, words: int) -> int:

@@ -125,22 +125,21 @@ class SegmentRawText(TrainingStage):
     """Makes a corpus folder of the language model's extra text, less what is scored."""
 
     rule = "segment_raw_text"
-    source: Path
-    encoding: str
+    texts: tuple[EncodedFile, ...]
     checked: Path
     tokenizer: Path
     tagger: Path
     scored: tuple[EncodedFile, ...] = ()
 
     def run(self, output: Path, threads: int) -> None:
-        chunks = read_chunks(self.source, self.encoding)
-        sentences = segment_text(chunks, UDPipe(self.tokenizer / UDPIPE).segment)
+        segment = UDPipe(self.tokenizer / UDPIPE).segment
+        sentences = (s for text in self.texts for s in segment_text(read_chunks(*text), segment))
         left_out: list[str] = []
         kept = without_sentences(sentences, list(read_worded(self.scored)), left_out)
         write_tagged(output / TRAIN, kept, self.tagger)
         if left_out:
-            message = "%d sentence(s) of %s are left out, as they are scored"
-            log.info(message, len(left_out), self.source, extra=MILESTONE)
+            message = "%d sentence(s) of the raw text are left out, as they are scored"
+            log.info(message, len(left_out), extra=MILESTONE)
 
 
 def write_tagged(path: Path, sentences: Iterable[Sentence], tagger: Path) -> None:

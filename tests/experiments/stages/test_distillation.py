@@ -73,6 +73,21 @@ def test_a_student_of_another_system(tmp_path, text, encoder, caplog):
         assert again.jobs.by_output[again.models["fast"][0]].manifest.pretrained == [encoder.name]
 
 
+def test_a_student_reads_files_and_folders_and_credits_them(tmp_path, text, model_folder):
+    (tmp_path / "more").mkdir()
+    write(tmp_path / "more/otters.txt", "La nutria nada. La nutria come.")
+    credit = {"name": "Otter tales", "licence": "CC0", "contributors": "a *model*"}
+    data = {"es_sample": {"raw_text": [text, tmp_path / "more"], "credits": [credit]}}
+    with chdir(tmp_path):
+        plan = Plan(student_config(model_folder, data))
+        execute(plan, plan.models["student"])
+        (model,) = plan.models["student"]
+        card, words = (model / "README.md").read_text(), state_of(model).vocabularies["word"]
+    assert {"nutria", "não"} <= {*words} and not plan.warnings
+    assert "words of raw.txt, otters.txt." in card and card.count("otters.txt") == 1
+    assert "| Otter tales | CC0 | a \\*model\\* |" in " ".join(card.split())
+
+
 def test_a_student_needs_no_treebank(tmp_path, text, run):
     with chdir(tmp_path):
         plan = Plan(student_config(run / "models/paper/es_sample", {"xx": {"raw_text": text}}))

@@ -98,14 +98,12 @@ def train_parser(plan: SystemPlan, treebank: Treebank, fields: Training) -> Path
 
 
 def _language_model(plan: SystemPlan, treebank: Treebank, recipe: Recipe) -> Path:
-    files, extra_text = treebank.files, None
-    if files.raw_text:
-        check = data.CheckRawText(source=files.raw_text, encoding=files.encoding)
+    extra_text = None
+    if texts := treebank.raw_texts:
         tokenizer, tagger, _ = udpipe_model(plan, treebank)
         segment = SegmentRawText(
-            source=files.raw_text,
-            encoding=files.encoding,
-            checked=plan.jobs.named(check, treebank.code),
+            texts=texts,
+            checked=plan.jobs.named(data.CheckRawText(texts=texts), treebank.code),
             tokenizer=tokenizer,
             tagger=tagger,
             scored=treebank.scored_in_any_way,

@@ -32,12 +32,11 @@ def by_segmenter(plan: SystemPlan, treebank: Treebank) -> Segmentation | None:
     mix = None if treebank.trainable else mix_of_sentences(plan, treebank)
     fields = plan.training(settings.recipe, treebank, mix)
     stage = Segmenter(**fields, for_other_languages=bool(mix))
-    if text := treebank.files.raw_text:
-        check = CheckRawText(source=text, encoding=treebank.files.encoding)
+    if texts := treebank.raw_texts:
         stage = stage.model_copy(
             update={
-                "raw_text": (text, check.encoding),
-                "checked": plan.jobs.named(check, treebank.code),
+                "raw_text": texts,
+                "checked": plan.jobs.named(CheckRawText(texts=texts), treebank.code),
                 "scored": treebank.scored_in_any_way,
             }
         )

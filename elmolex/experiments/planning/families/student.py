@@ -17,11 +17,9 @@ _SHARD_MB = 0.6
 """A few minutes of `best`, which is the most that an interrupted run loses."""
 
 
-def student(
-    plan: SystemPlan, treebank: Treebank, recipe: Recipe, teacher: Path, text: Path
-) -> Parts:
+def student(plan: SystemPlan, treebank: Treebank, recipe: Recipe, teacher: Path) -> Parts:
     """`teacher` is a model's manifest."""
-    system, code, labels = plan.system, treebank.code, _labels(plan, treebank, teacher, text)
+    system, code, labels = plan.system, treebank.code, _labels(plan, treebank, teacher)
     segmentation = by_start_model(plan, treebank)
     if not segmentation and system.segmenter and not treebank.files.udpipe_model:
         fields = _gold(plan, treebank, system.segmenter.recipe, labels)
@@ -43,9 +41,9 @@ def student(
     )
 
 
-def _labels(plan: SystemPlan, treebank: Treebank, teacher: Path, text: Path) -> Path:
-    jobs, code = plan.jobs, treebank.code
-    source = TextConfig(text=(text,), encoding=treebank.files.encoding, shard_mb=_SHARD_MB)
+def _labels(plan: SystemPlan, treebank: Treebank, teacher: Path) -> Path:
+    jobs, code, text = plan.jobs, treebank.code, treebank.files.raw_text
+    source = TextConfig(text=text, encoding=treebank.files.encoding, shard_mb=_SHARD_MB)
     # A teacher that is a model takes its parts from the student's plugins.
     plugins = (plan.teacher if isinstance(plan.teacher, SystemPlan) else plan).system.plugins
     parsed = plan_shards(jobs, code, source, teacher, plan.config.device, plugins).parsed
