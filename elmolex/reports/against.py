@@ -45,10 +45,15 @@ class _Rivals(NamedTuple):
         """The mean of `results`, and its differences from those that have all their test sets."""
         figures = [self.figures(result.first) for result in results]
         for metric in self.metrics:
-            ours = mean(result.mean(metric) for result in results)
-            yield number(results[0].metric(metric)) if len(results) == 1 else Number(ours)
+            of_gold = metric == published.GOLD_LAS
+            spreads = [one.metric("LAS" if of_gold else metric, of_gold) for one in results]
+            if not all(spreads):
+                yield from [None] * (1 + len(self.names))
+                continue
+            ours = mean(one.mean for one in spreads if one)
+            yield number(spreads[0]) if len(results) == 1 else Number(ours)
             for rival in self.names:
-                theirs = [one[rival][metric] for one in figures if rival in one]
+                theirs = [one[rival][metric] for one in figures if metric in one.get(rival, ())]
                 is_whole = len(theirs) == len(results)
                 yield Number(ours - mean(theirs), signed=True) if is_whole else None
         yield from overlap_cells(results)
@@ -80,7 +85,21 @@ class _Compared(NamedTuple):
 
 
 _OF_2018 = _Rivals((published.ELMOLEX, published.BEST), RANKED_METRICS, published.in_2018)
-_PEERS = _Rivals((published.UDPIPE_2, published.STANZA), published.PEER_METRICS, published.of_peers)
+_PEERS = _Rivals(
+    (published.UDPIPE_2, published.STANZA), ("Words", "Sentences", "LAS"), published.of_peers
+)
+
+
+def _with_highest(score: ScoreFile) -> dict[str, Metrics]:
+    found = published.highest(score)
+    return published.of_peers(score) | {published.HIGHEST: {"LAS": found[0]}} if found else {}
+
+
+_HIGHEST = _Rivals(
+    (published.UDPIPE_2, published.HIGHEST),
+    ("LAS", published.GOLD_LAS, "MLAS", "BLEX"),
+    _with_highest,
+)
 
 
 def tables_against_2018(experiment: Experiment) -> Iterator[Table]:
@@ -144,6 +163,27 @@ def tables_against_peers(experiment: Experiment) -> Iterator[Table]:
             noted,
         )
         yield Table(f"{system}-against-peers", caption, rows, header, footer_rows=1)
+
+
+def tables_against_highest(experiment: Experiment) -> Iterator[Table]:
+    header = ["treebank", *_HIGHEST.header, published.HIGHEST]
+    for system, results, _, rows, others, noted in _HIGHEST.compared(experiment):
+        holders = {
+            one.first.name: "{:.2f}, {}".format(*found)
+            for one in results
+            if (found := published.highest(one.first))
+        }
+        caption = caption_of(
+            f"{experiment.name}: {system} on the test sets of UD 2.15, from raw text and from gold "
+            "words, and its differences from UDPipe 2 and from the highest published LAS. Only "
+            "scores on UD 2.15 have the same data. UDPipe 2 reads a pretrained transformer, and "
+            "may have trained on all of a language's treebanks; Trankit tunes adapters in XLM-R "
+            f"large.{_stands_on(system, results)}",
+            f"Left out for having no such figures: {others}." * bool(others),
+            noted,
+        )
+        rows = [[*row, holders.get(str(row[0]))] for row in rows]
+        yield Table(f"{system}-against-highest", caption, rows, header, footer_rows=1)
 
 
 def _stands_on(system: str, results: Sequence[Result]) -> str:

@@ -13,8 +13,9 @@ from elmolex.reports.table import PUBLISHED
 from elmolex.treebanks.catalogue import CATALOGUE_RELEASE, read_checksums
 
 BASELINE, ELMOLEX, BEST = (f"{name} {PUBLISHED}" for name in ("baseline", "ELMoLex", "best 2018"))
-UDPIPE_2, STANZA = (f"{name} {PUBLISHED}" for name in ("UDPipe 2", "Stanza"))
-PEER_METRICS = ("Words", "Sentences", "LAS")
+UDPIPE_2, STANZA, HIGHEST = (f"{name} {PUBLISHED}" for name in ("UDPipe 2", "Stanza", "highest"))
+GOLD_LAS = "gold-word LAS"
+_PEER_METRICS = ("Words", "Sentences", "LAS", "MLAS", "BLEX", GOLD_LAS)
 _PEERS_RELEASE = "r2.15"
 
 
@@ -55,14 +56,25 @@ def against_the_rules(scores: Iterable[ScoreFile]) -> Iterator[str]:
         yield f"{system} reads a pretrained transformer, which the rules of 2018 did not allow."
 
 
-def of_peers(score: ScoreFile) -> dict[str, Metrics]:
-    """What UDPipe 2 reached on this score's test set, and Stanza on an earlier release of it."""
+def _peers_on(score: ScoreFile) -> dict[str, list[Any]]:
     if score.release != _PEERS_RELEASE or score.kind != "test" or "LAS" not in score.headline:
         return {}
+    return _read("peers").get(score.name, {})
+
+
+def of_peers(score: ScoreFile) -> dict[str, Metrics]:
+    """What UDPipe 2 reached on this score's test set, and Stanza on an earlier release of it."""
     return {
-        f"{name} {PUBLISHED}": dict(zip(PEER_METRICS, figures, strict=True))
-        for name, figures in _read("peers").get(score.name, {}).items()
+        f"{name} {PUBLISHED}": dict(zip(_PEER_METRICS, figures, strict=False))
+        for name, figures in _peers_on(score).items()
+        if name != "highest"
     }
+
+
+def highest(score: ScoreFile) -> tuple[float, str] | None:
+    """The best LAS on any release of this score's test set, with its system and release."""
+    found = _peers_on(score).get("highest")
+    return (found[0], found[1]) if found else None
 
 
 def in_2017(table: Literal["intrinsic", "negation", "downstream"]) -> dict[str, list[float]]:

@@ -11,7 +11,11 @@ from elmolex.evaluation.score_file import ScoreFile, read_score
 from elmolex.experiments.config.experiment import shipped_config
 from elmolex.formats.files import read_lines, written_whole
 from elmolex.reports import overview
-from elmolex.reports.against import tables_against_2018, tables_against_peers
+from elmolex.reports.against import (
+    tables_against_2018,
+    tables_against_highest,
+    tables_against_peers,
+)
 from elmolex.reports.breakdowns import error_tables
 from elmolex.reports.comparisons import gains_table, paper_tables
 from elmolex.reports.downstream import downstream_table, negation_table
@@ -88,7 +92,7 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     if not study:
         tables += leaderboard_tables(experiment)
         tables += [overview.shared_table(experiment), *tables_against_2018(experiment)]
-        tables += tables_against_peers(experiment)
+        tables += [*tables_against_peers(experiment), *tables_against_highest(experiment)]
     elif (from_text := experiment.view(gold_words=False)).scores:
         tables += study_tables(study, from_text)
     if gains:

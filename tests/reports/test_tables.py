@@ -77,7 +77,10 @@ def test_peers_stand_only_beside_scores_of_their_release(tmp_path):
         for row in rows_of(tmp_path, "same/fast-against-peers")
     ]
     assert gaps == pytest.approx([80 - 81.57, 90 - 89.14, 85 - (81.57 + 89.14) / 2], abs=0.01)
-    assert not list(tmp_path.glob("tables/other/*peers*"))
+    welsh, _, both = rows_of(tmp_path, "same/fast-against-highest")
+    assert float(both["LAS - highest (published)"]) == pytest.approx(-0.835, abs=0.01)
+    assert welsh["highest (published)"] == "81.76, UDPipe 2 on UD 2.17"
+    assert not list(tmp_path.glob("tables/other/*-against-[ph]*"))
 
 
 def test_a_rebuild_gives_the_same_bytes_and_removes_only_its_own_files(tmp_path, monkeypatch):
