@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import fmean
 
 import numpy as np
@@ -84,6 +84,8 @@ class Comparison:
 class Gains:
     def __init__(self, experiment: Experiment, baseline: str) -> None:
         self.experiment, self.baseline = experiment, baseline
+        # Every metric and every mean asks again.
+        self._obstacle = cache(self._find_obstacle)
 
     @cached_property
     def rows(self) -> dict[tuple[str, Comparison], Gain]:
@@ -164,7 +166,7 @@ class Gains:
         seeds, second_note = seed_test(difference, (ours, theirs), metric, len(names))
         return Gain(difference, sentences, seeds, list(filter(None, (first_note, second_note))))
 
-    def _obstacle(self, system: str, name: str, gold_words: bool) -> str | None:
+    def _find_obstacle(self, system: str, name: str, gold_words: bool) -> str | None:
         """Why two systems' scores on a test set cannot be paired."""
         view = self.experiment.view(gold_words)
         ours, theirs = view.get(system, name), view.get(self.baseline, name)

@@ -1,5 +1,6 @@
 """The leaderboard, and the rankings for every metric and group of test sets."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
@@ -44,10 +45,20 @@ class Leaderboard:
 
     def _is_on_other_data(self, result: Result) -> bool:
         """Than most systems are, on its test set."""
-        rivals = [r for r in self.view.on(result.first.name).values() if r.scope == result.scope]
-        return any(map(result.differs_in_data, rivals)) and result.differs_in_data(
-            min(rivals, key=lambda one: sum(map(one.differs_in_data, rivals)))
-        )
+        return result.differs_in_data(self._usual[result.first.name, result.scope])
+
+    @cached_property
+    def _usual(self) -> dict[tuple[str, Scope], Result]:
+        """By test set, the result whose data the fewest others differ from."""
+        rivals: dict[tuple[str, Scope], list[Result]] = defaultdict(list)
+        for one in self.view.results:
+            rivals[one.first.name, one.scope].append(one)
+        return {
+            key: min(some, key=lambda one: sum(map(one.differs_in_data, some)))
+            if any(map(some[0].differs_in_data, some))
+            else some[0]
+            for key, some in rivals.items()
+        }
 
     def _test_sets(self, scope: Scope) -> list[str]:
         """A system of ours that was not run on a test set has missed nothing, so that is no 0."""
