@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,8 +27,8 @@ _FIRST_OF_GAINS = ("system", "treebank", "metric", "gain", "verdict")
 _FIRST_OF_RANKINGS = ("group", "system", "metric", "F1", "rank", "from", "to")
 _FIRST_OF_SWEEP = ("treebank", "system", "dev", "test", "settings")
 _FIRST_OF_CURVE = ("treebank", "system", "sentences", "LAS")
-_EXAMPLES_OF_AN_ERROR = 300
-"""In all results together, so that a large run's page stays of a usable size."""
+# For all results together, so that a shared task's page can be mailed.
+_EXAMPLES_OF_AN_ERROR, _ROWS_OF_GAINS, _BYTES_OF_ANALYSES = 300, 8_000, 6_000_000
 
 
 class Scores(NamedTuple):
@@ -48,24 +49,27 @@ def render_page(
     found = [*map(read_score, scores), *failures]
     experiment = Experiment(name, found, [score.system for score in found])
     scored = [system for system in experiment.systems if experiment.of(system)]
-    gains = {system: Gains(experiment, system) for system in scored if experiment.systems[1:]}
-    baseline = experiment.baseline or next(iter(scored), "")
-    against = {system: _gains(one) for system, one in gains.items() if one.rows}
+    baseline, boards = experiment.baseline or next(iter(scored), ""), leaderboards(experiment)
+    ranked = [one.system for board in boards for one in board.main[0].standings]
+    wanted = [one for one in dict.fromkeys([baseline, *ranked, *scored]) if one in scored]
+    gains = _affordable_gains(experiment, wanted) if experiment.systems[1:] else {}
+    against = {one: _gains(gains[one]) for one in scored if one in gains and gains[one].rows}
     trials = {
         "Sweep": _led_by(sweep_table(experiment), _FIRST_OF_SWEEP),
         "Learning curve": _led_by(learning_curve_table(experiment), _FIRST_OF_CURVE),
     }
-    errors = [Analysis.model_validate_json(path.read_bytes()) for path in analyses]
+    before = accumulate((path.stat().st_size for path in analyses), initial=0)
+    shown = (
+        path for path, size in zip(analyses, before, strict=False) if size < _BYTES_OF_ANALYSES
+    )
+    errors = [Analysis.model_validate_json(path.read_bytes()) for path in shown]
     # All systems on a test set share one list.
     names = dict.fromkeys(tuple(one.examples.names) for one in errors)
     pages = templates(Path(__file__).with_name("templates"))
     pages.globals |= {"rounded": rounded, "learning": learning, "shade": _shade, "NO_WORD": NO_WORD}
     return pages.get_template("page.html").render(
         experiment=experiment,
-        boards=[
-            (board, _led_by(board.rankings_table(), _FIRST_OF_RANKINGS))
-            for board in leaderboards(experiment)
-        ],
+        boards=[(board, _led_by(board.rankings_table(), _FIRST_OF_RANKINGS)) for board in boards],
         trials=trials,
         origins=caption_of(origins(experiment)),
         anchors={
@@ -73,11 +77,22 @@ def render_page(
         },
         tables=[_scores(experiment, gains.get(baseline), words) for words in experiment.inputs],
         against=against,
+        lacks_baselines=len(gains) < len(scored),
         baseline=baseline if baseline in against else next(iter(against), ""),
         analyses={(one.system, one.test_set): one for one in errors},
+        lacks_analyses=len(errors) < len(analyses),
         with_text=max(1, _EXAMPLES_OF_AN_ERROR // max(1, len(errors))),
         sentence_names=list(map(list, names)),
     )
+
+
+def _affordable_gains(experiment: Experiment, baselines: Sequence[str]) -> dict[str, Gains]:
+    """Over the first few: every pair of 26 teams on 82 test sets would take 160,000 rows."""
+    found: dict[str, Gains] = {}
+    for system in baselines:
+        if sum(len(one.rows) for one in found.values()) < _ROWS_OF_GAINS:
+            found[system] = Gains(experiment, system)
+    return found
 
 
 def _led_by(table: Table, first: Sequence[str]) -> Table:

@@ -8,6 +8,7 @@ import pytest
 
 from elmolex.evaluation.score_file import ScoreFile
 from elmolex.evaluation.scoring import Evaluation
+from elmolex.reports import page as paging
 from elmolex.reports.curves import learning
 from elmolex.reports.errors import NO_WORD, Analysis, analyse
 from elmolex.reports.page import render_page
@@ -108,6 +109,22 @@ def test_the_leaderboard_is_first_and_no_other_mean_has_a_winner(page):
     assert page.index("<h2>Leaderboard") == page.index("<h2>") and first[1] == "paper"
     assert not re.search("mean of(?:(?!</tr>).)*<b>", page, re.DOTALL)
     assert "<td>dev</td>" in page and '"mark">↑' in page
+
+
+def test_a_large_runs_page_keeps_the_first_baselines_and_errors(analysis, tmp_path, monkeypatch):
+    scores, analyses = [], []
+    for system, accuracy in (("base", 0.7), ("low", 0.5), ("second", 0.8), ("top", 0.9)):
+        scores.append(counted(tmp_path, system, "es_sample", parse(40, accuracy, 1)))
+        own = analysis.model_copy(update={"system": system})
+        analyses.append(write(tmp_path / f"{system}.json", own.model_dump_json()))
+    whole = render_page("x", scores, analyses)
+    assert whole.count("<section data-baseline") == 4 and "keep the page small" not in whole
+    monkeypatch.setattr(paging, "_ROWS_OF_GAINS", 10)
+    monkeypatch.setattr(paging, "_BYTES_OF_ANALYSES", 1)
+    cut = render_page("x", scores, analyses)
+    sections = [re.findall("<section data-baseline.*?</section>", p, re.S) for p in (whole, cut)]
+    assert sections[1] == sections[0][::3] and "gains only over base, top." in cut
+    assert (cut.count("Confusion matrix"), cut.count("errors are left out")) == (1, 3)
 
 
 def test_a_runs_errors_add_up_to_its_scores(run):
