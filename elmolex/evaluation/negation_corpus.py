@@ -154,7 +154,7 @@ def _joined(sentences: Sequence[str]) -> str:
 
 def _marked(corpus: NegationText, parsed: Sequence[Sentence]) -> list[list[_Marked]]:
     """Put the corpus's annotation on a parser's own words, by their offsets."""
-    by_sentence = [list(_word_nodes(sentence)) for sentence in parsed]
+    by_sentence = [list(word_nodes(sentence)) for sentence in parsed]
     nodes = list(chain.from_iterable(by_sentence))
     starts, ends = [node["start"] for node in nodes], [node["end"] for node in nodes]
     pieces: dict[int, dict[tuple[int, str], list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -173,7 +173,7 @@ def _marked(corpus: NegationText, parsed: Sequence[Sentence]) -> list[list[_Mark
     return [list(map(marked, own)) for own in by_sentence]
 
 
-def _word_nodes(sentence: Sentence) -> Iterator[dict[str, Any]]:
+def word_nodes(sentence: Sentence) -> Iterator[dict[str, Any]]:
     """Words that spell their token get spans of their own, as `n't` is a cue and `do` is not."""
     nodes = iter(epe_nodes(sentence))
     for token in sentence.tokens():
@@ -185,4 +185,6 @@ def _word_nodes(sentence: Sentence) -> Iterator[dict[str, Any]]:
             # Sherlock's files have spaces between their columns.
             node["form"] = "_".join(node["form"].split())
             node["properties"]["lemma"] = "_".join(node["properties"]["lemma"].split())
+            # The systems read XPOS, which not every model writes.
+            node["properties"]["xpos"] = node["properties"]["xpos"] or node["properties"]["upos"]
             yield node

@@ -48,11 +48,7 @@ def parse_texts(pipeline: Pipeline, texts: Iterable[tuple[str, str]]) -> Iterato
     sources = [Source([text], "text", name) for name, text in texts]
     parsed = annotate_documents(pipeline, sources, Options())
     for _ in sources:
-        sentences = list(filter(None, takewhile(bool, parsed)))
-        # The systems read XPOS, which not every model writes.
-        for word in (word for one in sentences for word in one.words if word.xpos == "_"):
-            word.xpos = word.upos
-        yield sentences
+        yield list(filter(None, takewhile(bool, parsed)))
 
 
 def call(

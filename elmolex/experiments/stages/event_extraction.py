@@ -1,5 +1,6 @@
 """Judging an English parser by TEES's event extraction on BioNLP 2009, as EPE did."""
 
+import json
 import re
 import shutil
 import tarfile
@@ -9,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from elmolex.errors import ElmolexError
 from elmolex.evaluation.extraction import Extraction
+from elmolex.evaluation.negation_corpus import word_nodes
 from elmolex.experiments.stages.downstream import ScoreDownstream, call, parse_texts
-from elmolex.formats.epe import to_epe
 from elmolex.formats.files import read_chunks
 from elmolex.pipeline.pipeline import Pipeline
 
@@ -106,8 +107,9 @@ def _hand_over(pipeline: Pipeline, files: Sequence[Path], folder: Path) -> None:
     abstracts = [path for path in files if path.suffix == ".txt"]
     texts = ((str(path), "".join(read_chunks(path))) for path in abstracts)
     for path, sentences in zip(abstracts, parse_texts(pipeline, texts), strict=True):
-        lines = (to_epe(sentence, number) for number, sentence in enumerate(sentences, 1))
-        (folder / f"{path.stem}.epe").write_text("".join(lines), encoding="utf-8")
+        # TEES would read a token's whole text for each word that shares its span.
+        graphs = ({"id": i, "nodes": [*word_nodes(one)]} for i, one in enumerate(sentences, 1))
+        (folder / f"{path.stem}.epe").write_text("".join(f"{json.dumps(g)}\n" for g in graphs))
 
 
 def _copy(files: Sequence[Path], folder: Path) -> None:

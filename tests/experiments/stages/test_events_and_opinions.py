@@ -68,7 +68,7 @@ def tasks(tmp_path):
     files |= {f"scorer/{name}": SCORER for name in SCORER_FILES}
     for name in ("training/1", "devel/3", "devel/4"):
         files |= {f"corpus/{name}.{suffix}": "" for suffix in ("a1", "a2")}
-        files[f"corpus/{name}.txt"] = f"Protein {name[-1]} binds.\r\nIt is rare. \r\n"
+        files[f"corpus/{name}.txt"] = f"Protein {name[-1]} binds.\r\nIt isn't rare. \r\n"
     files |= {f"reviews/{name}.json": json.dumps([SENTENCE]) for name in ("train", "test")}
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -86,6 +86,12 @@ def test_the_annotation_goes_onto_the_systems_own_words(tmp_path):
     )
 
 
+def test_upos_stands_in_for_xpos(tmp_path):
+    corpus = read_negation([corpus_file(tmp_path / "a.txt")])
+    corpus.sentences[1].words[0].upos = "INTJ"
+    assert project(corpus, corpus.sentences).graphs[1]["nodes"][0]["properties"]["xpos"] == "INTJ"
+
+
 def test_scope_words_beyond_a_wrong_break_are_gold_that_sherlock_has_missed(tmp_path):
     corpus = read_negation([corpus_file(tmp_path / "a.txt")])
     parts = ('" I', "ca n't row ill-made ,", 'unsafe boats . "', "Yes")
