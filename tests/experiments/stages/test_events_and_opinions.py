@@ -4,6 +4,7 @@ import json
 import random
 import socket
 import sys
+import tempfile
 from contextlib import chdir
 
 import pytest
@@ -25,7 +26,12 @@ from tests.support import write
 TEES = {
     "Utils/Download.py": "",
     "Utils/Settings.py": "",
-    "Utils/Connection/UnixConnection.py": "class UnixConnection: submit = None",
+    "Utils/Connection/UnixConnection.py": """
+class UnixConnection:
+    def _writeJobFile(self, folder, name): return name
+    def _getScript(self, script, join): return join.join(["sleep 0.1", "echo learnt"])
+    def makeJobScript(self, commands, folder, name): return commands
+""",
     "Detectors/EventDetector.py": "class EventDetector: checkStep = None",
     "Detectors/Preprocessor.py": """
 import json, pathlib
@@ -39,7 +45,12 @@ class Preprocessor(list):
             assert "".join(text[n["start"] : n["end"]] for n in nodes) == "".join(text.split())
             assert all(n["properties"]["xpos"] for n in nodes)
 """,
-    "train.py": "def train(*arguments, **options): pass",
+    "train.py": """
+from Utils.Connection.UnixConnection import UnixConnection
+def train(*arguments, **options):
+    UnixConnection().submit(jobDir=".", jobName="learn", stdout="learn.stdout")
+    assert open("tees.log").read() == "learnt\\n"
+""",
     "classify.py": """
 import tarfile
 def classify(corpus, model, output, **options):
@@ -62,7 +73,8 @@ SENTENCE = {
 
 
 @pytest.fixture
-def tasks(tmp_path):
+def tasks(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     files = {f"tees/{name}": code for name, code in TEES.items()}
     files |= {f"svm/{name}": "" for name in SVM_FILES}
     files |= {f"scorer/{name}": SCORER for name in SCORER_FILES}
@@ -90,10 +102,31 @@ def test_the_scores_reach_the_score_file_and_the_table(tmp_path, tasks):
     assert "33.33\t\t100.00\t100.00\t80.00" in table.to_tsv() and "48.87" in table.to_tsv()
 
 
-@pytest.mark.parametrize("fetch", ["Download.download", "urllib.request.urlopen"])
-def test_tees_reaches_no_server(tmp_path, tasks, fetch):
+@pytest.fixture
+def stage(tasks):
     stage = next(s for s in plan_for(**tasks).jobs.by_output.values() if hasattr(s, "tees"))
-    stage = stage.model_copy(update={"model": PROJECT / "elmolex/models/en"})
+    return stage.model_copy(update={"model": PROJECT / "elmolex/models/en"})
+
+
+def test_a_late_failure_keeps_the_work_of_tees(tmp_path, stage):
+    stage.execute(tmp_path / "out", 1)
+    assert [*tmp_path.glob("*/tees.log")] == [tmp_path / "out/tees.log"]
+    write(stage.scorer[-1], "exit 1")
+    with pytest.raises(ElmolexError, match="are kept in") as failure:
+        stage.execute(tmp_path / "out", 1)
+    [found] = tmp_path.glob("*/found-events.tar.gz")
+    assert str(failure.value).endswith(found.parent.name)
+
+
+def test_a_faulty_scorer_shows_before_tees_runs(tmp_path, stage):
+    write(stage.scorer[0], "exit 1")
+    write(stage.tees, "raise SystemExit(1)")
+    with pytest.raises(ElmolexError, match="the event scorer ended"):
+        stage.execute(tmp_path / "out", 1)
+
+
+@pytest.mark.parametrize("fetch", ["Download.download", "urllib.request.urlopen"])
+def test_tees_reaches_no_server(tmp_path, stage, fetch):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}"
         imports = "import urllib.request; from Utils import Download"
