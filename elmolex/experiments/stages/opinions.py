@@ -1,11 +1,11 @@
 """Judging an English parser by EPE's "in vitro" task: an opinion's holder and target are found.
 
-A log-linear model chooses, for each given expression, one span of the sentence or none.
+A log-linear model chooses, for each given expression, a span of the sentence or none.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from elmolex.formats.sentence import Row
 from elmolex.pipeline.pipeline import Pipeline
 
 _ROLES = ("holders", "targets")
-_LONGEST_SPAN, _PENALTY, _STEPS = 8, 1.0, 100
+_LONGEST_SPAN, _PENALTY, _STEPS, _MARGIN = 8, 1.0, 100, 4
 
 
 class ScoreOpinions(ScoreDownstream):
@@ -44,20 +44,38 @@ def find_roles(
     found = {}
     for role in _ROLES:
         scores = scored.features @ learnt.fit(role)
-        counts = np.zeros((len(test), 4))
+        gold, chosen = defaultdict[tuple[int, ...], set[frozenset[int]]](set), {}
         for (sentence, opinion), start, own in zip(
             scored.opinions, scored.starts, np.split(scores, scored.starts[1:]), strict=True
         ):
-            gold, span = getattr(opinion, role), scored.spans[start + own.argmax()]
-            both = len(gold.intersection(span))
-            counts[sentence] += (
-                bool(gold),
-                both / (len(gold) or 1),
-                bool(span),
-                both / (len(span) or 1),
-            )
+            # The corpus repeats an expression for each of its targets, as in "good food and wine".
+            key = sentence, *sorted(opinion.expression)
+            spans = scored.spans[start : start + len(own)]
+            gold[key].add(frozenset(getattr(opinion, role)))
+            chosen[key] = _chosen(test[sentence][0], spans, own, syntax)
+        counts = np.zeros((len(test), 4))
+        for key, answer in chosen.items():
+            counts[key[0]] += (*_covered(gold[key], answer), *_covered(answer, gold[key]))
         found[role] = Extraction.of(counts.tolist())
     return found
+
+
+def _chosen(words: list[Row], spans: list[range], scores: Array, syntax: bool) -> list[range]:
+    """The best span, and with syntax the likely ones that are conjoined with it."""
+    best, *others = (spans[i] for i in np.argsort(-scores) if scores[i] > scores.max() - _MARGIN)
+    pairs = [{i, int(word.head) - 1} for i, word in enumerate(words) if word.deprel == "conj"]
+    chosen = [best]
+    for span in others if syntax else ():
+        is_conjunct = any(pair.intersection(best) and pair.intersection(span) for pair in pairs)
+        if is_conjunct and not set(span).intersection(chain(*chosen)):
+            chosen.append(span)
+    return chosen
+
+
+def _covered(spans: Iterable[Collection[int]], by: Iterable[Collection[int]]) -> tuple[int, float]:
+    places = set(chain(*by))
+    shares = [len(places.intersection(span)) / len(span) for span in spans if span]
+    return len(shares), sum(shares)
 
 
 class _Candidates:

@@ -177,3 +177,11 @@ def test_only_the_tree_tells_where_a_target_is():
         corpus.append((words, [Opinion({0}, {holder}, {target})]))
     full, baseline = (find_roles(corpus[:40], corpus[40:], syntax) for syntax in (True, False))
     assert all(full[role].f1 == 100 and baseline[role].f1 < 50 for role in ("holders", "targets"))
+
+
+def test_an_expression_may_have_several_targets():
+    arcs = [("good", "2", "amod"), ("food", "0", "root"), ("and", "4", "cc"), ("wine", "2", "conj")]
+    words = [Row(str(i), w, head=head, deprel=to) for i, (w, head, to) in enumerate(arcs, 1)]
+    corpus = [(words, [Opinion({0}, set(), {1}), Opinion({0}, set(), {3})])] * 10
+    full, baseline = (find_roles(corpus, corpus, syntax)["targets"] for syntax in (True, False))
+    assert (full.f1, baseline.precision, baseline.recall) == (100, 100, 50)
