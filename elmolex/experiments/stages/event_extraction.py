@@ -41,7 +41,7 @@ from train import train
 check = EventDetector.checkStep
 def in_turn(self, jobDir, jobName, stdout=None):  # TEES would poll, and trust the times of `ps`
     job = self._writeJobFile(jobDir, jobName)
-    script = self.makeJobScript(self._getScript(None, " && "), jobDir, jobName)
+    script = self.makeJobScript(self._getScript(), jobDir, jobName)
     subprocess.check_call("exec >&2; " + script, shell=True)
     return job
 UnixConnection.submit = in_turn

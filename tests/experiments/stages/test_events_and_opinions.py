@@ -29,7 +29,7 @@ TEES = {
     "Utils/Connection/UnixConnection.py": """
 class UnixConnection:
     def _writeJobFile(self, folder, name): return name
-    def _getScript(self, script, join): return join.join(["sleep 0.1", "echo learnt"])
+    def _getScript(self): return "sleep 0.1; echo learnt"
     def makeJobScript(self, commands, folder, name): return commands
 """,
     "Detectors/EventDetector.py": "class EventDetector: checkStep = None",
