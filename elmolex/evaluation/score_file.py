@@ -194,7 +194,7 @@ class ScoreFile(BaseModel):
         if self.failure:
             given_words = self.external is not None and self.external.input == "words"
             return "test" + GOLD_SEGMENTATION * given_words
-        return next(iter(self.by_kind))
+        return next(kind for kind, key in METRIC_KEYS.items() if getattr(self, key))
 
     @property
     def split(self) -> str:

@@ -28,7 +28,7 @@ _FIRST_OF_RANKINGS = ("group", "system", "metric", "F1", "rank", "from", "to")
 _FIRST_OF_SWEEP = ("treebank", "system", "dev", "test", "settings")
 _FIRST_OF_CURVE = ("treebank", "system", "sentences", "LAS")
 # For all results together, so that a shared task's page can be mailed.
-_EXAMPLES_OF_AN_ERROR, _ROWS_OF_GAINS, _BYTES_OF_ANALYSES = 300, 8_000, 6_000_000
+_EXAMPLES_OF_AN_ERROR, _ROWS_OF_GAINS, _BYTES_OF_ANALYSES = 300, 8_000, 12_000_000
 
 
 class Scores(NamedTuple):

@@ -45,6 +45,12 @@ def _check_name(name: str) -> str:
     return name
 
 
+def _check_group(name: str) -> str:
+    if name in ("all", "test", "dev", "cv"):
+        raise ValueError(f"'{name}' already names a ranking; give the group another name")
+    return name
+
+
 def _check_tag(tag: str) -> str:
     if not re.fullmatch(r"r\d+\.\d+", tag):
         raise ValueError(f"'{tag}' is not a release's tag, such as r2.2")
@@ -108,7 +114,7 @@ class TreebankConfig(_Keys):
     """Treebanks whose training sets, and whose dev sets, together make this one's."""
     test_sets: Names = ()
     """Other treebanks on whose test sets this one's models are scored too."""
-    group: Name | None = None
+    group: Annotated[Name, AfterValidator(_check_group)] | None = None
     """The leaderboard ranks on each group too. By default, its group by the rules of 2018."""
     tokenization: Location | None = None
     """The test text as another tool split it, for a system with `supplied_tokenization`."""

@@ -77,6 +77,7 @@ def test_the_paper_preset_is_appendix_a():
         ({"treebanks": ["hu_szegd"]}, "did you mean 'hu_szeged'"),
         ({"treebanks": ["hu_szeged"]}, "hu_szeged-ud-train.conllu is not in"),
         ({"treebanks": ["../x"]}, "cannot name a folder"),
+        ({"data": {"es_sample": {"group": "all"}}}, "already names a ranking"),
         ({"systems": ["papre"]}, "did you mean 'paper'"),
         ({"seed": "x"}, "seed: .*integer"),
         ({"udpipe": {"tagger": {"iteration": 1}}}, "did you mean 'iterations'"),
