@@ -61,7 +61,9 @@ def test_a_student_of_another_system(tmp_path, text, encoder, caplog):
         assert LEAKED.spelled_text()[:20].replace(" ", "") not in labelled.replace(" ", "")
         assert score.pretrained == [encoder.name] and not plan.warnings
         assert score.teacher["system"] == "best" and [*score.teacher["text"]] == ["raw.txt"]
-        assert "model-labelled words of raw.txt" in (model / "README.md").read_text()
+        card = (model / "README.md").read_text()
+        assert "model-labelled words of raw.txt" in card
+        assert not [name for name in score.outside_resources if name.endswith(".conllu")]
 
         stored = state_of(model)
         gold = {word.form for sentence in read_conllu(SPANISH["train"]) for word in sentence.words}
