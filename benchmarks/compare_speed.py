@@ -99,6 +99,7 @@ def contenders(arguments: argparse.Namespace) -> Iterator[Contender]:
     slim = tomllib.loads((_HERE.parent / "slim/pyproject.toml").read_text())["project"]
     size = installed_megabytes(slim["dependencies"], _HERE.parent / "elmolex")
     yield Contender(name, model, words, cores=arguments.cores, scored=True, megabytes=size)
+    yield Contender(f"{name}, --no-enhanced", model, words, options=["--no-enhanced"])
     if arguments.fp32:
         yield Contender(f"{name}, fp32", model, words, options=["--precision=fp32"], scored=True)
     if release := arguments.release:
