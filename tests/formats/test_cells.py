@@ -50,7 +50,7 @@ def test_a_draft_fills_the_columns_that_a_sentence_lacks(english):
     words = drafted(english, ONLY_UPOS, keep_tags=True, mark_predicted=True)
     assert [word.xpos for word in words] == ["NNS", "RB", "VBP"]
     assert words[0].feats == "Number=Plur" and words[1].feats == "_"
-    assert {word.misc for word in words} == {"Predicted=LEMMA,XPOS,FEATS,HEAD,DEPREL"}
+    assert {word.misc for word in words} == {"Predicted=LEMMA,XPOS,FEATS,HEAD,DEPREL,DEPS"}
     assert drafted(english, FULL.replace("Number=Plur", "_"), keep_tags=True)[0].feats == "_"
 
 
