@@ -1,12 +1,15 @@
 """Tables 2 and 4 of the UDPipe paper: EPE's downstream tasks on each system's parses."""
 
+from collections.abc import Iterator
+
 from elmolex.evaluation.experiment import Experiment
 from elmolex.evaluation.extraction import Extraction
 from elmolex.evaluation.negation import MEASURES
 from elmolex.evaluation.notes import left_out, origins, overlap_remark
 from elmolex.evaluation.results import Result
+from elmolex.evaluation.significance import holm, verdict
 from elmolex.reports.published import in_2017
-from elmolex.reports.table import Cell, Number, Table, caption_of, number
+from elmolex.reports.table import Cell, Number, Probability, Table, caption_of, number
 
 _COUNTED_AS = {True: "missed", False: "left out"}
 _FAVOURED = (
@@ -58,6 +61,48 @@ def downstream_table(experiment: Experiment) -> Table:
         origins(Experiment(experiment.name, (result.first for result in found))),
     )
     return Table("downstream", caption, rows, header, compact=True)
+
+
+def _extractions(result: Result) -> dict[str, Extraction]:
+    events, opinions = result.first.events, result.first.opinions
+    return ({"events": events} if events else {}) | (opinions.with_syntax if opinions else {})
+
+
+def _pairs(experiment: Experiment) -> Iterator[tuple[list[Cell], Extraction, Extraction]]:
+    """The labels of each comparison, and its two sides."""
+    found = [one for one in experiment.results if _extractions(one)]
+    found.sort(key=lambda one: one.first.headline.get("LAS", 0))
+    for result in found[1:]:
+        weakest = f"{found[0].first.system} ({found[0].first.treebank})"
+        for task, ours in _extractions(result).items():
+            if theirs := _extractions(found[0]).get(task):
+                yield [*_parser(result), task, weakest], ours, theirs
+    for result in found:
+        if opinions := result.first.opinions:
+            for role, ours in opinions.with_syntax.items():
+                yield [*_parser(result), role, "no syntax"], ours, opinions.without_syntax[role]
+
+
+def downstream_gains_table(experiment: Experiment) -> Table:
+    tested = [
+        (labels, ours.f1 - theirs.f1, interval)
+        for labels, ours, theirs in _pairs(experiment)
+        if (interval := ours.gain_over(theirs))
+    ]
+    corrected = holm({place: interval.p for place, (*_, interval) in enumerate(tested)})
+    rows: list[list[Cell]] = []
+    for place, (labels, gain, (low, high, _)) in enumerate(tested):
+        figures = (Number(one, signed=True) for one in (gain, low, high))
+        rows.append([*labels, *figures, Probability(p := corrected[place]), verdict(gain, p)])
+    header = ["system", "trained on", "LAS", "task", "over", "gain", "from", "to", "p (Holm)"]
+    caption = caption_of(
+        f"{experiment.name}: gains in F1 downstream, over the parser with the lowest LAS and over "
+        "the opinion model with no syntax, for the first seed. The 95% intervals and two-sided p "
+        "are by a paired bootstrap over abstracts or sentences, which leaves out the noise of "
+        "training. Negation's scorer gives no counts that could be paired.",
+        left_out(experiment),
+    )
+    return Table("downstream-gains", caption, rows, [*header, "verdict"], compact=True)
 
 
 def negation_table(experiment: Experiment) -> Table:

@@ -18,7 +18,7 @@ from elmolex.reports.against import (
 )
 from elmolex.reports.breakdowns import error_tables
 from elmolex.reports.comparisons import gains_table, paper_tables
-from elmolex.reports.downstream import downstream_table, negation_table
+from elmolex.reports.downstream import downstream_gains_table, downstream_table, negation_table
 from elmolex.reports.figures import draw_figures
 from elmolex.reports.gains import Gains
 from elmolex.reports.leaderboard import leaderboard_tables
@@ -102,5 +102,7 @@ def _tables(experiment: Experiment, study: Study | None) -> list[Table]:
     if baseline or not study:
         tables += paper_tables(experiment, gains)
     tables += [*error_tables(experiment), sweep_table(experiment), learning_curve_table(experiment)]
-    tables += [downstream_table(experiment), negation_table(experiment)]
+    tables += [
+        one(experiment) for one in (downstream_table, downstream_gains_table, negation_table)
+    ]
     return [*tables, overview.scores_table(experiment)]

@@ -18,7 +18,7 @@ from elmolex.experiments.stages.event_extraction import SCORER_FILES, SVM_FILES
 from elmolex.experiments.stages.opinions import find_roles
 from elmolex.formats.sentence import Row
 from elmolex.locations import PROJECT
-from elmolex.reports.downstream import downstream_table
+from elmolex.reports.downstream import downstream_gains_table, downstream_table
 from tests.experiments.stages.test_honesty import execute
 from tests.experiments.stages.test_negation import plan_for
 from tests.support import write
@@ -95,11 +95,17 @@ def test_the_scores_reach_the_score_file_and_the_table(tmp_path, tasks):
         execute(plan := plan_for(**tasks), plan.scores)
         stored, score = json.loads(plan.scores[0].read_text()), read_score(plan.scores[0])
     expected = {"precision": 50, "recall": 25, "f1": 33.33, "interval": [33.33] * 2, "gold": 8}
-    assert stored["events"] == expected
+    assert stored["events"] == expected | {"counts": ["4 4", "1 1", "2 2", "1 1"]}
     # The span nearest to `the … pool` has all of it, and a third word.
     assert (stored["opinions"]["holders"], stored["opinions"]["targets"]) == (100, 80)
     table = downstream_table(Experiment("epe", [score]))
     assert "33.33\t\t100.00\t100.00\t80.00" in table.to_tsv() and "48.87" in table.to_tsv()
+    better = {"system": "better", "metrics": score.metrics | {"LAS": 100}}
+    better["events"] = Extraction.of([[4, 3, 4, 3]] * 2)
+    gains = downstream_gains_table(Experiment("epe", [score.model_copy(update=better), score]))
+    [events] = (list(map(str, row)) for row in gains.rows if "events" in row)
+    assert (events[0], events[5], events[-1]) == ("better", "+41.67", "gain")
+    assert sum("no syntax" in row for row in gains.rows) == 4
 
 
 @pytest.fixture
@@ -153,6 +159,16 @@ def test_the_interval_is_over_abstracts():
     # F1 is then binomial: 50 ± 1.96 × 5.
     found = Extraction.of([[3, 3, 3, 3], [3, 0, 3, 0]] * 50)
     assert found.f1 == 50 and found.interval == pytest.approx((40, 60), abs=1)
+
+
+def test_a_gain_is_paired_by_abstract():
+    counts = [[3, 3, 3, 3], [3, 0, 3, 0]] * 50
+    worse, better = Extraction.of(counts), Extraction.of([[3, 3, 3, 3]] * 20 + counts[20:])
+    # The gain is binomial too, 10 ± 1.96 × 3, though the two intervals overlap.
+    assert better.interval[0] < worse.interval[1]
+    assert better.gain_over(worse) == pytest.approx((4.5, 16, 0), abs=0.6)
+    assert worse.gain_over(worse) == (0, 0, 1)
+    assert better.gain_over(Extraction.of([[2, 1, 2, 1]] * 100)) is None
 
 
 def test_opinions_are_read_by_their_offsets(tmp_path, caplog):
