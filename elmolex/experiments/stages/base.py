@@ -56,7 +56,10 @@ class Stage(Strict):
 
 
 class TrainingStage(Stage):
-    """A job on the way to a model. It fills a folder, and records there how it ran."""
+    """A job on the way to a model. It fills a folder, and records there how it ran.
+
+    The files in a field `scored` are read only to leave their sentences out, and are not recorded.
+    """
 
     def credits(self) -> Sequence[BaseModel]:
         """Those of the treebanks that it brings into a model."""
@@ -76,7 +79,8 @@ class TrainingStage(Stage):
             yield partial
             # An empty file stands for a lexicon that the downloaded collection lacks.
             read = [path for path in self.inputs() if path.is_file() and path.stat().st_size]
-            checksums = checksums_by_name(read)
+            scored = set(paths_in(getattr(self, "scored", ())))
+            checksums = checksums_by_name([path for path in read if path not in scored])
             found = {"gpu": provenance.gpu(), "cpu_seconds": clock(), "checksums": checksums}
             credits = [one.model_dump() for one in self.credits()]
             record.model_copy(update=found | {"treebanks": credits}).save(partial)

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 JOB_RECORD = "job.json"
 _REDUCED_PRECISION = {"avx512_bf16": "bf16", "avx512_vnni": "VNNI"}
-_FILTERS_OF_RAW_TEXT = ("segmenter", "segment_raw_text")
-"""They read scored files only to leave those sentences out. `check_raw_text` records the text."""
 
 
 class JobRecord(Strict):
@@ -110,7 +108,7 @@ def summarise(job_folders: Sequence[Path]) -> dict[str, Any]:
             epoch_seconds[job.rule] += sum(epoch.seconds for epoch in history.epochs)
         treebanks += (one for one in job.treebanks if one not in treebanks)
         known = data if job.rule in ("check_treebank", "check_test_set") else resources
-        for name, checksum in () if job.rule in _FILTERS_OF_RAW_TEXT else job.checksums.items():
+        for name, checksum in job.checksums.items():
             # Two treebanks may each have a train.conllu.
             taken = known.get(name, checksum) != checksum
             known[f"{folder.name}/{name}" if taken else name] = checksum
