@@ -105,10 +105,10 @@ def overlap_remark(results: Sequence[Result]) -> str:
 
 
 def origins(experiment: Experiment) -> Iterator[str]:
-    """Which systems are external, and which are pretrained."""
+    """Which systems are pretrained, and which are external, as every team's is."""
     for system in experiment.systems:
         scores = [score for score in experiment.scores if score.system == system]
-        if external := scores[0].external:
+        if (external := scores[0].external) and not scores[0].team:
             start = "gold words and sentences" if external.input == "words" else "raw text"
             yield f"{system} is an external system that starts from {start}."
         if any(score.pretrained and score.teacher for score in scores):

@@ -154,6 +154,8 @@ class ScoreFile(BaseModel):
     modules: dict[str, str] = {}
     """By each stage module that led to the score, a fingerprint that ignores comments."""
     external: External | None = None
+    team: str | None = None
+    """The name of an upload's folder, of which `system` keeps only what is safe in a path."""
     seeded: bool = False
     """UDPipe always trains the same model. An external system needs `{seed}` to vary."""
     sentence_counts: dict[str, SentenceCounts] = {}
@@ -231,6 +233,11 @@ class ScoreFile(BaseModel):
         return f"{self.system} (gold words)" if self.from_gold_words else self.system
 
     @property
+    def is_upload(self) -> bool:
+        """Whether the predictions were made elsewhere, and only scored here."""
+        return self.external is not None and self.external.kind == "predictions"
+
+    @property
     def learnt_from_sources(self) -> bool:
         """The one source of a borrowed model is its lender."""
         return bool(self.sources) and not self.model_of
@@ -304,7 +311,9 @@ class ScoreFile(BaseModel):
         return sorted(key for key in keys if not key.startswith(unused))
 
     def has_other_code(self, other: Self) -> bool:
-        """By `modules` alone, so never where neither file has them."""
+        """By `modules` alone, so never where neither file has them, nor for parses handed in."""
+        if self.is_upload and other.is_upload:
+            return False
         mine, theirs = self.modules, other.modules
         return bool(mine) != bool(theirs) or any(mine[m] != theirs[m] for m in mine.keys() & theirs)
 
@@ -322,8 +331,7 @@ class ScoreFile(BaseModel):
     @property
     def _read(self) -> set[str]:
         # Each seed has an upload of its own.
-        is_upload = self.external and self.external.kind == "predictions"
-        return self.treebank_files.union(() if is_upload else self.outside_resources.values())
+        return self.treebank_files.union(() if self.is_upload else self.outside_resources.values())
 
 
 def read_score(path: Path) -> ScoreFile:

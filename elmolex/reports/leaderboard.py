@@ -33,6 +33,7 @@ class Leaderboard:
         compared = compared_metrics(view) + ["ELAS"] * any(r.metric("ELAS") for r in view.results)
         self.metrics = list(dict.fromkeys([view.headline, *compared]))
         """The first one orders the leaderboard."""
+        self._names = {score.system: score.team or score.system for score in view.scores}
 
     def _entries(self, scope: Scope) -> dict[str, dict[str, Result]]:
         view = self.view
@@ -61,10 +62,13 @@ class Leaderboard:
         }
 
     def _test_sets(self, scope: Scope) -> list[str]:
-        """A system of ours that was not run on a test set has missed nothing, so that is no 0."""
+        """A system that we did not run alike on a test set has missed nothing, so that is no 0."""
         view, entries = self.view, self._entries(scope)
         ours = {score.system for score in view.scores if not score.external}.intersection(entries)
-        return [name for name in self._tried(scope) if all(view.states(one, name) for one in ours)]
+        apart = (one.first for system in entries for one in view.means[system, scope].left_out)
+        unlike = {score.name for score in apart if not score.is_upload}
+        tried = (name for name in self._tried(scope) if name not in unlike)
+        return [name for name in tried if all(view.states(one, name) for one in ours)]
 
     def _tried(self, scope: Scope) -> list[str]:
         """Those on which everyone failed count too, but not those that no mean may hold."""
@@ -111,7 +115,7 @@ class Leaderboard:
             if one.missing > sum(bool(view.failure(one.system, name)) for name in first.test_sets)
         ]
         if fewer := len(self._tried(self.scope)) - len(self._test_sets(self.scope)):
-            yield f"Test sets left out, as not every built-in system was run there: {fewer}."
+            yield f"Test sets left out, as not every system was run alike there: {fewer}."
         if some:
             yield f"Not run alike on every test set, and so ranked too low: {', '.join(some)}."
 
@@ -122,7 +126,8 @@ class Leaderboard:
         rows: list[list[Cell]] = []
         for one in first.standings:
             remark = overlap_remark(view.means[one.system, self.scope].kept)
-            row = [_rank(first, one), one.system, _score(first, one, remark), *_interval(one)]
+            name = self._names[one.system]
+            row = [_rank(first, one), name, _score(first, one, remark), *_interval(one)]
             for other, standings in zip(others, by_system, strict=True):
                 own = standings.get(one.system)
                 row += [_score(other, own), _rank(other, own)] if own else [None, None]
@@ -148,8 +153,13 @@ class Leaderboard:
     def rankings_table(self) -> Table:
         rows: list[list[Cell]] = [
             [
-                *(group, Number(len(found.test_sets), 0), metric, _rank(found, one), one.system),
-                *(_score(found, one), *_interval(one), Number(one.missing, 0)),
+                *(group, Number(len(found.test_sets), 0), metric, _rank(found, one)),
+                *(
+                    self._names[one.system],
+                    _score(found, one),
+                    *_interval(one),
+                    Number(one.missing, 0),
+                ),
             ]
             for (group, metric), found in self.rankings.items()
             for one in found.standings
@@ -182,6 +192,7 @@ class Leaderboard:
         figure, panels = plotting.panels(self.title, noted, len(shown), 0.7 + 0.2 * len(systems))
         for axes, (title, found) in zip(panels, shown.items(), strict=True):
             _draw(axes, found, systems)
+            plotting.rows(axes, [self._names[system] for system in systems])
             axes.set_title(title)
         return figure
 
@@ -194,7 +205,6 @@ def _draw(axes: Axes, found: Ranking, systems: Sequence[str]) -> None:
         axes.plot(one.score, row, "ko", ms=4, mfc="w" if one.missing else "k")
         text = f"{one.rank}{UNTESTED if found.untested else '.'}  {rounded(one.score)}"
         axes.annotate(text, (1.02, row), xycoords=("axes fraction", "data"), va="center", size=8)
-    plotting.rows(axes, systems)
     place = axes.get_subplotspec()
     axes.tick_params(labelleft=not place or place.is_first_col())
     axes.margins(x=0.1)

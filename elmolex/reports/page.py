@@ -49,8 +49,11 @@ def render_page(
     found = [*map(read_score, scores), *failures]
     experiment = Experiment(name, found, [score.system for score in found])
     scored = [system for system in experiment.systems if experiment.of(system)]
-    baseline, boards = experiment.baseline or next(iter(scored), ""), leaderboards(experiment)
+    boards, teams = leaderboards(experiment), {score.system for score in found if score.team}
     ranked = [one.system for board in boards for one in board.main[0].standings]
+    # The config's first system, but teams come in no order of the user's.
+    listed = [system for system in scored if system not in teams]
+    baseline = experiment.baseline or next(iter([*listed, *ranked, *scored]), "")
     wanted = [one for one in dict.fromkeys([baseline, *ranked, *scored]) if one in scored]
     gains = _affordable_gains(experiment, wanted) if experiment.systems[1:] else {}
     against = {one: _gains(gains[one]) for one in scored if one in gains and gains[one].rows}

@@ -108,7 +108,9 @@ def tied_ranks(count: int, ps: Sequence[float]) -> list[int]:
 def _obstacles(counted: Entries, metric: str) -> Iterator[str]:
     for score in (s for own in counted.values() for one in own.values() for s in one.seeds):
         counts = score.headline_counts
-        if not counts or metric not in counts.right:
+        if not counts:
             yield "the score files have no counts by sentence"
+        elif metric not in counts.right:
+            yield "only the main metrics are counted by sentence"
         elif counts.sentences < FEWEST_SENTENCES:
             yield f"a test set has under {FEWEST_SENTENCES} sentences"

@@ -107,6 +107,20 @@ def test_other_inputs_splits_and_data_are_not_ranked_together(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("kind", "ranked_on"), [(UPLOAD, ["aa", "bb"]), ({}, ["aa"])])
+def test_a_score_from_other_code_is_no_zero(tmp_path, kind, ranked_on):
+    for system, name, code in (
+        ("a", "aa", "1"),
+        ("a", "bb", "2"),
+        ("b", "aa", "1"),
+        ("b", "bb", "1"),
+    ):
+        right = parse(40, 0.9 if system == "a" else 0.6, 0)
+        counted(tmp_path, system, name, right, modules={"scores": code}, **kind)
+    found = boards(tmp_path)[0].main[0]
+    assert (found.test_sets, places(found)) == (ranked_on, [(1, "a"), (2, "b")])
+
+
 def test_a_test_set_that_every_system_ran_otherwise_is_left_out(tmp_path):
     for system, (name, folds) in product("ab", {"aa": 2, "bb": 2, "cc": 3}.items()):
         record(tmp_path, "x", system, name, 50, settings={"tag_folds": folds})
@@ -120,7 +134,7 @@ def test_a_built_in_system_gets_no_0_where_it_was_not_run(tmp_path):
         record(tmp_path, "x", system, name, las)
     (board,) = boards(tmp_path)
     assert places(board.main[0]) == [(1, "strong"), (2, "weak")]
-    assert board.main[0].test_sets == ["aa"] and "was run there: 1." in board.table().caption
+    assert board.main[0].test_sets == ["aa"] and "alike there: 1." in board.table().caption
     record(tmp_path, "x", "other", "bb", 70)
     assert not boards(tmp_path)
 

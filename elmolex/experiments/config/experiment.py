@@ -276,8 +276,6 @@ class Config(_Keys):
     def _has_work(self) -> Self:
         if not (self.treebanks or self.corpora):
             raise ValueError("treebanks: name at least one, or some corpora to parse")
-        if kept := sorted({*self.retire} & {*self.systems, *self.treebanks}):
-            raise ValueError(f"retire: this run would record {kept[0]} again; take it out first")
         return self
 
 

@@ -17,6 +17,7 @@ from elmolex.experiments.planning.downstream import downstream_stages
 from elmolex.experiments.planning.jobs import Jobs
 from elmolex.experiments.planning.treebank import Treebank
 from elmolex.experiments.planning.treebanks import Treebanks
+from elmolex.experiments.planning.uploads import shown_name
 from elmolex.experiments.stages import external
 from elmolex.experiments.stages.assembly import AssembleModel
 from elmolex.experiments.stages.base import Stage, TrainingStage
@@ -176,6 +177,7 @@ class ResultsPlan:
             "seed": plan.seed,
             "seeded": True if system.takes_seed else None,
             "train_sentences": pairing.trained.train_sentences if model else 0,
+            "team": plan.team and shown_name(plan.team),
             "external": {
                 "input": "words" if system.from_gold_words else "text",
                 "kind": "command" if system.parse else "predictions",

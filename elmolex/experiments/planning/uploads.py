@@ -44,8 +44,15 @@ def _teams(key: str, system: ExternalSystem) -> list[str]:
     return sorted(one.name for one in folders if not one.name.startswith((".", "__")))
 
 
+def shown_name(folder: str) -> str:
+    """LaTeX can set neither pictographs nor accents apart from their letters, as a Mac has them."""
+    text = unicodedata.normalize("NFC", folder)
+    kept = (c if "!" <= c <= "~" or unicodedata.category(c)[0] in "LMNP" else " " for c in text)
+    return " ".join("".join(kept).split())
+
+
 def _name_of(folder: str) -> str:
     """What may not stand in a system's name becomes a hyphen."""
-    text = unicodedata.normalize("NFC", folder)
+    text = shown_name(folder)
     kept = (c if c in "_.-" or unicodedata.category(c)[0] in "LMN" else " " for c in text)
     return re.sub(r" +", "-", "".join(kept)).strip(".-")[:_LONGEST_NAME] or "team"

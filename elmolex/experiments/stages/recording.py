@@ -49,6 +49,8 @@ class Record(Stage):
                 raise ElmolexError(f"{path} comes from other code. {_OUTDATED_ADVICE}")
         new |= {path: planned_score(failure) for path, failure in failures.items()}
         self.check(new)
+        if unknown := sorted({*self.retire} - _names_in(self._recorded())):
+            log.warning("retire: %s has no scores of %s", self.folder, ", ".join(unknown))
         retired = [*self._asked_to_retire(), *self._superseded(new)]
         for path in dict.fromkeys(retired):
             log.info("%s is moved to %s", path, self._set_aside(path), extra=MILESTONE)
@@ -73,6 +75,8 @@ class Record(Stage):
     def check(self, new: Mapping[Path, ScoreFile]) -> None:
         """Refuse what would not fit the recorded scores, by as much as is known of the new ones."""
         targets = {self._target(path): score for path, score in new.items()}
+        if kept := next((name for name in self.retire if name in _names_in(targets)), None):
+            raise ElmolexError(f"retire: this run would record {kept} again; take it out first")
         retired = set(self._asked_to_retire())
         recorded = {path: read_score(path) for path in self._recorded() if path not in retired}
         by_name: dict[str, list[Path]] = defaultdict(list)
@@ -109,7 +113,7 @@ class Record(Stage):
 
     def _asked_to_retire(self) -> Iterator[Path]:
         for path in self._recorded():
-            if {_system_of(path), *path.stem.split("@")} & {*self.retire}:
+            if _names_in([path]).intersection(self.retire):
                 yield path
 
     def _set_aside(self, path: Path) -> Path:
@@ -133,6 +137,11 @@ def planned_score(record: Mapping[str, Any]) -> ScoreFile:
 
 def _system_of(score: Path) -> str:
     return score.parent.name.partition("@")[0]
+
+
+def _names_in(scores: Iterable[Path]) -> set[str]:
+    """Of their systems and treebanks."""
+    return {name for path in scores for name in (_system_of(path), *path.stem.split("@"))}
 
 
 def _has_other_data(new: ScoreFile, old: ScoreFile, replaces: bool) -> bool:

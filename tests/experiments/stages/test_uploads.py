@@ -41,7 +41,13 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def test_five_uploads_become_a_ranked_table_and_a_page():
-    for team, wrong in {"R&D lab": 3, "first": 0, "cut": 1, "third": 9, "__MACOSX": 0}.items():
+    for team, wrong in {
+        "R&D labe\u0301 ★": 3,
+        "first": 0,
+        "cut": 1,
+        "third": 9,
+        "__MACOSX": 0,
+    }.items():
         upload(team, wrong)
     upload("half", 0, ["es_sample"])
     os.truncate("uploads/cut/pt_sample.conllu", 900)
@@ -50,7 +56,7 @@ def test_five_uploads_become_a_ranked_table_and_a_page():
     rebuilding.rebuild(Path("results"))
     rows = rows_of(Path("results"), "task/leaderboard")
     assert [(row["rank"], row["system"], row["missing"]) for row in rows] == [
-        *(("1", "first", "0"), ("2", "R-D-lab", "0"), ("3", "third", "0")),
+        *(("1", "first", "0"), ("2", "R&D labé", "0"), ("3", "third", "0")),
         *(("4", "half", "1"), ("5", "cut", "1")),
     ]
     assert (rows[0]["LAS"], rows[3]["LAS"]) == ("100.00", "50.00")
@@ -59,6 +65,26 @@ def test_five_uploads_become_a_ranked_table_and_a_page():
         write(Path("paper.tex"), *examples(GUIDE, "latex"))
         done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], capture_output=True)
         assert done.returncode == 0 and b"Overfull" not in done.stdout
+
+
+def test_the_page_compares_the_teams_with_the_winner():
+    upload("a", 9)
+    upload("winner")
+    make(plan := planned(), [plan.page], None, False)
+    assert "<option selected>winner<" in plan.page.read_text()
+
+
+def test_a_team_is_withdrawn_only_once_its_folder_is_gone(caplog):
+    upload("a")
+    upload("b_c d")
+    make(plan := planned(), [plan.record], None, False)
+    with pytest.raises(ElmolexError, match="would record b_c-d again"):
+        planned(retire="b_c-d").recorder.execute(plan.record, 1)
+    shutil.rmtree("uploads/b_c d")
+    for name, left in ("b-c-d", 2), ("b_c-d", 1):
+        planned(retire=name).recorder.execute(plan.record, 1)
+        assert len({path.parent for path in Path("results/scores").glob("*/*/*")}) == left
+    assert caplog.text.count("has no scores of b") == 1
 
 
 @pytest.mark.parametrize(
