@@ -29,18 +29,13 @@ def _f1(found: Extraction | None) -> list[Cell]:
 
 
 def downstream_table(experiment: Experiment) -> Table:
-    """Empty for negation alone, which has a table of its own."""
-    found = [
-        r for r in experiment.results if r.first.events or r.first.opinions or r.first.negation
-    ]
-    if not any(one.first.events or one.first.opinions for one in found):
-        found = []
+    """Without the parsers that have negation alone, for which there is a table of its own."""
+    found = [one for one in experiment.results if _extractions(one)]
     rows: list[list[Cell]] = []
     for result in found:
         negation, opinions = result.first.negation, result.first.opinions
         row = [*_parser(result), *_f1(result.first.events)]
-        remark = "earlier measure" if negation and not negation.whole_gold else ""
-        row.append(Number(negation.full, remark=remark) if negation else None)
+        row.append(Number(negation.full) if negation else None)
         for role in ("holders", "targets"):
             runs = (opinions.with_syntax, opinions.without_syntax) if opinions else ()
             row += [Number(run[role].f1) for run in runs] or [None, None]

@@ -77,7 +77,7 @@ _STUDIES = (
     ),
     Study(
         "epe",
-        "UDPipe on each test set (Table 6 of the UDPipe paper)",
+        "the parsers on each test set (Table 6 of the UDPipe paper)",
         "test",
         ("LAS",),
         [("beam20", "beam5"), ("beam20", "supplied")],
@@ -228,7 +228,8 @@ def _by_system(study: Study, experiment: Experiment, caption: str) -> Table:
 
 def _runs(experiment: Experiment) -> Table:
     rows: dict[tuple[str, str], list[Cell]] = {}
-    for score in (result.first for result in experiment.results if not result.first.external):
+    scores = (result.first for result in experiment.results)
+    for score in (one for one in scores if not (one.external or one.has_network)):
         udpipe = score.settings.get("udpipe", {})
         trained = udpipe.get("tokenizer", {}).get("model") != "generic"
         tokenizer = "trained" if trained else "rule-based"

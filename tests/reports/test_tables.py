@@ -158,6 +158,13 @@ def test_udpipes_published_runs_stand_beside_their_test_set_alone(
     assert ("UD 2.0" in (tmp_path / "tables/epe/epe.md").read_text()) == bool(published)
 
 
+def test_udpipes_settings_are_listed_for_udpipe_alone(tmp_path, undrawn):
+    record(tmp_path, "epe", "beam20", "en_ewt", 70, learning_curves={})
+    record(tmp_path, "epe", "fast", "en_ewt", 80)
+    rebuild(tmp_path)
+    assert [row["system"] for row in rows_of(tmp_path, "epe/runs")] == ["beam20"]
+
+
 def test_gains_have_the_intervals_of_a_t_test(tmp_path, undrawn):
     seeds = {"cnn": [94.0, 94.9, 94.2], "lstm": [95.0, 95.1, 95.3, 95.2], "lstm_embedded": [96.0]}
     for system, values in seeds.items():

@@ -43,7 +43,7 @@ from elmolex.training.distillation import MOST_WORDS_IN_MEMORY
 _START_SECONDS = 5
 _EPOCHS_TO_CONVERGE = 200
 _DOWNSTREAM = {
-    "events": (255_000, 1800, 3000),
+    "events": (255_000, 1200, 2000),
     "negation": (85_000, 120, 700),
     "opinions": (35_000, 30, 700),
 }
