@@ -125,7 +125,8 @@ class Leaderboard:
         by_system = [{one.system: one for one in other.standings} for other in others]
         rows: list[list[Cell]] = []
         for one in first.standings:
-            remark = overlap_remark(view.means[one.system, self.scope].kept)
+            kept = view.means[one.system, self.scope].kept
+            remark = overlap_remark([r for r in kept if r.first.name in first.test_sets])
             name = self._names[one.system]
             row = [_rank(first, one), name, _score(first, one, remark), *_interval(one)]
             for other, standings in zip(others, by_system, strict=True):

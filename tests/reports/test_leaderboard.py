@@ -139,6 +139,13 @@ def test_a_built_in_system_gets_no_0_where_it_was_not_run(tmp_path):
     assert not boards(tmp_path)
 
 
+def test_the_share_seen_is_that_of_the_ranked_test_sets(tmp_path):
+    for system, name, seen in (("wide", "aa", 2), ("wide", "bb", 9), ("narrow", "aa", 2)):
+        record(tmp_path, "x", system, name, 50, seen={"test": seen})
+    (board,) = boards(tmp_path)
+    assert [row[2].remark for row in board.table().rows] == ["2.0% seen"] * 2
+
+
 def test_a_metric_is_ranked_where_it_exists(tmp_path):
     basic = dict.fromkeys(("UPOS", "LAS", "MLAS", "BLEX"), 50)
     for system, name in product("ab", ("aa", "bb")):
