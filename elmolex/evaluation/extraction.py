@@ -45,7 +45,7 @@ class Extraction(BaseModel):
             f1=round(f1[0], 2),
             interval=(round(low, 2), round(high, 2)),
             gold=round(gold[0]),
-            counts=tuple(rows),
+            counts=(rows[0], rows[1], rows[2], rows[3]),
         )
 
     def gain_over(self, other: Self) -> Interval | None:
