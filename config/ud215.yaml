@@ -3,6 +3,6 @@
 experiment: ud215
 treebanks: [cop_scriptorium, cy_ccg, en_ewt, gv_cadhan, hu_szeged, id_csui, mt_mudt, myv_jr,
   qtd_sagt, ta_ttb, vi_vtb, wo_wtb]
-systems: [fast, best]
+systems: [fast, best, large]
 # ud_root replaces this.
 ud_release: r2.15
